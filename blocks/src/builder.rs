@@ -1,0 +1,306 @@
+//! How a block describes its arithmetic.
+
+use std::sync::Arc;
+
+use crate::Value;
+use crate::engine::args::Arg;
+use crate::engine::circuit::{ActionType, Circuit, Ring, Start, StateKey, Work};
+use crate::engine::{Refusal, Site};
+use crate::math::{flag, is_true, max, steps};
+
+/// Adds a block to a circuit, and returns the elements of each output.
+pub fn build(circuit: &mut Circuit, site: &Site) -> Result<Vec<Vec<Value>>, Refusal> {
+    let widest = site.args.iter().flat_map(Arg::signals).map(Vec::len).max().unwrap_or(1);
+    let outputs = vec![Vec::new(); site.block_type.outputs.len()];
+    let mut builder = Builder { circuit, site, element: 0, outputs, first: None, refusal: None };
+    for element in 0..if site.block_type.elementwise { widest } else { 1 } {
+        builder.element = element;
+        (site.block_type.build)(&mut builder);
+    }
+    for (output, given) in site.block_type.outputs.iter().zip(&builder.outputs) {
+        if given.is_empty() || site.block_type.elementwise && given.len() != widest {
+            let cause = format!("the block's code must give its output `{}` once", output.name);
+            builder.refusal.get_or_insert(Refusal { field: "type", cause });
+        }
+    }
+    builder.refusal.map_or(Ok(builder.outputs), Err)
+}
+
+/// A number that a block keeps from one step to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    /// Its value in this step.
+    pub now: Value,
+    cell: usize,
+}
+
+/// Turns a block's fields into its outputs and its next state.
+///
+/// Nothing is computed here: each closure becomes a loop over members. It must be pure, because it
+/// runs only as often as its inputs can change, and once for members who cannot differ.
+pub struct Builder<'a> {
+    circuit: &'a mut Circuit,
+    site: &'a Site<'a>,
+    element: usize,
+    outputs: Vec<Vec<Value>>,
+    first: Option<Value>,
+    refusal: Option<Refusal>,
+}
+
+/// Reading fields.
+impl<'a> Builder<'a> {
+    fn arg(&mut self, name: &'static str) -> &'a Arg<Vec<Value>> {
+        let Some(index) = self.site.block_type.fields.iter().position(|field| field.name == name) else {
+            self.refuse("type", format!("the block's code reads `{name}`, which it does not declare"));
+            return &Arg::Absent;
+        };
+        &self.site.args[index]
+    }
+
+    fn this_element(&self, signal: &[Value]) -> Value {
+        signal[self.element.min(signal.len() - 1)]
+    }
+
+    /// Whether an optional field was given.
+    pub fn has(&mut self, name: &'static str) -> bool {
+        !matches!(self.arg(name), Arg::Absent)
+    }
+
+    /// The present element of a numeric field.
+    pub fn field(&mut self, name: &'static str) -> Value {
+        let signal = self.vector(name);
+        if !self.site.block_type.elementwise && signal.len() > 1 {
+            self.refuse(name, format!("it has width {}, but takes one number", signal.len()));
+        }
+        self.this_element(&signal)
+    }
+
+    /// The present element of several numeric fields.
+    pub fn fields<const N: usize>(&mut self, names: [&'static str; N]) -> [Value; N] {
+        names.map(|name| self.field(name))
+    }
+
+    /// All elements of a numeric field: at least one, which is 0 if the field was left out.
+    pub fn vector(&mut self, name: &'static str) -> Vec<Value> {
+        match self.arg(name) {
+            Arg::Signal(signal) => signal.clone(),
+            _ => vec![self.number(0.0)],
+        }
+    }
+
+    /// The present element of each operand in a list.
+    pub fn operands(&mut self, name: &'static str) -> Vec<Value> {
+        self.rows(name).iter().map(|operand| self.this_element(operand)).collect()
+    }
+
+    /// All elements of each signal in a list.
+    pub fn rows(&mut self, name: &'static str) -> &'a [Vec<Value>] {
+        if let Arg::List(rows) = self.arg(name) { rows } else { &[] }
+    }
+
+    /// A table of named signals.
+    pub fn values(&mut self, name: &'static str) -> &'a [(String, Vec<Value>)] {
+        if let Arg::Values(values) = self.arg(name) { values } else { &[] }
+    }
+
+    /// A text, or the chosen word.
+    pub fn text(&mut self, name: &'static str) -> &'a str {
+        if let Arg::Text(text) = self.arg(name) { text } else { "" }
+    }
+
+    /// A table of named texts.
+    pub fn words(&mut self, name: &'static str) -> &'a [(String, String)] {
+        if let Arg::Words(words) = self.arg(name) { words } else { &[] }
+    }
+
+    /// At least one point, in order of `x`.
+    pub fn points(&mut self, name: &'static str) -> Arc<[[f64; 2]]> {
+        if let Arg::Points(points) = self.arg(name) { points.clone() } else { Arc::new([[0.0; 2]]) }
+    }
+
+    /// A whole number from 1.
+    pub fn count(&mut self, name: &'static str) -> usize {
+        if let Arg::Count(count) = self.arg(name) { *count } else { 1 }
+    }
+
+    /// Reports a field that the block cannot work with. The user sees `cause` at that field.
+    pub fn refuse(&mut self, field: &'static str, cause: impl Into<String>) {
+        self.refusal.get_or_insert(Refusal { field, cause: cause.into() });
+    }
+}
+
+/// Arithmetic and time.
+impl Builder<'_> {
+    /// A constant.
+    pub fn number(&mut self, number: f64) -> Value {
+        self.circuit.number(number)
+    }
+
+    /// The value as a number, if it can never change.
+    pub fn fixed(&self, value: Value) -> Option<f64> {
+        self.circuit.fixed(value)
+    }
+
+    /// The time in seconds.
+    pub fn time(&self) -> Value {
+        self.site.clock.time
+    }
+
+    /// The number of the step, from 0.
+    pub fn step(&self) -> Value {
+        self.site.clock.step
+    }
+
+    /// The step size in seconds.
+    pub fn dt(&self) -> Value {
+        self.site.clock.dt
+    }
+
+    /// A length of time as a number of steps, at least 1.
+    pub fn whole_steps(&mut self, seconds: Value) -> Value {
+        self.map([seconds, self.dt()], |[seconds, h]| max(1.0, steps(seconds, h)))
+    }
+
+    /// A function of one member's numbers. Without branches, it runs on vector instructions.
+    pub fn map<const I: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> f64 + Send + Sync + 'static,
+    ) -> Value {
+        self.circuit.map(inputs, function)
+    }
+
+    /// As [`map`](Self::map), with several results.
+    pub fn map_many<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        self.circuit.map_many(inputs, function)
+    }
+
+    /// For costly work on rare events: `function` runs only where the first input is true.
+    /// Elsewhere the results are the `O` inputs that follow it.
+    pub fn map_when<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        self.circuit.map_when(inputs, function)
+    }
+
+    /// Combines values from left to right. With none, the result is 0.
+    pub fn fold(
+        &mut self,
+        values: &[Value],
+        combine: impl Fn(f64, f64) -> f64 + Copy + Send + Sync + 'static,
+    ) -> Value {
+        let folded = values.iter().copied().reduce(|a, b| self.map([a, b], move |[a, b]| combine(a, b)));
+        folded.unwrap_or_else(|| self.number(0.0))
+    }
+
+    /// Combines the truth of values into 1 or 0.
+    pub(crate) fn fold_truth(
+        &mut self,
+        values: &[Value],
+        combine: impl Fn(bool, bool) -> bool + Copy + Send + Sync + 'static,
+    ) -> Value {
+        match *values {
+            [only] => self.map([only], |[x]| flag(is_true(x))),
+            _ => self.fold(values, move |a, b| flag(combine(is_true(a), is_true(b)))),
+        }
+    }
+
+    /// `then` where `when` is true, else `otherwise`.
+    pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
+        self.circuit.choose(when, then, otherwise)
+    }
+
+    /// Gives the present element of an output. Call it again to add elements to a whole vector.
+    pub fn output(&mut self, name: &'static str, value: Value) {
+        match self.site.block_type.outputs.iter().position(|output| output.name == name) {
+            Some(index) => self.outputs[index].push(value),
+            None => {
+                self.refuse("type", format!("the block's code gives `{name}`, which it does not declare"))
+            }
+        }
+    }
+}
+
+/// State and actions.
+impl Builder<'_> {
+    fn key(&self, name: &'static str) -> StateKey {
+        let block_type = self.site.block_type.name;
+        StateKey { path: self.site.path.clone(), block_type, name, element: self.element }
+    }
+
+    fn cell(&mut self, name: &'static str, start: Start) -> State {
+        let cell = self.circuit.cell(self.key(name), start);
+        State { now: self.circuit.cells[cell].now, cell }
+    }
+
+    /// State that starts at a number. The name tells it from the block's other state.
+    pub fn state(&mut self, name: &'static str, start: f64) -> State {
+        self.cell(name, Start::Fixed(start))
+    }
+
+    /// State that starts at what `start` is on the block's first step.
+    pub fn state_from(&mut self, name: &'static str, start: Value) -> State {
+        if let Some(start) = self.fixed(start) {
+            return self.state(name, start);
+        }
+        let (state, first) = (self.state(name, 0.0), self.is_first_step());
+        State { now: self.choose(first, start, state.now), ..state }
+    }
+
+    /// Says what the state will be in the next step.
+    pub fn update(&mut self, state: State, next: Value) {
+        self.circuit.update(state.cell, next, self.site.clock.running);
+    }
+
+    /// True on the first step that the block runs.
+    pub fn is_first_step(&mut self) -> Value {
+        if let Some(first) = self.first {
+            return first;
+        }
+        let (first, never) = (self.state("first", 1.0), self.number(0.0));
+        self.update(first, never);
+        *self.first.insert(first.now)
+    }
+
+    /// The state of this member's random stream for this block.
+    pub(crate) fn stream(&mut self) -> State {
+        self.cell("stream", Start::Stream)
+    }
+
+    /// Stores `value` at position `write` of an endless tape, and returns what is at the earlier
+    /// position `read`. The last `length` positions are kept.
+    pub(crate) fn tape(&mut self, value: Value, write: Value, read: Value, length: Value) -> Value {
+        let ring = self.circuit.rings.len();
+        self.circuit.rings.push(Ring { key: self.key("tape"), length });
+        let [recalled] = self.circuit.push(Work::Recall(ring), vec![read]);
+        let [] = self.circuit.push(Work::Store(ring), vec![write, value]);
+        recalled
+    }
+
+    /// Emits an action on each step that `when` is true.
+    pub fn emit(
+        &mut self,
+        when: Value,
+        name: &str,
+        words: &[(String, String)],
+        values: &[(String, Vec<Value>)],
+    ) {
+        let never = self.number(0.0);
+        let when = self.site.clock.running.map_or(when, |running| self.choose(running, when, never));
+        let inputs =
+            std::iter::once(when).chain(values.iter().flat_map(|(_, signal)| signal.iter().copied()));
+        let [] = self.circuit.push(Work::Emit(self.circuit.actions.len()), inputs.collect());
+        self.circuit.actions.push(ActionType {
+            path: self.site.path.clone(),
+            name: name.to_owned(),
+            words: words.to_vec(),
+            values: values.iter().map(|(name, signal)| (name.clone(), signal.len())).collect(),
+        });
+    }
+}

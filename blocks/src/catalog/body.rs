@@ -1,0 +1,56 @@
+use crate::{BlockType, Builder, Family, Field};
+
+pub fn declare() -> BlockType {
+    let body = BlockType::new("body", Family::Character, build)
+        .summary("A character's continuous state, for whatever draws it.")
+        .equations("each output is the field of its name, within that field's limits")
+        .whole_vectors();
+    fields().into_iter().fold(body, |body, field| body.output(field.name, "As the field.").field(field))
+}
+
+fn fields() -> [Field; 11] {
+    let expression =
+        |name| Field::signal(name, "How strongly the face shows it.").within(0.0, 1.0).default(0.0);
+    [
+        Field::signal("place", "Where it is, `[x, y, z]` with z up.").unit("m").default_vector(&[0.0; 3]),
+        Field::signal("heading", "Which way it faces, anticlockwise from the x axis.")
+            .unit("rad")
+            .default(0.0),
+        Field::signal("gaze", "The point that it looks at.").unit("m").default_vector(&[1.0, 0.0, 0.0]),
+        Field::signal(
+            "gaze_extent",
+            "The joints that turn: 0 eyes, 1/3 neck too, 2/3 chest too, 1 back too.",
+        )
+        .within(0.0, 1.0)
+        .default(0.0),
+        expression("happiness"),
+        expression("sadness"),
+        expression("surprise"),
+        expression("fear"),
+        expression("anger"),
+        expression("disgust"),
+        Field::signal("posture", "The number of its posture; 0 is upright.").at_least(0.0).default(0.0),
+    ]
+}
+
+fn build(b: &mut Builder) {
+    for field in fields() {
+        let (signal, width) = (b.vector(field.name), field.default.map_or(1, |default| default.len()));
+        if signal.len() != width {
+            b.refuse(field.name, format!("it has width {}, but takes width {width}", signal.len()));
+        }
+        signal.into_iter().for_each(|element| b.output(field.name, element));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::Rig;
+
+    #[test]
+    fn shows_its_fields_and_wants_whole_points() {
+        assert_eq!(Rig::new(declare()).vector("place", &[1.0, 2.0, 0.0]).run(1), [1.0, 2.0, 0.0]);
+        assert_eq!(Rig::new(declare()).vector("gaze", &[1.0, 2.0]).refused(), "gaze");
+    }
+}

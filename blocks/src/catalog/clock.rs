@@ -1,0 +1,23 @@
+use crate::{BlockType, Builder, Family};
+
+pub fn declare() -> BlockType {
+    BlockType::new("clock", Family::Source, build)
+        .summary("The time since the run began.")
+        .equations("out = k h")
+        .output("out", "The time in seconds.")
+}
+
+fn build(b: &mut Builder) {
+    b.output("out", b.time());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::Rig;
+
+    #[test]
+    fn counts_seconds() {
+        assert_eq!(Rig::new(declare()).step_size(0.5).run(3), [0.0, 0.5, 1.0]);
+    }
+}

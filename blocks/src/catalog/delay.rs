@@ -1,0 +1,53 @@
+use crate::math::{flag, min};
+use crate::{BlockType, Builder, Family, Field};
+
+pub fn declare() -> BlockType {
+    BlockType::new("delay", Family::Memory, build)
+        .summary("Repeats a signal later.")
+        .equations("n = max(1, steps(time))\nout = k >= n ? in of step k - n : initial\nwhen time grows in a run, the oldest value is held until the history has caught up")
+        .field(Field::signal("in", "The signal.").late())
+ .field(Field::seconds("time", "How much later; at least one step.").default(0.0).steady()).field(Field::signal("initial", "The output until then.").default(0.0)).output("out", "The delayed signal.")
+}
+
+fn build(b: &mut Builder) {
+    let [u, time, initial] = b.fields(["in", "time", "initial"]);
+    let lag = b.whole_steps(time);
+    if b.fixed(lag) == Some(1.0) {
+        let previous = b.state_from("previous", initial);
+        b.update(previous, u);
+        return b.output("out", previous.now);
+    }
+    // A member's tape may be longer than its own lag needs, for a neighbour's sake. It reads no further
+    // back than `kept`, so that its output never depends on who sits beside it.
+    let (written, kept) = (b.state("written", 0.0), b.state("kept", 0.0));
+    let [read, filled, next_written, next_kept] =
+        b.map_many([written.now, kept.now, lag], |[written, kept, lag]| {
+            [written - min(lag, kept), flag(written >= lag), written + 1.0, min(kept, lag) + 1.0]
+        });
+    let length = b.map([lag], |[lag]| lag + 2.0);
+    let old = b.tape(u, written.now, read, length);
+    let out = b.choose(filled, old, initial);
+    b.update(written, next_written);
+    b.update(kept, next_kept);
+    b.output("out", out);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::Rig;
+
+    #[test]
+    fn lags_by_whole_steps() {
+        let rig = || Rig::new(declare()).wire("in", &[1.0, 2.0, 3.0, 4.0, 5.0]).set("initial", 9.0);
+        assert_eq!(rig().run(3), [9.0, 1.0, 2.0]);
+        assert_eq!(rig().set("time", 0.25).run(5), [9.0, 9.0, 9.0, 1.0, 2.0]);
+    }
+
+    #[test]
+    fn a_longer_time_holds_the_oldest_value() {
+        let rig = Rig::new(declare()).wire("in", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+        let out = rig.wire("time", &[0.1, 0.1, 0.1, 0.1, 0.4]).run(8);
+        assert_eq!(out, [0.0, 1.0, 2.0, 3.0, 3.0, 3.0, 3.0, 4.0]);
+    }
+}

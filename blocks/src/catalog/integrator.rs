@@ -1,0 +1,46 @@
+use crate::math::{clamp, is_true, pick};
+use crate::{BlockType, Builder, Family, Field};
+
+pub fn declare() -> BlockType {
+    BlockType::new("integrator", Family::Memory, build)
+        .summary("Adds up a signal over time.")
+        .equations(
+            "out = x\nx' = clamp(reset > 0 ? initial : x + h in, min, max), from clamp(initial, min, max)",
+        )
+        .field(Field::signal("in", "The change a second.").late())
+        .field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
+        .field(Field::signal("initial", "Where it starts.").default(0.0))
+        .field(Field::signal("min", "The least value.").default(f64::NEG_INFINITY))
+        .field(Field::signal("max", "The greatest value.").default(f64::INFINITY))
+        .output("out", "The total.")
+}
+
+fn build(b: &mut Builder) {
+    let [u, reset, initial] = b.fields(["in", "reset", "initial"]);
+    let [low, high] = super::limits(b);
+    let start = b.map([initial, low, high], |[initial, low, high]| clamp(initial, low, high));
+    let x = b.state_from("x", start);
+    let next = b.map([x.now, u, b.dt(), reset, start, low, high], |[x, u, h, reset, start, low, high]| {
+        pick(is_true(reset), start, clamp(x + h * u, low, high))
+    });
+    b.update(x, next);
+    b.output("out", x.now);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::{Rig, assert_close};
+
+    #[test]
+    fn a_reset_acts_on_the_next_step() {
+        let rig = Rig::new(declare()).set("in", 10.0).wire("reset", &[0.0, 0.0, 0.0, 1.0, 0.0]);
+        assert_close(&rig.set("max", 2.5).run(6), &[0.0, 1.0, 2.0, 2.5, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn a_wired_start_is_read_once_and_clamped() {
+        let rig = Rig::new(declare()).set("in", -10.0).wire("initial", &[7.0, 0.0]).set("max", 5.0);
+        assert_close(&rig.run(3), &[5.0, 4.0, 3.0]);
+    }
+}

@@ -1,0 +1,56 @@
+use crate::math::{exp, is_true, pick};
+use crate::{BlockType, Builder, Family, Field};
+
+pub fn declare() -> BlockType {
+    BlockType::new("leaky_integrator", Family::Memory, build)
+        .summary("Follows a signal slowly, and forgets kicks at the same pace.")
+        .equations(
+            "out = x\nx' = reset > 0 ? initial : a x + (1 - a) in + kick, from initial\na = exp(-h / tau)",
+        )
+        .field(Field::signal("in", "The level that it approaches.").default(0.0).late())
+        .field(Field::signal("kick", "Added at once, whatever the step size.").default(0.0).late())
+        .field(Field::seconds("tau", "The time in which a difference falls to 1/e.").default(1.0))
+        .field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
+        .field(Field::signal("initial", "Where it starts.").default(0.0))
+        .output("out", "The level.")
+}
+
+fn build(b: &mut Builder) {
+    let [u, kick, tau, reset, initial] = b.fields(["in", "kick", "tau", "reset", "initial"]);
+    let x = b.state_from("x", initial);
+    let keep = b.map(
+        [tau, b.dt()],
+        #[inline(always)]
+        |[tau, h]| exp(-h / tau.abs()),
+    );
+    let next = b.map([x.now, keep, u, kick, reset, initial], |[x, a, u, kick, reset, initial]| {
+        let next = a * x + (1.0 - a) * u + kick;
+        // A decay would end among the subnormal numbers, where many processors crawl.
+        pick(is_true(reset), initial, pick(next.abs() < f64::MIN_POSITIVE, 0.0, next))
+    });
+    b.update(x, next);
+    b.output("out", x.now);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::{Rig, assert_close};
+
+    #[test]
+    fn matches_the_continuous_solution_at_any_step() {
+        for h in [0.001, 0.3] {
+            let out = Rig::new(declare()).step_size(h).set("in", 1.0).set("tau", 0.4).run(20);
+            let exact: Vec<f64> = (0..20).map(|k| 1.0 - (-f64::from(k) * h / 0.4).exp()).collect();
+            assert_close(&out, &exact);
+        }
+    }
+
+    #[test]
+    fn a_kick_arrives_whole_on_the_next_step() {
+        assert_close(
+            &Rig::new(declare()).wire("kick", &[2.0, 0.0]).run(3),
+            &[0.0, 2.0, 2.0 * (-0.1f64).exp()],
+        );
+    }
+}

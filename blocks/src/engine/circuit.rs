@@ -1,0 +1,250 @@
+//! A diagram as single numbers and the pure operations between them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::lanes::{EveryLane, Group, Groupwise, Kernel, Lanes, Loop, Region, Slot, TrueLanes, Vectors};
+use crate::math::{is_true, pick};
+
+/// One number for each member: a constant, a parameter or one element of a signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    #[doc(hidden)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Fixed(f64),
+    Param,
+    /// The number of the step.
+    Step,
+    State(usize),
+    Op(usize),
+    /// Stands for a value that is built later, at the far end of a feedback loop.
+    Pending(Option<Value>),
+}
+
+#[derive(Clone)]
+pub enum Work {
+    Kernel(Arc<dyn Kernel>),
+    /// From a position in a ring to the value there.
+    Recall(usize),
+    /// Takes a position in a ring and a value to put there.
+    Store(usize),
+    /// Takes a condition and then an action's values.
+    Emit(usize),
+}
+
+#[derive(Clone)]
+pub struct Op {
+    pub work: Work,
+    pub inputs: Vec<Value>,
+    pub outputs: Vec<Value>,
+    /// Whether it only picks its second or third input by the truth of its first.
+    pub is_choice: bool,
+}
+
+/// Names a piece of state, so that it outlives an edit of the diagram.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StateKey {
+    pub path: Arc<str>,
+    pub block_type: &'static str,
+    pub name: &'static str,
+    pub element: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Fixed(f64),
+    /// Each member's own random stream.
+    Stream,
+}
+
+#[derive(Clone)]
+pub struct Cell {
+    pub key: StateKey,
+    pub start: Start,
+    pub now: Value,
+    /// An output of an operation, and of no other cell. Without it the cell keeps its value.
+    pub next: Option<Value>,
+}
+
+/// A history whose length depends on parameters.
+#[derive(Clone)]
+pub struct Ring {
+    pub key: StateKey,
+    pub length: Value,
+}
+
+#[derive(Clone)]
+pub struct ActionType {
+    pub path: Arc<str>,
+    pub name: String,
+    pub words: Vec<(String, String)>,
+    /// The name and width of each value.
+    pub values: Vec<(String, usize)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Circuit {
+    pub origins: Vec<Origin>,
+    pub ops: Vec<Op>,
+    pub cells: Vec<Cell>,
+    pub rings: Vec<Ring>,
+    pub actions: Vec<ActionType>,
+    steady: Vec<bool>,
+    numbers: HashMap<u64, Value>,
+    claimed: HashSet<Value>,
+}
+
+impl Circuit {
+    pub fn add(&mut self, origin: Origin) -> Value {
+        self.origins.push(origin);
+        self.steady.push(matches!(origin, Origin::Fixed(_) | Origin::Param));
+        Value(self.origins.len() as u32 - 1)
+    }
+
+    pub fn number(&mut self, number: f64) -> Value {
+        if let Some(&known) = self.numbers.get(&number.to_bits()) {
+            return known;
+        }
+        let value = self.add(Origin::Fixed(number));
+        self.numbers.insert(number.to_bits(), value);
+        value
+    }
+
+    pub fn fixed(&self, value: Value) -> Option<f64> {
+        match self.origins[value.index()] {
+            Origin::Fixed(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// Whether the value is known to change only with parameters.
+    pub fn is_steady(&self, value: Value) -> bool {
+        self.steady[value.index()]
+    }
+
+    pub fn bind(&mut self, pending: Value, value: Value) {
+        self.origins[pending.index()] = Origin::Pending(Some(value));
+    }
+
+    /// What a pending value stands for, or `None` if it stands for nothing but itself.
+    pub fn resolve(&self, mut value: Value) -> Option<Value> {
+        for _ in 0..self.origins.len() {
+            match self.origins[value.index()] {
+                Origin::Pending(bound) => value = bound?,
+                _ => return Some(value),
+            }
+        }
+        None
+    }
+
+    pub fn push<const O: usize>(&mut self, work: Work, inputs: Vec<Value>) -> [Value; O] {
+        let steady = matches!(work, Work::Kernel(_)) && inputs.iter().all(|&input| self.is_steady(input));
+        let outputs = [(); O].map(|()| self.add(Origin::Op(self.ops.len())));
+        outputs.iter().for_each(|output| self.steady[output.index()] = steady);
+        self.ops.push(Op { work, inputs, outputs: outputs.to_vec(), is_choice: false });
+        outputs
+    }
+
+    /// Adds a kernel, or its results if all of its inputs are fixed.
+    fn fold<const O: usize>(&mut self, kernel: Arc<dyn Kernel>, inputs: &[Value]) -> [Value; O] {
+        let numbers: Option<Vec<f64>> = inputs.iter().map(|&input| self.fixed(input)).collect();
+        match numbers {
+            Some(numbers) => {
+                let results = evaluate(&*kernel, &numbers, O);
+                std::array::from_fn(|o| self.number(results[o]))
+            }
+            None => self.push(Work::Kernel(kernel), inputs.to_vec()),
+        }
+    }
+
+    fn apply<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        work: impl Groupwise<I, O>,
+    ) -> [Value; O] {
+        self.fold(Arc::new(Loop(work)), &inputs)
+    }
+
+    pub fn map<const I: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> f64 + Send + Sync + 'static,
+    ) -> Value {
+        self.map_many(
+            inputs,
+            #[inline(always)]
+            move |numbers| [function(numbers)],
+        )[0]
+    }
+
+    pub fn map_many<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        self.apply(inputs, EveryLane(function))
+    }
+
+    pub fn map_when<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        self.apply(inputs, TrueLanes(function))
+    }
+
+    pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
+        match self.fixed(when) {
+            Some(when) if is_true(when) => then,
+            Some(_) => otherwise,
+            None => {
+                let chosen = self.map([when, then, otherwise], |[when, a, b]| pick(is_true(when), a, b));
+                self.ops.last_mut().into_iter().for_each(|op| op.is_choice = true);
+                chosen
+            }
+        }
+    }
+
+    pub fn cell(&mut self, key: StateKey, start: Start) -> usize {
+        let now = self.add(Origin::State(self.cells.len()));
+        self.cells.push(Cell { key, start, now, next: None });
+        self.cells.len() - 1
+    }
+
+    /// Gives a cell its next value, on the steps when `running` is true.
+    pub fn update(&mut self, cell: usize, next: Value, running: Option<Value>) {
+        let next = running.map_or(next, |running| self.choose(running, next, self.cells[cell].now));
+        // The next value is written over the cell, so it needs an operation that no other cell has claimed.
+        let is_free = matches!(self.origins[next.index()], Origin::Op(_)) && !self.is_steady(next);
+        let next = if is_free && self.claimed.insert(next) { next } else { self.copy(next) };
+        self.cells[cell].next = Some(next);
+    }
+
+    fn copy(&mut self, value: Value) -> Value {
+        let [copy] = self.push(Work::Kernel(copy_kernel()), vec![value]);
+        self.steady[copy.index()] = false;
+        copy
+    }
+}
+
+pub fn copy_kernel() -> Arc<dyn Kernel> {
+    Arc::new(Loop(EveryLane(|x: [f64; 1]| x)))
+}
+
+/// Runs a kernel for one member.
+pub fn evaluate(kernel: &dyn Kernel, inputs: &[f64], outputs: usize) -> Vec<f64> {
+    let mut memory: Vec<Group> = inputs.iter().copied().map(Group::splat).collect();
+    memory.resize(inputs.len() + outputs, Group::default());
+    let slots: Vec<Slot> =
+        (0..memory.len() as u32).map(|start| Slot { region: Region::Shared, start }).collect();
+    kernel.run(&mut Lanes::shared(&mut memory, &mut [], Vectors::BASELINE), &slots);
+    memory[inputs.len()..].iter().map(|group| group.0[0]).collect()
+}

@@ -1,0 +1,12 @@
+//! What the runtime needs to run blocks. Not part of the public API.
+
+#![allow(missing_docs)]
+
+pub mod args;
+pub mod circuit;
+pub mod lanes;
+mod site;
+pub mod stream;
+
+pub use crate::builder::build;
+pub use site::{Clock, Refusal, Site};

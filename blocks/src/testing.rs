@@ -1,0 +1,143 @@
+//! Runs one block for one member, an operation at a time, to test it apart from the runtime.
+
+use std::collections::HashMap;
+
+use crate::engine::args::Arg;
+use crate::engine::circuit::{Circuit, Origin, Start, Work, evaluate};
+use crate::engine::stream::Stream;
+use crate::engine::{Clock, Refusal, Site, build};
+use crate::{BlockType, FieldKind, Value};
+
+pub struct Rig {
+    block_type: BlockType,
+    circuit: Circuit,
+    args: HashMap<&'static str, Arg<Vec<Value>>>,
+    wires: Vec<(Value, Vec<f64>)>,
+    h: f64,
+}
+
+impl Rig {
+    /// A rig with steps of 0.1 s.
+    pub fn new(block_type: BlockType) -> Self {
+        Self { block_type, circuit: Circuit::default(), args: HashMap::new(), wires: Vec::new(), h: 0.1 }
+    }
+
+    pub fn step_size(self, h: f64) -> Self {
+        Self { h, ..self }
+    }
+
+    pub fn arg(mut self, field: &'static str, arg: Arg<Vec<Value>>) -> Self {
+        self.args.insert(field, arg);
+        self
+    }
+
+    fn numbers(&mut self, numbers: &[f64]) -> Vec<Value> {
+        numbers.iter().map(|&number| self.circuit.number(number)).collect()
+    }
+
+    pub fn set(self, field: &'static str, number: f64) -> Self {
+        self.vector(field, &[number])
+    }
+
+    pub fn vector(mut self, field: &'static str, numbers: &[f64]) -> Self {
+        let signal = self.numbers(numbers);
+        self.arg(field, Arg::Signal(signal))
+    }
+
+    pub fn list(mut self, field: &'static str, rows: &[&[f64]]) -> Self {
+        let rows = rows.iter().map(|row| self.numbers(row)).collect();
+        self.arg(field, Arg::List(rows))
+    }
+
+    pub fn text(self, field: &'static str, text: &str) -> Self {
+        self.arg(field, Arg::Text(text.to_owned()))
+    }
+
+    /// A value for each step; the last is held.
+    pub fn wire(mut self, field: &'static str, by_step: &[f64]) -> Self {
+        let value = self.circuit.add(Origin::Pending(None));
+        self.wires.push((value, by_step.to_vec()));
+        self.arg(field, Arg::Signal(vec![value]))
+    }
+
+    fn build(&mut self) -> Result<(Clock, Vec<Vec<Value>>), Refusal> {
+        let mut args = Vec::new();
+        for field in self.block_type.fields.clone() {
+            args.push(self.args.remove(field.name).unwrap_or_else(|| match (field.kind, field.default) {
+                (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
+                (FieldKind::Signal, Some(default)) => Arg::Signal(self.numbers(&default)),
+                _ => Arg::Absent,
+            }));
+        }
+        assert!(self.args.is_empty(), "undeclared fields: {:?}", self.args.keys());
+        let [time, step] = [(); 2].map(|()| self.circuit.add(Origin::Step));
+        let clock = Clock { time, step, dt: self.circuit.number(self.h), running: None };
+        let site = Site { block_type: &self.block_type, path: "block".into(), args: &args, clock };
+        Ok((clock, build(&mut self.circuit, &site)?))
+    }
+
+    /// The field that the block refuses.
+    pub fn refused(mut self) -> &'static str {
+        self.build().err().expect("the block should refuse").field
+    }
+
+    /// The first output: all of its elements, step after step.
+    pub fn run(self, steps: usize) -> Vec<f64> {
+        self.run_all(steps).swap_remove(0)
+    }
+
+    pub fn run_all(mut self, steps: usize) -> Vec<Vec<f64>> {
+        let (clock, outputs) = self.build().unwrap();
+        let circuit = &self.circuit;
+        let start = |origin: &Origin| match *origin {
+            Origin::Fixed(number) => number,
+            Origin::State(cell) => match circuit.cells[cell].start {
+                Start::Fixed(number) => number,
+                Start::Stream => Stream::new(1, 2, cell).state(),
+            },
+            _ => f64::NAN,
+        };
+        let mut numbers: Vec<f64> = circuit.origins.iter().map(start).collect();
+        let mut tapes = HashMap::new();
+        let mut traces = vec![Vec::new(); outputs.len()];
+        for k in 0..steps {
+            numbers[clock.step.index()] = k as f64;
+            numbers[clock.time.index()] = k as f64 * self.h;
+            for (value, by_step) in &self.wires {
+                numbers[value.index()] = by_step[k.min(by_step.len() - 1)];
+            }
+            for op in &circuit.ops {
+                let inputs: Vec<f64> = op.inputs.iter().map(|input| numbers[input.index()]).collect();
+                let results = match &op.work {
+                    Work::Kernel(kernel) => evaluate(&**kernel, &inputs, op.outputs.len()),
+                    Work::Recall(ring) => {
+                        vec![tapes.get(&(ring, inputs[0] as i64)).copied().unwrap_or(f64::NAN)]
+                    }
+                    Work::Store(ring) => Vec::from_iter(tapes.insert((ring, inputs[0] as i64), inputs[1])),
+                    Work::Emit(_) => Vec::new(),
+                };
+                op.outputs.iter().zip(results).for_each(|(output, result)| numbers[output.index()] = result);
+            }
+            for (trace, output) in traces.iter_mut().zip(&outputs) {
+                trace.extend(output.iter().map(|value| numbers[value.index()]));
+            }
+            let before = numbers.clone();
+            for cell in &circuit.cells {
+                numbers[cell.now.index()] = before[cell.next.unwrap_or(cell.now).index()];
+            }
+        }
+        traces
+    }
+}
+
+#[track_caller]
+pub fn assert_close(got: &[f64], expected: &[f64]) {
+    let close = got.len() == expected.len() && got.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12);
+    assert!(close, "got {got:?}, expected {expected:?}");
+}
+
+pub fn mean_and_variance(samples: &[f64]) -> (f64, f64) {
+    let count = samples.len() as f64;
+    let mean = samples.iter().sum::<f64>() / count;
+    (mean, samples.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (count - 1.0))
+}
