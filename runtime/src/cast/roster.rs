@@ -1,0 +1,125 @@
+//! Who is in the audience.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::assignment;
+use super::sets::Sets;
+use super::tuning::Tuning;
+use crate::compile::params::Params;
+use crate::problem::Problems;
+use crate::suggest::suggestion;
+use crate::text::tree::Node;
+use crate::{Error, limits};
+
+#[derive(Clone, Default)]
+pub struct Roster {
+    pub names: IndexSet<Box<str>>,
+    /// In the order of their members.
+    pub groups: IndexMap<String, Range<usize>>,
+    /// Each member's tuning at the start.
+    pub tunings: Vec<Arc<Tuning>>,
+}
+
+impl Roster {
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    fn claim(&self, name: &str, count: u64) -> Result<(), Error> {
+        if name.trim().is_empty() {
+            Err(Error::new("a member needs a name"))
+        } else if self.names.contains(name) || self.groups.contains_key(name) {
+            Err(Error::new(format!("there is already a member or group `{name}`"))
+                .with_help("rename one of them".to_owned()))
+        } else if count > (limits::MEMBERS - self.len()) as u64 {
+            Err(Error::new(format!(
+                "the cast is over the limit of {} members",
+                limits::grouped(limits::MEMBERS as u64)
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn add(&mut self, name: &str, tuning: Arc<Tuning>) -> Result<(), Error> {
+        self.claim(name, 1)?;
+        self.names.insert(name.into());
+        self.tunings.push(tuning);
+        Ok(())
+    }
+
+    /// Adds `name_1` to `name_count`.
+    pub fn add_group(&mut self, name: &str, count: u64, tuning: Arc<Tuning>) -> Result<(), Error> {
+        self.claim(name, count)?;
+        let first = self.len();
+        let added = (1..=count).try_for_each(|number| self.add(&format!("{name}_{number}"), tuning.clone()));
+        self.groups.insert(name.to_owned(), first..self.len());
+        added
+    }
+
+    pub fn lookup(&self, name: &str) -> Option<Range<usize>> {
+        self.groups
+            .get(name)
+            .cloned()
+            .or_else(|| self.names.get_index_of(name).map(|member| member..member + 1))
+    }
+
+    /// The members that a name or a group's name means.
+    pub fn find(&self, name: &str) -> Result<Range<usize>, Error> {
+        const MOST_COMPARED: usize = 10_000;
+        self.lookup(name).ok_or_else(|| {
+            let known = self.groups.keys().map(String::as_str).chain(self.names.iter().map(|name| &**name));
+            Error::new(format!("there is no member or group `{name}`"))
+                .with_help(suggestion(name, known.take(MOST_COMPARED)))
+        })
+    }
+
+    /// The name and the members of the group that a member is in.
+    pub fn group_of(&self, member: usize) -> Option<(&str, &Range<usize>)> {
+        let (name, members) =
+            self.groups.get_index(self.groups.partition_point(|_, members| members.end <= member))?;
+        members.contains(&member).then_some((name, members))
+    }
+
+    /// Reads a `members` table.
+    pub fn read(table: &Node, sets: &Sets, params: &Params, problems: &mut Problems) -> Self {
+        let mut roster = Self::default();
+        for entry in table.entries("`members`", problems) {
+            let what = format!("member `{}`", entry.key);
+            let misplaced = |key: &str| {
+                !matches!(key, "set" | "params" | "count" | "doc") && params.find("", key).is_ok()
+            };
+            if let Some(param) =
+                entry.value.entries(&what, problems).iter().find(|param| misplaced(&param.key))
+            {
+                let message = format!("{what} takes no key `{}`", param.key);
+                problems
+                    .error(&param.spot, message)
+                    .help(format!("write `params = {{ {} = ... }}`", param.key));
+            }
+            let [set, own, count, _] = entry.value.keys(&what, ["set", "params", "count", "doc"], problems);
+            let own = own.map_or(&[][..], |own| own.entries("`params`", problems));
+            let tuning = Arc::new(Tuning {
+                sets: set.map_or(Vec::new(), |set| sets.read_names(set, problems)),
+                own: own
+                    .iter()
+                    .flat_map(|param| assignment::read_entry(params, "", param, problems))
+                    .collect(),
+                ..Tuning::default()
+            });
+            let added = match count {
+                Some(count) => roster.add_group(
+                    &entry.key,
+                    count.whole_number("`count`", 1, problems).unwrap_or(1),
+                    tuning,
+                ),
+                None => roster.add(&entry.key, tuning),
+            };
+            problems.check(&entry.spot, added);
+        }
+        roster
+    }
+}

@@ -1,0 +1,70 @@
+//! Named parameter sets.
+
+use indexmap::IndexMap;
+
+use super::assignment::{self, Assignment};
+use crate::Error;
+use crate::compile::flat::Flat;
+use crate::compile::params::{NotSettable, Params};
+use crate::problem::Problems;
+use crate::suggest::suggestion;
+use crate::text::tree::Node;
+
+#[derive(Clone, Default)]
+pub struct Set {
+    pub assignments: Vec<Assignment>,
+    /// Why a subsystem's set cannot be used where that subsystem now stands.
+    unusable: Option<Error>,
+}
+
+#[derive(Clone, Default)]
+pub struct Sets(pub IndexMap<String, Set>);
+
+impl Sets {
+    /// The sets of a diagram and its subsystems. Those of one name merge, and the outer values win.
+    pub fn of_diagram(flat: &Flat, problems: &mut Problems) -> Self {
+        let mut sets = Self::default();
+        for scope in flat.scopes.iter().rev() {
+            if let Some(table) = &scope.file.diagram.audience.sets {
+                sets.read(table, &flat.params, &scope.prefix, problems);
+            }
+        }
+        sets
+    }
+
+    pub fn read(&mut self, table: &Node, params: &Params, prefix: &str, problems: &mut Problems) {
+        for entry in table.entries("`sets`", problems) {
+            let set = self.0.entry(entry.key.clone()).or_default();
+            for value in entry.value.entries(&format!("set `{}`", entry.key), problems) {
+                match params.find(prefix, &value.key) {
+                    _ if value.key == "doc" => _ = value.value.text("`doc`", problems),
+                    Err(NotSettable::Wired(error)) if !prefix.is_empty() => set.unusable = Some(error),
+                    _ => set.assignments.extend(assignment::read_entry(params, prefix, value, problems)),
+                }
+            }
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        match self.0.get_full(name) {
+            Some((_, _, Set { unusable: Some(error), .. })) => {
+                let cause = error.problems()[0].message();
+                Err(Error::new(format!("the set `{name}` cannot be used: {cause}")))
+            }
+            Some((index, ..)) => Ok(index),
+            None => {
+                let help = suggestion(name, self.0.keys())
+                    .unwrap_or_else(|| format!("declare it as `[sets.{name}]`"));
+                Err(Error::new(format!("there is no set `{name}`")).with_help(help))
+            }
+        }
+    }
+
+    /// Reads a name, or a list of them.
+    pub fn read_names(&self, node: &Node, problems: &mut Problems) -> Vec<usize> {
+        node.texts("a set's name", problems)
+            .into_iter()
+            .filter_map(|(name, spot)| problems.check(spot, self.find(name)))
+            .collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! A cast from a spreadsheet: a row for each member.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::assignment::{self, Assignment};
+use super::roster::Roster;
+use super::sets::Sets;
+use super::tuning::Tuning;
+use crate::Error;
+use crate::compile::params::Params;
+use crate::problem::{Problems, Spot};
+use crate::text::table::{Row, Table};
+use crate::text::tree;
+
+pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems) -> Roster {
+    let find = |name: &str| params.find("", name).map_err(Error::from);
+    let ([name, set], columns) = table.columns(["name", "set"], params.names(), find, problems);
+    let (mut roster, errors) = (Roster::default(), problems.errors());
+    table.for_each_row(problems, |row, problems| {
+        let mut tuning = Tuning::default();
+        if let Some(set) = set {
+            tuning.sets = row.check(set, find_sets(row.text(set), sets), problems).unwrap_or_default();
+        }
+        for (column, elements) in columns.iter().filter(|(column, _)| !row.text(*column).is_empty()) {
+            let assignments = read_cell(row, *column, elements.clone(), params);
+            tuning.own.extend(row.check(*column, assignments, problems).unwrap_or_default());
+        }
+        let name = name.unwrap_or(0);
+        row.check(name, roster.add(row.text(name), Arc::new(tuning)), problems);
+    });
+    if roster.len() == 0 && problems.errors() == errors {
+        problems
+            .error(&table.header().spot(0), "the cast has no members")
+            .help("add a row for each".to_owned());
+    }
+    roster
+}
+
+/// One set's name, or several.
+fn find_sets(cell: &str, sets: &Sets) -> Result<Vec<usize>, Error> {
+    if let Some(only) = sets.0.contains_key(cell).then(|| sets.find(cell)) {
+        return Ok(vec![only?]);
+    }
+    cell.split([' ', ',', ';', '+']).filter(|name| !name.is_empty()).map(|name| sets.find(name)).collect()
+}
+
+/// A number, or a vector or a draw as in TOML.
+fn read_cell(
+    row: &Row,
+    column: usize,
+    elements: Range<usize>,
+    params: &Params,
+) -> Result<Vec<Assignment>, Error> {
+    let text = row.text(column);
+    if !text.starts_with(['[', '{']) {
+        return assignment::fixed(params, elements, &[row.number(column)?]);
+    }
+    let mut problems = Problems::default();
+    let node = tree::parse_value(&Spot::whole("", text), &mut problems);
+    let assignments =
+        node.map_or(Vec::new(), |node| assignment::read(params, elements, &node, &mut problems));
+    problems.finish().map(|_| assignments).map_err(|error| {
+        let first = &error.problems()[0];
+        Error::new(first.message()).with_help(first.help().map(str::to_owned))
+    })
+}

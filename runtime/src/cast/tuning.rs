@@ -1,0 +1,87 @@
+//! The layers that a member's parameters come from, and changes to them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Cast;
+use super::assignment::{Assignment, Identity};
+use crate::compile::params::Params;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tuning {
+    pub sets: Vec<usize>,
+    pub own: Vec<Assignment>,
+    /// From cues and live changes.
+    pub given: Vec<Assignment>,
+    /// Whether the sets have been replaced, and which elements cleared: an edit must keep both.
+    pub is_swapped: bool,
+    pub cleared: Vec<usize>,
+}
+
+/// A cue or a live change, with its names looked up.
+#[derive(Clone, Debug, Default)]
+pub struct Retune {
+    pub members: Vec<Range<usize>>,
+    pub sets: Option<Vec<usize>>,
+    pub params: Vec<Assignment>,
+    pub clear: Vec<usize>,
+    pub fade_steps: u64,
+}
+
+impl Tuning {
+    pub fn after(&self, retune: &Retune) -> Self {
+        let mut next = self.clone();
+        if let Some(sets) = &retune.sets {
+            (next.sets, next.is_swapped) = (sets.clone(), true);
+        }
+        next.own.retain(|own| !retune.clear.contains(&own.element));
+        next.given.retain(|given| !retune.names(given.element));
+        next.given.extend(&retune.params);
+        next.cleared.extend(retune.clear.iter().filter(|element| !self.cleared.contains(element)));
+        next
+    }
+
+    /// Fills `values` with every element's value for one member.
+    pub fn resolve(&self, cast: &Cast, params: &Params, member: Identity, values: &mut Vec<f64>) {
+        values.clone_from(&params.defaults);
+        for assignment in self.of_sets(cast).chain(self.over_sets(cast)) {
+            values[assignment.element] = assignment.value(params, member);
+        }
+    }
+
+    pub fn of_sets<'a>(&'a self, cast: &'a Cast) -> impl Iterator<Item = &'a Assignment> {
+        self.sets.iter().flat_map(|&set| &cast.sets.0[set].assignments)
+    }
+
+    fn over_sets<'a>(&'a self, cast: &'a Cast) -> impl Iterator<Item = &'a Assignment> {
+        self.own.iter().chain(&cast.conditions).chain(&self.given)
+    }
+
+    /// Elements that the sets give in vain, since a later layer gives another value.
+    pub fn masked<'a>(&'a self, cast: &'a Cast) -> impl Iterator<Item = usize> {
+        let winner = |element| self.over_sets(cast).filter(|over| over.element == element).last();
+        self.of_sets(cast)
+            .filter(move |set| winner(set.element).is_some_and(|over| over != *set))
+            .map(|set| set.element)
+    }
+}
+
+impl Retune {
+    pub fn names(&self, element: usize) -> bool {
+        self.clear.contains(&element) || self.params.iter().any(|param| param.element == element)
+    }
+
+    /// Changes the tuning of each member aimed at, and shows `visit` the member, its old and its new.
+    pub fn apply(&self, tunings: &mut [Arc<Tuning>], mut visit: impl FnMut(usize, &Tuning, &Arc<Tuning>)) {
+        // A group goes on sharing one tuning.
+        let mut last: Option<(Arc<Tuning>, Arc<Tuning>)> = None;
+        for member in self.members.iter().cloned().flatten() {
+            let old = tunings[member].clone();
+            let known = last.take().filter(|(from, _)| Arc::ptr_eq(from, &old));
+            let new = known.map_or_else(|| Arc::new(old.after(self)), |(_, to)| to);
+            visit(member, &old, &new);
+            tunings[member] = new.clone();
+            last = Some((old, new));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A diagram with its subsystems opened up: one list of nodes, and the wires between them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use reflexa_blocks::BlockType;
+use reflexa_blocks::engine::args::Arg;
+
+use super::include::Included;
+use super::params::Params;
+use crate::formula::Expr;
+use crate::formula::literal::{Limits, Literal};
+use crate::problem::Spot;
+
+pub type NodeId = usize;
+pub type ScopeId = usize;
+pub type WireId = usize;
+
+pub const TOP: ScopeId = 0;
+
+#[derive(Default)]
+pub struct Flat {
+    pub nodes: Vec<Node>,
+    pub wires: Vec<Wire>,
+    /// Each comes after its parent.
+    pub scopes: Vec<Scope>,
+    pub params: Params,
+}
+
+/// One use of a diagram: the top one, or a subsystem.
+pub struct Scope {
+    /// Nothing at the top, else the path and a slash.
+    pub prefix: String,
+    pub file: Rc<Included>,
+    pub names: IndexMap<String, Named>,
+    pub outputs: IndexMap<String, NodeId>,
+    /// The nearest `every` around its blocks.
+    pub pace: Option<NodeId>,
+    /// The nearest `enable` or `every` around its blocks.
+    pub gate: Option<NodeId>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Named {
+    Node(NodeId),
+    Subsystem(ScopeId),
+}
+
+pub struct Node {
+    pub path: Arc<str>,
+    pub spot: Spot,
+    /// Whose names and step size its wires use.
+    pub scope: ScopeId,
+    pub kind: NodeKind,
+    pub wires: std::ops::Range<WireId>,
+    /// Something in it had an error, so its widths are unknown.
+    pub is_broken: bool,
+}
+
+pub enum NodeKind {
+    Param(usize),
+    /// An input of the top diagram, by its rank.
+    Input(usize),
+    /// A subsystem's input that nothing is wired to.
+    Fixed(Literal),
+    /// A subsystem's input or param that is wired. A scalar is spread over `spread` elements.
+    Inlet {
+        spread: usize,
+        columns: Option<usize>,
+    },
+    Block {
+        block_type: Arc<BlockType>,
+        args: Vec<Arg<WireId>>,
+        spots: Vec<Spot>,
+    },
+    /// A subsystem's `every`. Gives its step size, its step number, and whether a step is due.
+    Pace,
+    /// Gives whether a subsystem runs in this step, and whether it is enabled.
+    Gate {
+        pace: Option<NodeId>,
+    },
+    /// The output of this rank, and the subsystem's own gate.
+    Outlet {
+        rank: usize,
+        gate: Option<NodeId>,
+        zero_when_off: bool,
+    },
+    Unknown,
+}
+
+/// An expression in a node, with the outputs that its names stand for.
+pub struct Wire {
+    pub expr: Expr,
+    /// Names it in errors, as in "block `a`, field `in`".
+    pub what: String,
+    pub limits: Limits,
+    pub is_late: bool,
+    pub is_steady: bool,
+    /// One for each reference; `None` where the name is unknown.
+    pub sources: Vec<Option<Port>>,
+}
+
+impl Wire {
+    pub fn new(expr: Expr, what: String, limits: Limits) -> Self {
+        Self { expr, what, limits, is_late: false, is_steady: false, sources: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Port {
+    pub node: NodeId,
+    pub output: usize,
+}
+
+impl Node {
+    /// The `Pace` of a gate, or the `Gate` of an outlet.
+    pub fn control(&self) -> Option<NodeId> {
+        match self.kind {
+            NodeKind::Gate { pace } => pace,
+            NodeKind::Outlet { gate, .. } => gate,
+            _ => None,
+        }
+    }
+
+    pub fn output_count(&self) -> usize {
+        match &self.kind {
+            NodeKind::Block { block_type, .. } => block_type.outputs.len(),
+            NodeKind::Pace => 3,
+            NodeKind::Gate { .. } => 2,
+            _ => 1,
+        }
+    }
+}
+
+impl Flat {
+    /// The nodes that a node reads, each with whether it does so only to update state.
+    pub fn needs(&self, id: NodeId) -> impl Iterator<Item = (NodeId, bool)> {
+        let node = &self.nodes[id];
+        let wires = self.wires[node.wires.clone()].iter();
+        let wired =
+            wires.flat_map(|wire| wire.sources.iter().flatten().map(|port| (port.node, wire.is_late)));
+        let pace = self.scopes[node.scope].pace;
+        wired.chain(pace.into_iter().chain(node.control()).map(|node| (node, false)))
+    }
+}

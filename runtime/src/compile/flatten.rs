@@ -1,0 +1,253 @@
+//! Opens up subsystems, so that their borders cost nothing and add no lag.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, Wire};
+use super::include::Included;
+use super::{Catalog, fields, names};
+use crate::document::ports::Setting;
+use crate::formula::literal::{self, Limits};
+use crate::formula::{Expr, too_many_values};
+use crate::limits;
+use crate::problem::{Problems, Spot};
+use crate::text::tree::{self, Entry};
+
+/// `None` if the diagram is too large.
+pub fn flatten(top: &Rc<Included>, catalog: &Catalog, problems: &mut Problems) -> Option<Flat> {
+    let mut flattener = Flattener { flat: Flat::default(), catalog, problems };
+    flattener.scope(top, None);
+    if flattener.is_too_large() {
+        flattener.problems.error(None, format!("{}: {}", top.address, too_many_values()));
+        return None;
+    }
+    let mut flat = flattener.flat;
+    names::resolve(&mut flat, problems);
+    Some(flat)
+}
+
+struct Flattener<'a> {
+    flat: Flat,
+    catalog: &'a Catalog,
+    problems: &'a mut Problems,
+}
+
+/// The block through which a parent uses a diagram.
+#[derive(Clone, Copy)]
+struct Use<'a> {
+    parent: ScopeId,
+    block: &'a Entry,
+}
+
+impl Flattener<'_> {
+    fn is_too_large(&self) -> bool {
+        self.flat.nodes.len() + self.flat.params.defaults.len() > limits::VALUES
+    }
+
+    /// Adds a node with the wires that `read` adds. It is broken if `read` meets an error.
+    fn node(
+        &mut self,
+        scope: ScopeId,
+        path: String,
+        spot: &Spot,
+        read: impl FnOnce(&mut Self) -> Option<NodeKind>,
+    ) -> NodeId {
+        let (first_wire, errors) = (self.flat.wires.len(), self.problems.errors());
+        let kind = read(self);
+        let is_broken = kind.is_none() || self.problems.errors() > errors;
+        let (kind, wires) = (kind.unwrap_or(NodeKind::Unknown), first_wire..self.flat.wires.len());
+        self.flat.nodes.push(Node { path: path.into(), spot: spot.clone(), scope, kind, wires, is_broken });
+        self.flat.nodes.len() - 1
+    }
+
+    fn wire(&mut self, node: &tree::Node, what: String, limits: Limits) -> Option<&mut Wire> {
+        let expr = Expr::read(node, &what, self.problems)?;
+        limits.check_fixed(node, &what, self.problems);
+        self.flat.wires.push(Wire::new(expr, what, limits));
+        self.flat.wires.last_mut()
+    }
+
+    fn scope(&mut self, file: &Rc<Included>, used: Option<Use>) -> ScopeId {
+        let id = self.flat.scopes.len();
+        let parent = used.map(|used| &self.flat.scopes[used.parent]);
+        let prefix = parent
+            .zip(used)
+            .map_or(String::new(), |(parent, used)| format!("{}{}/", parent.prefix, used.block.key));
+        self.flat.scopes.push(Scope {
+            prefix: prefix.clone(),
+            file: file.clone(),
+            names: IndexMap::new(),
+            outputs: IndexMap::new(),
+            pace: parent.and_then(|parent| parent.pace),
+            gate: parent.and_then(|parent| parent.gate),
+        });
+        if self.is_too_large() {
+            return id;
+        }
+        let (gate, zero_when_off) = used.map_or((None, false), |used| self.controls(id, used));
+        let mut names = IndexMap::new();
+        for param in &file.diagram.params {
+            names.insert(param.name.clone(), Named::Node(self.param(id, param, used)));
+        }
+        for (rank, input) in file.diagram.inputs.iter().enumerate() {
+            names.insert(input.name.clone(), Named::Node(self.input(id, rank, input, used)));
+        }
+        for (block, subsystem) in file.diagram.blocks.iter().zip(&file.subsystems) {
+            block.value.get("doc").and_then(|doc| doc.text("`doc`", self.problems));
+            let named = match subsystem {
+                Some(subsystem) => {
+                    self.check_subsystem_keys(block, subsystem);
+                    Named::Subsystem(self.scope(subsystem, Some(Use { parent: id, block })))
+                }
+                None => Named::Node(
+                    self.node(id, format!("{prefix}{}", block.key), &block.spot, |this| this.block(block)),
+                ),
+            };
+            names.insert(block.key.clone(), named);
+        }
+        self.flat.scopes[id].names = names;
+        for (rank, output) in file.diagram.outputs.iter().enumerate() {
+            let path = format!("{}.{}", prefix.trim_end_matches('/'), output.name);
+            let node = self.node(id, path, &output.spot, |this| {
+                this.flat.wires.push(Wire::new(
+                    output.from.clone()?,
+                    format!("output `{}`", output.name),
+                    Limits::NONE,
+                ));
+                Some(NodeKind::Outlet { rank, gate, zero_when_off })
+            });
+            self.flat.scopes[id].outputs.insert(output.name.clone(), node);
+        }
+        id
+    }
+
+    fn block(&mut self, block: &Entry) -> Option<NodeKind> {
+        let what = format!("block `{}`", block.key);
+        if !block.value.is_table() {
+            return block.value.mismatch(&what, "a table with a `type`", self.problems);
+        } else if block.value.get("use").is_some() {
+            // Its file could not be read, which has had its error.
+            return None;
+        }
+        let Some(typed) = block.value.get("type") else {
+            let help = "add `type = \"...\"` (`reflexa blocks` lists them), or `use = \"file.toml\"` for a subsystem";
+            self.problems.error(&block.spot, format!("{what} has no `type`")).help(help.to_owned());
+            return None;
+        };
+        let name = typed.text("`type`", self.problems)?;
+        let Some(block_type) = self.catalog.get(name) else {
+            self.problems
+                .error(&typed.spot, format!("{what}: there is no type `{name}`"))
+                .suggest(name, self.catalog.keys());
+            return None;
+        };
+        Some(fields::read_block(block, block_type, &mut self.flat.wires, self.problems))
+    }
+
+    fn check_subsystem_keys(&mut self, block: &Entry, subsystem: &Included) {
+        let settings = subsystem.diagram.inputs.iter().chain(&subsystem.diagram.params);
+        let valid = settings.map(|setting| setting.name.as_str()).chain(["use", "enable", "every", "doc"]);
+        let valid: indexmap::IndexSet<&str> = valid.collect();
+        for entry in block
+            .value
+            .entries("a block", self.problems)
+            .iter()
+            .filter(|entry| !valid.contains(entry.key.as_str()))
+        {
+            if entry.key == "type" {
+                let message = format!("block `{}` has both `type` and `use`", block.key);
+                self.problems.error(&entry.spot, message).help("remove one of them".to_owned());
+            } else {
+                let message = format!(
+                    "block `{}`: {} has no input or param `{}`",
+                    block.key, subsystem.address, entry.key
+                );
+                self.problems.error(&entry.spot, message).suggest(&entry.key, &valid);
+            }
+        }
+    }
+
+    /// Reads `every` and `enable`. Gives the scope's own gate, and whether its outputs read zero while off.
+    fn controls(&mut self, scope: ScopeId, Use { parent, block }: Use) -> (Option<NodeId>, bool) {
+        let what = |key: &str| format!("block `{}`, field `{key}`", block.key);
+        let prefix = self.flat.scopes[scope].prefix.clone();
+        let pace = block.value.get("every").map(|every| {
+            self.node(parent, format!("{prefix}every"), &every.spot, |this| {
+                this.wire(every, what("every"), Limits::NOT_NEGATIVE)?.is_steady = true;
+                Some(NodeKind::Pace)
+            })
+        });
+        let enable = block.value.get("enable");
+        if pace.is_none() && enable.is_none() {
+            return (None, false);
+        }
+        let mut zero_when_off = false;
+        let gate = self.node(
+            parent,
+            format!("{prefix}enable"),
+            enable.map_or(&block.spot, |enable| &enable.spot),
+            |this| {
+                if let Some(mut enable) = enable {
+                    if enable.is_table() {
+                        let [when, off] = enable.keys(&what("enable"), ["when", "off"], this.problems);
+                        zero_when_off = off
+                            .and_then(|off| off.choice("`off`", &["hold", "zero"], this.problems))
+                            == Some("zero");
+                        enable = when.or_else(|| {
+                            enable.mismatch(&what("enable"), "a signal, or have one as `when`", this.problems)
+                        })?;
+                    }
+                    this.wire(enable, what("enable"), Limits::NONE)?;
+                }
+                Some(NodeKind::Gate { pace })
+            },
+        );
+        let scope = &mut self.flat.scopes[scope];
+        (scope.pace, scope.gate) = (pace.or(scope.pace), Some(gate));
+        (Some(gate), zero_when_off)
+    }
+
+    fn param(&mut self, scope: ScopeId, param: &Setting, used: Option<Use>) -> NodeId {
+        let path = format!("{}{}", self.flat.scopes[scope].prefix, param.name);
+        let mut default = param.default.clone();
+        if let Some(used) = used
+            && let Some(given) = used.block.value.get(&param.name)
+        {
+            let what = format!("block `{}`, field `{}`", used.block.key, param.name);
+            let (spread, columns) =
+                default.as_ref().map_or((1, None), |default| (default.width(), default.columns));
+            if !Expr::read(given, &what, self.problems).is_some_and(|expr| expr.is_constant()) {
+                self.flat.params.add_wired(&path);
+                return self.node(used.parent, path, &given.spot, |this| {
+                    this.wire(given, what, param.limits)?;
+                    Some(NodeKind::Inlet { spread, columns })
+                });
+            }
+            param.limits.check_fixed(given, &what, self.problems);
+            default = literal::read(given, &what, self.problems).map(|value| match given.kind {
+                tree::Kind::List(_) => value,
+                _ => literal::Literal { elements: value.elements.repeat(spread), columns },
+            });
+        }
+        // One that could not be read is still listed, so that what sets it meets no second error.
+        let listed = default.clone().unwrap_or(vec![f64::NAN].into());
+        let index = self.flat.params.add(&path, listed, param.limits, &param.unit, &param.doc);
+        self.node(scope, path, &param.spot, |_| default.map(|_| NodeKind::Param(index)))
+    }
+
+    fn input(&mut self, scope: ScopeId, rank: usize, input: &Setting, used: Option<Use>) -> NodeId {
+        let path = format!("{}{}", self.flat.scopes[scope].prefix, input.name);
+        let Some(Use { parent, block }) = used else {
+            return self
+                .node(scope, path, &input.spot, |_| input.default.as_ref().map(|_| NodeKind::Input(rank)));
+        };
+        match block.value.get(&input.name) {
+            Some(given) => self.node(parent, path, &given.spot, |this| {
+                this.wire(given, format!("block `{}`, field `{}`", block.key, input.name), input.limits)?;
+                Some(NodeKind::Inlet { spread: 1, columns: None })
+            }),
+            None => self.node(scope, path, &input.spot, |_| input.default.clone().map(NodeKind::Fixed)),
+        }
+    }
+}

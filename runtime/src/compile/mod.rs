@@ -1,0 +1,38 @@
+//! From documents to a [`Program`], in stages: include, flatten, order, widths, lower, schedule.
+//!
+//! Every stage goes on past an error with what is still sound, so that all problems come at once.
+
+mod fields;
+pub mod flat;
+mod flatten;
+pub mod include;
+mod lower;
+mod names;
+mod node;
+mod order;
+pub mod params;
+pub mod program;
+mod schedule;
+mod widths;
+
+use std::sync::Arc;
+
+pub use flatten::flatten;
+use indexmap::IndexMap;
+pub use node::INPUT;
+pub use order::graph;
+use program::Program;
+use reflexa_blocks::BlockType;
+pub use schedule::schedule_updates;
+
+use crate::problem::Problems;
+
+/// The block types that diagrams can use, by name.
+pub type Catalog = IndexMap<&'static str, Arc<BlockType>>;
+
+/// Compiles for steps of `h` seconds. `None` after an error.
+pub fn compile(flat: &flat::Flat, h: f64, problems: &mut Problems) -> Option<Program> {
+    let order = order::order(flat, problems);
+    let shapes = widths::infer(flat, &order, problems)?;
+    lower::lower(flat, &order, &shapes, h, problems)
+}

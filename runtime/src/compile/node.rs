@@ -1,0 +1,232 @@
+//! Adds one node to a circuit. Widths are found by doing just this with stand-in values.
+
+use reflexa_blocks::engine::args::Arg;
+use reflexa_blocks::engine::circuit::{Circuit, Start, StateKey};
+use reflexa_blocks::engine::{self, Clock, Site};
+use reflexa_blocks::math::{self, flag, is_true};
+use reflexa_blocks::{BlockType, FieldKind, Value};
+
+use super::flat::{Flat, Node, NodeId, NodeKind, Port, Wire, WireId};
+use crate::formula::literal::Limits;
+use crate::formula::{Fault, Signal, common_width};
+use crate::problem::Spot;
+
+/// Marks the cells that hold the top diagram's inputs.
+pub const INPUT: &str = "input";
+
+pub struct Failure {
+    pub fault: Fault,
+    /// False if it stands whatever the widths turn out to be.
+    pub concerns_widths: bool,
+}
+
+fn misfit(spot: &Spot, cause: String) -> Failure {
+    Failure { fault: Fault { spot: spot.clone(), cause }, concerns_widths: true }
+}
+
+/// The signal on a wire, within its limits.
+pub fn read_wire<'s>(
+    wire: &Wire,
+    circuit: &mut Circuit,
+    dt: Value,
+    source: impl Fn(Option<Port>) -> &'s Signal,
+) -> Result<Signal, Failure> {
+    let signal = wire.expr.lower(circuit, dt, |rank| source(wire.sources[rank]));
+    let signal = signal.map_err(|fault| misfit(&fault.spot, format!("{}: {}", wire.what, fault.cause)))?;
+    if wire.is_steady && !signal.elements.iter().all(|&value| circuit.is_steady(value)) {
+        return Err(misfit(
+            &wire.expr.spot,
+            format!("{} takes numbers and params, but this is a signal", wire.what),
+        ));
+    }
+    let Limits { min, max } = wire.limits;
+    if wire.limits == Limits::NONE {
+        return Ok(signal);
+    }
+    Ok(signal.map(|&value| circuit.map([value], move |[x]| math::clamp(x, min, max))))
+}
+
+/// What a node is built from.
+pub struct Context<'a> {
+    pub flat: &'a Flat,
+    pub id: NodeId,
+    pub clock: Clock,
+    /// The signal on each of the node's wires.
+    pub wired: Vec<Signal>,
+    /// The outputs of the `Pace` of a gate, or of the `Gate` of an outlet.
+    pub control: Option<&'a [Signal]>,
+}
+
+impl Context<'_> {
+    fn node(&self) -> &Node {
+        &self.flat.nodes[self.id]
+    }
+
+    fn control(&self, output: usize) -> Option<Value> {
+        self.control.map(|outputs| outputs[output].elements[0])
+    }
+
+    fn scalar(&self) -> Result<Option<Value>, Failure> {
+        let Some(signal) = self.wired.first() else { return Ok(None) };
+        let wire = &self.flat.wires[self.node().wires.start];
+        match signal.elements[..] {
+            [value] => Ok(Some(value)),
+            _ => Err(misfit(
+                &wire.expr.spot,
+                format!("{} has width {}, but takes one number", wire.what, signal.width()),
+            )),
+        }
+    }
+
+    fn cell(&self, circuit: &mut Circuit, block_type: &'static str, element: usize, start: f64) -> usize {
+        circuit.cell(
+            StateKey { path: self.node().path.clone(), block_type, name: "", element },
+            Start::Fixed(start),
+        )
+    }
+
+    /// The node's outputs.
+    pub fn build(&self, circuit: &mut Circuit) -> Result<Vec<Signal>, Failure> {
+        let scalars = |values: &[Value]| values.iter().map(|&value| vec![value].into()).collect();
+        Ok(match &self.node().kind {
+            NodeKind::Param(index) => {
+                vec![
+                    self.flat.params.by_path[*index]
+                        .default
+                        .map(|_| circuit.add(engine::circuit::Origin::Param)),
+                ]
+            }
+            NodeKind::Input(rank) => vec![self.input(circuit, *rank)],
+            NodeKind::Fixed(literal) => vec![literal.map(|&number| circuit.number(number))],
+            NodeKind::Inlet { spread, columns } => vec![match self.wired[0].elements[..] {
+                [value] => Signal { elements: vec![value; *spread], columns: *columns },
+                _ if self.wired[0].width() == *spread => {
+                    Signal { columns: self.wired[0].columns.or(*columns), ..self.wired[0].clone() }
+                }
+                _ => self.wired[0].clone(),
+            }],
+            NodeKind::Block { block_type, args, spots } => self.block(circuit, block_type, args, spots)?,
+            NodeKind::Pace => {
+                let (every, clock) = (self.scalar()?.unwrap_or(self.clock.dt), self.clock);
+                let [stride, dt] = circuit.map_many([every, clock.dt], |[every, h]| {
+                    let stride = math::clamp(math::steps(every, h), 1.0, 1e18);
+                    [stride, stride * h]
+                });
+                let [step, due] = circuit.map_many([clock.step, stride], |[k, stride]| {
+                    let step = (k / stride).floor();
+                    [step, flag(step * stride == k)]
+                });
+                scalars(&[dt, step, due])
+            }
+            NodeKind::Gate { .. } => {
+                let enabled = self.scalar()?.unwrap_or_else(|| circuit.number(1.0));
+                scalars(&[self.control(2).map_or(enabled, |due| both(circuit, enabled, due)), enabled])
+            }
+            NodeKind::Outlet { rank, zero_when_off, .. } => {
+                vec![self.outlet(circuit, *rank, *zero_when_off)?]
+            }
+            NodeKind::Unknown => scalars(&[circuit.number(0.0)]),
+        })
+    }
+
+    fn input(&self, circuit: &mut Circuit, rank: usize) -> Signal {
+        let input = &self.flat.scopes[self.node().scope].file.diagram.inputs[rank];
+        let default = input.default.clone().unwrap_or(vec![0.0].into());
+        let mut element = 0;
+        default.map(|&default| {
+            let cell = self.cell(circuit, INPUT, element, default);
+            element += 1;
+            if input.between == crate::document::ports::Between::Pulse {
+                let default = circuit.number(default);
+                circuit.update(cell, default, None);
+            }
+            circuit.cells[cell].now
+        })
+    }
+
+    fn outlet(&self, circuit: &mut Circuit, rank: usize, zero_when_off: bool) -> Result<Signal, Failure> {
+        let output = &self.flat.scopes[self.node().scope].file.diagram.outputs[rank];
+        let signal = &self.wired[0];
+        if let Some((labels, spot)) = &output.labels
+            && labels.len() != signal.width()
+        {
+            return Err(misfit(
+                spot,
+                format!("output `{}` has width {}, but {} labels", output.name, signal.width(), labels.len()),
+            ));
+        }
+        let (Some(runs), Some(enabled)) = (self.control(0), self.control(1)) else {
+            return Ok(signal.clone());
+        };
+        let zero = circuit.number(0.0);
+        let mut element = 0;
+        Ok(signal.map(|&value| {
+            // A held pulse would be counted on every step.
+            if output.pulse || zero_when_off && runs == enabled {
+                return circuit.choose(runs, value, zero);
+            }
+            let cell = self.cell(circuit, "output", element, 0.0);
+            element += 1;
+            let held = circuit.choose(runs, value, circuit.cells[cell].now);
+            circuit.update(cell, held, self.clock.running);
+            if zero_when_off { circuit.choose(enabled, held, zero) } else { held }
+        }))
+    }
+
+    fn block(
+        &self,
+        circuit: &mut Circuit,
+        block_type: &BlockType,
+        args: &[Arg<WireId>],
+        spots: &[Spot],
+    ) -> Result<Vec<Signal>, Failure> {
+        let node = self.node();
+        let signal = |wire: WireId| &self.wired[wire - node.wires.start];
+        let mut width = 1;
+        if block_type.elementwise {
+            for wire in args.iter().flat_map(Arg::signals) {
+                width = common_width([width, signal(*wire).width()]).map_err(|cause| {
+                    let wire = &self.flat.wires[*wire];
+                    misfit(
+                        &wire.expr.spot,
+                        format!("{}: {cause}; signals need the same width, or width 1", wire.what),
+                    )
+                })?;
+            }
+        }
+        let argument = |(field, arg): (&reflexa_blocks::Field, &Arg<WireId>)| match arg {
+            Arg::List(rows) if field.kind == FieldKind::Rows => {
+                let split = |signal: &Signal| -> Vec<Vec<Value>> {
+                    signal
+                        .elements
+                        .chunks(signal.columns.unwrap_or(signal.width()))
+                        .map(<[Value]>::to_vec)
+                        .collect()
+                };
+                Arg::List(rows.iter().flat_map(|&row| split(signal(row))).collect())
+            }
+            _ => arg.map(|&wire| signal(wire).elements.clone()),
+        };
+        let args: Vec<Arg<Vec<Value>>> = block_type.fields.iter().zip(args).map(argument).collect();
+        let site = Site { block_type, path: node.path.clone(), args: &args, clock: self.clock };
+        let outputs = engine::build(circuit, &site).map_err(|refusal| {
+            let field = block_type.fields.iter().position(|field| field.name == refusal.field);
+            let name = node.path.rsplit('/').next().unwrap_or_default();
+            let cause = format!("block `{name}`, field `{}`: {}", refusal.field, refusal.cause);
+            Failure {
+                concerns_widths: !block_type.elementwise,
+                ..misfit(field.map_or(&node.spot, |field| &spots[field]), cause)
+            }
+        })?;
+        // A matrix stays one through a block that works element by element.
+        let columns = self
+            .wired
+            .iter()
+            .find_map(|signal| signal.columns.filter(|_| block_type.elementwise && signal.width() == width));
+        Ok(outputs.into_iter().map(|elements| Signal { elements, columns }).collect())
+    }
+}
+
+pub fn both(circuit: &mut Circuit, a: Value, b: Value) -> Value {
+    circuit.map([a, b], |[a, b]| flag(is_true(a) & is_true(b)))
+}

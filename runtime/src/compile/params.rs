@@ -1,0 +1,146 @@
+//! The parameters of a flattened diagram, and how they are named from outside.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use reflexa_blocks::engine::stream;
+
+use crate::Error;
+use crate::formula::literal::{Limits, Literal};
+use crate::suggest::{listed, suggestion};
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub default: Literal,
+    pub limits: Limits,
+    pub unit: String,
+    pub doc: String,
+    /// Its first element's place among the elements of all parameters.
+    pub first: usize,
+    /// Keys the streams that its values are drawn from.
+    pub stream_key: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Params {
+    pub by_path: IndexMap<String, Param>,
+    /// The default of each element.
+    pub defaults: Vec<f64>,
+    /// The parameter of each element.
+    owners: Vec<usize>,
+    /// The paths under each last part, with whether a wire has taken that parameter's place.
+    by_name: HashMap<String, Vec<(String, bool)>>,
+}
+
+pub enum NotSettable {
+    Wired(Error),
+    Unknown(Error),
+}
+
+impl From<NotSettable> for Error {
+    fn from((NotSettable::Wired(error) | NotSettable::Unknown(error)): NotSettable) -> Self {
+        error
+    }
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `seat[0]` as `seat` and its indices.
+pub fn split_indices(name: &str) -> (&str, Vec<usize>) {
+    let split = || {
+        let (base, indices) = name.strip_suffix(']')?.split_once('[')?;
+        Some((
+            base.trim_end(),
+            indices.split("][").map(|index| index.trim().parse().ok()).collect::<Option<_>>()?,
+        ))
+    };
+    split().unwrap_or((name, Vec::new()))
+}
+
+impl Params {
+    pub fn add(&mut self, path: &str, default: Literal, limits: Limits, unit: &str, doc: &str) -> usize {
+        let (index, first) = (self.by_path.len(), self.defaults.len());
+        self.defaults.extend(&default.elements);
+        self.owners.resize(self.defaults.len(), index);
+        self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), false));
+        // Apart from the streams of blocks, which are keyed from 0.
+        let stream_key = stream::key(1, path);
+        let param = Param { default, limits, unit: unit.to_owned(), doc: doc.to_owned(), first, stream_key };
+        self.by_path.insert(path.to_owned(), param);
+        index
+    }
+
+    pub fn add_wired(&mut self, path: &str) {
+        self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), true));
+    }
+
+    /// The path and the parameter that an element belongs to.
+    pub fn owner(&self, element: usize) -> (&str, &Param) {
+        let entry = &self.by_path.as_slice()[self.owners[element]..];
+        (entry.keys().next().map_or("", String::as_str), &entry[0])
+    }
+
+    /// The same element in another diagram's parameters.
+    pub fn counterpart(
+        &self,
+        element: usize,
+        other: &Self,
+        rename: impl Fn(&str) -> String,
+    ) -> Option<usize> {
+        let (path, param) = self.owner(element);
+        let twin =
+            other.by_path.get(&rename(path)).filter(|twin| twin.default.width() == param.default.width())?;
+        Some(twin.first + element - param.first)
+    }
+
+    /// Every way to name a parameter from the top.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.by_path.keys().flat_map(|path| [path.as_str(), last_part(path)])
+    }
+
+    /// The elements that a name such as `face/speed`, `speed` or `seat[0]` means within `prefix`.
+    pub fn find(&self, prefix: &str, name: &str) -> Result<Range<usize>, NotSettable> {
+        let (base, indices) = split_indices(name);
+        let param = self.find_whole(prefix, base)?;
+        let range =
+            param.default.locate(base, &indices).map_err(|cause| NotSettable::Unknown(Error::new(cause)))?;
+        Ok(param.first + range.start..param.first + range.end)
+    }
+
+    fn find_whole(&self, prefix: &str, name: &str) -> Result<&Param, NotSettable> {
+        let full = format!("{prefix}{name}");
+        if let Some(param) = self.by_path.get(&full) {
+            return Ok(param);
+        }
+        let namesakes = self.by_name.get(last_part(name)).map_or(&[][..], Vec::as_slice);
+        let is_exact = name.contains('/') || namesakes.iter().any(|(path, _)| *path == full);
+        let meant = || {
+            namesakes
+                .iter()
+                .filter(|(path, _)| if is_exact { *path == full } else { path.starts_with(prefix) })
+        };
+        let free: Vec<&str> =
+            meant().filter(|(_, is_wired)| !is_wired).map(|(path, _)| path.as_str()).collect();
+        match (&free[..], meant().next()) {
+            ([path], _) => Ok(&self.by_path[*path]),
+            ([], Some((path, _))) => Err(NotSettable::Wired(
+                Error::new(format!("the parameter `{path}` is wired, so it cannot be set"))
+                    .with_help("set what it is wired to".to_owned()),
+            )),
+            ([], None) => {
+                Err(NotSettable::Unknown(Error::new(format!("there is no parameter `{name}`")).with_help(
+                    suggestion(name, self.by_path.keys().filter_map(|path| path.strip_prefix(prefix))),
+                )))
+            }
+            _ => Err(NotSettable::Unknown(
+                Error::new(format!("several subsystems have a parameter `{name}`")).with_help(format!(
+                    "choose from {}",
+                    listed(free.iter().map(|path| &path[prefix.len()..]))
+                )),
+            )),
+        }
+    }
+}

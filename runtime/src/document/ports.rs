@@ -1,0 +1,129 @@
+//! The params, inputs and outputs that a diagram declares.
+
+use super::names::Role;
+use crate::formula::Expr;
+use crate::formula::literal::{self, Limits, Literal};
+use crate::problem::{Problems, Spot};
+use crate::text::tree::{Entry, Node};
+
+/// What a recorded input does between its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Between {
+    Hold,
+    Linear,
+    Pulse,
+}
+
+/// A param or an input.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    pub spot: Spot,
+    /// `None` if it could not be read.
+    pub default: Option<Literal>,
+    pub limits: Limits,
+    pub unit: String,
+    pub doc: String,
+    pub between: Between,
+}
+
+pub struct Output {
+    pub name: String,
+    pub spot: Spot,
+    pub from: Option<Expr>,
+    pub pulse: bool,
+    pub labels: Option<(Vec<String>, Spot)>,
+}
+
+fn text(node: Option<&Node>, what: &str, problems: &mut Problems) -> String {
+    node.and_then(|node| node.text(what, problems)).unwrap_or_default().to_owned()
+}
+
+impl Setting {
+    pub fn read(entry: &Entry, role: Role, problems: &mut Problems) -> Self {
+        role.check(entry, problems);
+        let (node, what) = (&entry.value, format!("{} `{}`", role.noun(), entry.key));
+        let errors = problems.errors();
+        let [value, min, max, unit, doc, between] = match role {
+            _ if !node.is_table() => [Some(node), None, None, None, None, None],
+            Role::Input => node.keys(&what, ["default", "min", "max", "unit", "doc", "between"], problems),
+            _ => {
+                let [value, min, max, unit, doc] =
+                    node.keys(&what, ["value", "min", "max", "unit", "doc"], problems);
+                [value, min, max, unit, doc, None]
+            }
+        };
+        let mut limit =
+            |node: Option<&Node>| literal::read_number(node?, &format!("a limit of {what}"), problems);
+        let mut limits =
+            Limits { min: limit(min).unwrap_or(f64::NEG_INFINITY), max: limit(max).unwrap_or(f64::INFINITY) };
+        if limits.min.partial_cmp(&limits.max).is_none_or(std::cmp::Ordering::is_gt) {
+            problems.error(
+                &node.spot,
+                format!("{what}: min, {}, is not at or below max, {}", limits.min, limits.max),
+            );
+            limits = Limits::NONE;
+        }
+        let default = match value {
+            Some(value) => {
+                literal::read(value, &what, problems).inspect(|_| limits.check_fixed(value, &what, problems))
+            }
+            None if role == Role::Input => Some(vec![0f64.clamp(limits.min, limits.max)].into()),
+            // A misspelt `value` has had its error.
+            None if problems.errors() > errors => None,
+            None => {
+                problems
+                    .error(&entry.spot, format!("{what} has no `value`"))
+                    .help("add one, as in `value = 1`".to_owned());
+                None
+            }
+        };
+        let words = ["hold", "linear", "pulse"];
+        let between =
+            match between.and_then(|node| node.choice(&format!("`between` of {what}"), &words, problems)) {
+                Some("linear") => Between::Linear,
+                Some("pulse") => Between::Pulse,
+                _ => Between::Hold,
+            };
+        let (unit, doc) = (text(unit, "`unit`", problems), text(doc, "`doc`", problems));
+        Self { name: entry.key.clone(), spot: entry.spot.clone(), default, limits, unit, doc, between }
+    }
+}
+
+impl Output {
+    pub fn read(entry: &Entry, problems: &mut Problems) -> Self {
+        Role::Output.check(entry, problems);
+        let (node, what) = (&entry.value, format!("output `{}`", entry.key));
+        let errors = problems.errors();
+        let [from, pulse, labels, unit, doc] = match node.is_table() {
+            true => node.keys(&what, ["from", "pulse", "labels", "unit", "doc"], problems),
+            false => [Some(node), None, None, None, None],
+        };
+        if from.is_none() && problems.errors() == errors {
+            problems
+                .error(&entry.spot, format!("{what} has no `from`"))
+                .help("add `from = \"a_block\"`".to_owned());
+        }
+        text(unit, "`unit`", problems);
+        text(doc, "`doc`", problems);
+        Self {
+            name: entry.key.clone(),
+            spot: entry.spot.clone(),
+            from: from.and_then(|from| Expr::read(from, &what, problems)),
+            pulse: pulse.and_then(|pulse| pulse.boolean("`pulse`", problems)).unwrap_or(false),
+            labels: labels.map(|labels| (read_labels(labels, &what, problems), labels.spot.clone())),
+        }
+    }
+}
+
+fn read_labels(node: &Node, what: &str, problems: &mut Problems) -> Vec<String> {
+    let mut labels = indexmap::IndexSet::new();
+    let mut all = Vec::new();
+    for (label, spot) in node.texts("a label", problems) {
+        if !labels.insert(label) {
+            problems.error(spot, format!("{what} has the label `{label}` twice"));
+        }
+        all.push(label.to_owned());
+    }
+    all
+}

@@ -1,0 +1,78 @@
+//! The actions that members emit.
+
+use std::ops::Range;
+
+use reflexa_blocks::engine::lanes::{GROUP, Lanes, Slot};
+
+use crate::compile::program::Program;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub step: u64,
+    pub member: u32,
+    pub action: u32,
+    /// Where its values start.
+    pub values: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Events {
+    pub list: Vec<Event>,
+    pub values: Vec<f64>,
+}
+
+/// The most events, and values in them, that one member can emit in a step.
+pub fn most_emitted(program: &Program) -> (usize, usize) {
+    let actions = &program.circuit.actions;
+    (actions.len(), actions.iter().flat_map(|action| &action.values).map(|(_, width)| width).sum())
+}
+
+impl Events {
+    /// Empties the list, with room for the worst case. Pages that stay unused cost nothing.
+    pub fn reset(&mut self, (events, values): (usize, usize), member_steps: usize) {
+        self.list.clear();
+        self.values.clear();
+        self.list.reserve(events * member_steps);
+        self.values.reserve(values * member_steps);
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let offset = self.values.len();
+        self.list.extend(other.list.iter().map(|event| Event { values: event.values + offset, ..*event }));
+        self.values.extend(&other.values);
+    }
+
+    /// By time, then member, then block path.
+    pub fn sort(&mut self, program: &Program) {
+        self.list.sort_unstable_by_key(|event| {
+            (event.step, event.member, program.action_ranks[event.action as usize])
+        });
+    }
+}
+
+/// Takes the events of one chunk in one step.
+pub struct Emitter<'a> {
+    pub events: &'a mut Events,
+    pub step: u64,
+    pub members: Range<usize>,
+}
+
+impl Emitter<'_> {
+    pub fn emit(&mut self, action: usize, lanes: &Lanes, slots: &[Slot]) {
+        for group in (0..lanes.groups()).filter(|&group| lanes.get(slots[0], group).any_true()) {
+            let members = (self.members.start + group * GROUP..self.members.end).take(GROUP);
+            for (lane, member) in
+                members.enumerate().filter(|&(lane, _)| lanes.get(slots[0], group).0[lane] > 0.0)
+            {
+                let values = self.events.values.len();
+                self.events.list.push(Event {
+                    step: self.step,
+                    member: member as u32,
+                    action: action as u32,
+                    values,
+                });
+                self.events.values.extend(slots[1..].iter().map(|&slot| lanes.get(slot, group).0[lane]));
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Traces as CSV.
+
+use std::io;
+
+use super::file::Destination;
+use super::{BUFFER_BYTES, push_number, spill};
+use crate::text::table::looks_like_formula;
+use crate::{Batch, Simulation};
+
+pub struct CsvWriter {
+    destination: Destination,
+    text: Vec<u8>,
+    /// Each member's cell, with the comma before it.
+    members: Vec<Box<[u8]>>,
+}
+
+/// A comma and a cell that holds the text, guarded so that a spreadsheet shows it and does not run it.
+fn next_cell(text: &str) -> Box<[u8]> {
+    let guard = if looks_like_formula(text) { "'" } else { "" };
+    match text.contains([',', ';', '"', '\t', '\r', '\n']) {
+        true => format!(",\"{guard}{}\"", text.replace('"', "\"\"")),
+        false => format!(",{guard}{text}"),
+    }
+    .into_bytes()
+    .into()
+}
+
+impl CsvWriter {
+    pub fn new(destination: Destination, simulation: &Simulation) -> Self {
+        let mut text = b"time,member".to_vec();
+        text.extend(simulation.columns().flat_map(next_cell));
+        text.push(b'\n');
+        Self { destination, text, members: simulation.model().members().map(next_cell).collect() }
+    }
+
+    pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        let (mut time_cell, mut columns) = (Vec::new(), Vec::new());
+        for (row, time) in batch.times().enumerate() {
+            time_cell.clear();
+            io::Write::write_fmt(&mut time_cell, format_args!("{time}"))?;
+            columns.clear();
+            columns.extend((0..batch.columns.len()).map(|column| batch.values(row, column)));
+            for (member, name) in self.members.iter().enumerate() {
+                self.text.extend_from_slice(&time_cell);
+                self.text.extend_from_slice(name);
+                for column in &columns {
+                    self.text.push(b',');
+                    push_number(&mut self.text, column[member]);
+                }
+                self.text.push(b'\n');
+                spill(&mut self.text, &mut self.destination, BUFFER_BYTES)?;
+            }
+        }
+        // Whoever reads a paced run from a pipe wants each step as it comes.
+        let least = if self.destination.is_stream() { 1 } else { BUFFER_BYTES };
+        spill(&mut self.text, &mut self.destination, least)
+    }
+
+    pub fn finish(mut self) -> io::Result<Destination> {
+        spill(&mut self.text, &mut self.destination, 1).map(|()| self.destination)
+    }
+}

@@ -1,0 +1,102 @@
+//! A run in a few lines, for a person.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::engine::tap::Statistics;
+use crate::limits::grouped;
+use crate::{Batch, Model, Simulation, time};
+
+/// Each column's range and mean, and the counts of actions. Print it to see them.
+pub struct Summary {
+    model: Model,
+    columns: Vec<(String, Statistics)>,
+    /// For each `action` block.
+    counts: Vec<u64>,
+    steps: u64,
+}
+
+impl Summary {
+    /// An empty summary of what the simulation watches.
+    pub fn new(simulation: &Simulation) -> Self {
+        let model = simulation.model().clone();
+        let columns = simulation.columns().map(|name| (name.to_owned(), Statistics::EMPTY)).collect();
+        Self { columns, counts: vec![0; model.program.circuit.actions.len()], model, steps: 0 }
+    }
+
+    /// Adds a batch that was made by [`Batch::of_statistics`].
+    pub fn add(&mut self, batch: &Batch) {
+        self.columns.iter_mut().zip(&batch.statistics).for_each(|((_, total), part)| total.add(*part));
+        for event in &batch.events.list {
+            self.counts.get_mut(event.action as usize).into_iter().for_each(|count| *count += 1);
+        }
+        self.steps = batch.steps_taken();
+    }
+}
+
+/// About four significant digits.
+fn rounded(number: f64) -> String {
+    let short: f64 = format!("{number:.3e}").parse().unwrap_or(number);
+    match number.abs() {
+        0.0 => "0".to_owned(),
+        1e-4..1e3 => short.to_string(),
+        1e3..1e9 => format!("{number:.0}"),
+        _ => format!("{short:e}"),
+    }
+}
+
+/// The first cell of each row to the left, the others to the right.
+fn write_table<const N: usize>(
+    f: &mut fmt::Formatter,
+    header: [&str; N],
+    rows: Vec<[String; N]>,
+) -> fmt::Result {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    writeln!(f)?;
+    for row in &rows {
+        for (column, (cell, width)) in row.iter().zip(widths).enumerate() {
+            let padding = " ".repeat(width - cell.width());
+            if column == 0 { write!(f, "  {cell}{padding}") } else { write!(f, "   {padding}{cell}") }?;
+        }
+        writeln!(f)?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (members, h) = (self.model.members().len(), self.model.step_size());
+        let seconds = time::seconds(self.steps.saturating_sub(1), h);
+        let who =
+            if members == 1 { "1 member".to_owned() } else { format!("{} members", grouped(members as u64)) };
+        writeln!(
+            f,
+            "{}\n{who} for {seconds} s, in steps of {} s, with seed {}",
+            self.model.title(),
+            rounded(h),
+            self.model.seed
+        )?;
+
+        let signal = |(name, of): &(String, Statistics)| {
+            let shown = |number: f64| if of.count == 0 { "-".to_owned() } else { rounded(number) };
+            [name.clone(), shown(of.min), shown(of.sum / of.count as f64), shown(of.max)]
+        };
+        write_table(f, ["signal", "min", "mean", "max"], self.columns.iter().map(signal).collect())?;
+
+        let mut by_name = BTreeMap::<&str, u64>::new();
+        for (action, count) in self.model.program.circuit.actions.iter().zip(&self.counts) {
+            *by_name.entry(&action.name).or_default() += count;
+        }
+        let action = |(name, count): (&str, u64)| {
+            [name.to_owned(), grouped(count), rounded(count as f64 / members as f64)]
+        };
+        write_table(f, ["action", "count", "per member"], by_name.into_iter().map(action).collect())
+    }
+}

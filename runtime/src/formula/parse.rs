@@ -1,0 +1,213 @@
+//! From a formula's text to terms in postfix order.
+
+use std::ops::Range;
+
+use super::function::{FUNCTIONS, NEGATE, NOT, OPERATORS, binding};
+use super::{Reference, Term};
+use crate::limits;
+use crate::suggest::suggestion;
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+pub fn starts_name(c: char) -> bool {
+    c == '_' || unicode_ident::is_xid_start(c)
+}
+
+pub fn continues_name(c: char) -> bool {
+    unicode_ident::is_xid_continue(c)
+}
+
+pub fn parse(text: &str) -> Result<Vec<Term>, SyntaxError> {
+    let mut parser = Parser { text, at: 0, depth: 0, terms: Vec::new() };
+    parser.expression(0)?;
+    if parser.rest().is_empty() { Ok(parser.terms) } else { Err(parser.expected("an operator")) }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    depth: usize,
+    terms: Vec<Term>,
+}
+
+impl<'a> Parser<'a> {
+    /// Skips spaces, and gives what follows them.
+    fn rest(&mut self) -> &'a str {
+        let rest = self.text[self.at..].trim_start();
+        self.at = self.text.len() - rest.len();
+        rest
+    }
+
+    /// The name that comes next, or nothing.
+    fn word(&mut self) -> &'a str {
+        let rest = self.rest();
+        if !rest.starts_with(starts_name) {
+            return "";
+        }
+        &rest[..rest.find(|c| !continues_name(c)).unwrap_or(rest.len())]
+    }
+
+    fn sees(&mut self, symbol: &str) -> bool {
+        if symbol.starts_with(starts_name) { self.word() == symbol } else { self.rest().starts_with(symbol) }
+    }
+
+    fn take(&mut self, symbol: &str) -> bool {
+        let is_next = self.sees(symbol);
+        self.at += if is_next { symbol.len() } else { 0 };
+        is_next
+    }
+
+    fn expected(&mut self, what: &str) -> SyntaxError {
+        let (word, rest) = (self.word(), self.rest());
+        let found = if word.is_empty() { &rest[..rest.ceil_char_boundary(1)] } else { word };
+        let help = match found {
+            "&" => Some("write `and`"),
+            "|" => Some("write `or`"),
+            "!" | "~" => Some("write `not`, or `!=` to compare"),
+            "=" => Some("write `==` to compare"),
+            "*" => Some("a power is written `^`"),
+            "," => Some("decimals take a point, as in 0.5"),
+            "[" => Some("a vector is a TOML array, such as [\"a\", \"b\"]; only a name can take an index"),
+            _ => None,
+        };
+        let message = match found {
+            "" => format!("the formula ends where {what} should follow"),
+            _ => format!("expected {what}, found `{found}`"),
+        };
+        SyntaxError { span: self.at..self.at + found.len(), message, help: help.map(str::to_owned) }
+    }
+
+    fn require(&mut self, symbol: &str) -> Result<(), SyntaxError> {
+        if self.take(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+    }
+
+    /// Reads operands joined by operators that bind at least as tightly as `least`.
+    fn expression(&mut self, least: u8) -> Result<(), SyntaxError> {
+        if self.depth > limits::FORMULA_DEPTH {
+            let message = format!("the formula is nested past the limit of {} levels", limits::FORMULA_DEPTH);
+            return Err(SyntaxError { span: self.at..self.at, message, help: None });
+        }
+        self.depth += 1;
+        self.operand(least)?;
+        let mut has_compared = false;
+        while let Some((operator, strength)) = OPERATORS.iter().find(|(operator, _)| self.sees(operator.name))
+            && *strength >= least
+        {
+            let span = self.at..self.at + operator.name.len();
+            if *strength == binding::COMPARISON && std::mem::replace(&mut has_compared, true) {
+                let help = Some("write `a < b and b < c`".to_owned());
+                return Err(SyntaxError { span, message: "comparisons cannot be chained".to_owned(), help });
+            }
+            self.at = span.end;
+            self.expression(if *strength == binding::POWER { binding::SIGN } else { strength + 1 })?;
+            self.terms.push(Term::Apply(operator));
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn operand(&mut self, least: u8) -> Result<(), SyntaxError> {
+        if self.take("(") {
+            self.expression(0)?;
+            return self.require(")");
+        } else if self.take("+") {
+            return self.expression(binding::SIGN);
+        } else if self.take("-") {
+            self.expression(binding::SIGN)?;
+            self.terms.push(Term::Apply(&NEGATE));
+        } else if self.take("not") {
+            self.expression(least.max(binding::NOT))?;
+            self.terms.push(Term::Apply(&NOT));
+        } else if self.take("pi") {
+            self.terms.push(Term::Number(std::f64::consts::PI));
+        } else if self.take("dt") {
+            self.terms.push(Term::Dt);
+        } else if self.rest().starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+            self.number()?;
+        } else if matches!(self.word(), "" | "and" | "or") {
+            return Err(self.expected("a number or a name"));
+        } else {
+            self.name_or_call()?;
+        }
+        Ok(())
+    }
+
+    fn number(&mut self) -> Result<(), SyntaxError> {
+        let rest = self.rest();
+        let in_number = |&(at, c): &(usize, char)| {
+            continues_name(c) || c == '.' || matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E'])
+        };
+        let length = rest.char_indices().find(|pair| !in_number(pair)).map_or(rest.len(), |(at, _)| at);
+        let (span, digits) = (self.at..self.at + length, &rest[..length]);
+        self.at = span.end;
+        let Ok(number) = digits.parse() else {
+            let help = Some("a product needs its `*`, and a name cannot start with a digit".to_owned());
+            return Err(SyntaxError { span, message: format!("`{digits}` is not a number"), help });
+        };
+        self.terms.push(Term::Number(number));
+        Ok(())
+    }
+
+    fn name_or_call(&mut self) -> Result<(), SyntaxError> {
+        let name = self.word();
+        let span = self.at..self.at + name.len();
+        self.at = span.end;
+        if name == "if" || self.sees("(") {
+            return self.call(name, span);
+        }
+        let mut reference = Reference { name: name.to_owned(), port: None, indices: Vec::new(), span };
+        if self.take(".") {
+            let port = self.word();
+            if port.is_empty() {
+                return Err(self.expected("the name of an output"));
+            }
+            self.at += port.len();
+            reference.port = Some(port.to_owned());
+            reference.span.end = self.at;
+        }
+        while self.take("[") {
+            let rest = self.rest();
+            let digits = &rest[..rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())];
+            let Ok(index) = digits.parse() else {
+                let help = Some("for an index that changes, use a `select` block".to_owned());
+                return Err(SyntaxError { help, ..self.expected("a whole number from 0") });
+            };
+            self.at += digits.len();
+            self.require("]")?;
+            reference.indices.push(index);
+            reference.span.end = self.at;
+        }
+        self.terms.push(Term::Name(reference));
+        Ok(())
+    }
+
+    fn call(&mut self, name: &str, span: Range<usize>) -> Result<(), SyntaxError> {
+        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+            let help = suggestion(name, FUNCTIONS.iter().map(|function| function.name));
+            return Err(SyntaxError { span, message: format!("there is no function `{name}`"), help });
+        };
+        let takes_more = matches!(name, "min" | "max");
+        self.require("(")?;
+        let mut given = 0;
+        while given == 0 || self.take(",") {
+            self.expression(0)?;
+            given += 1;
+            if given == function.arity || given > function.arity && takes_more {
+                self.terms.push(Term::Apply(function));
+            }
+        }
+        self.require(")")?;
+        if given < function.arity || given > function.arity && !takes_more {
+            let wanted = format!("{}{}", function.arity, if takes_more { " or more" } else { "" });
+            let message = format!("`{name}` is given {given} where it takes {wanted} arguments");
+            let help = takes_more.then(|| "for the elements of one vector, use a `reduce` block".to_owned());
+            return Err(SyntaxError { span, message, help });
+        }
+        Ok(())
+    }
+}

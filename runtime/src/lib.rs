@@ -1,0 +1,45 @@
+//! Loads, compiles and runs Reflexa block diagrams for a whole audience.
+//!
+//! A [`Setup`] loads a [`Model`], and a [`Simulation`] runs it:
+//!
+//! ```
+//! use reflexa_runtime::{Setup, Simulation};
+//!
+//! let model = Setup::new("lib:reflexive/agent").load()?;
+//! let mut simulation = Simulation::new(&model)?;
+//! while simulation.time() < 1.0 {
+//!     simulation.step()?;
+//! }
+//! simulation.set_input("amplitude", &[1.0])?;
+//! simulation.step()?;
+//! assert!(simulation.actions().any(|action| action.name() == "startle"));
+//! # Ok::<(), reflexa_runtime::Error>(())
+//! ```
+
+#[doc(hidden)]
+pub mod authoring;
+mod cast;
+mod compile;
+mod document;
+mod engine;
+pub mod export;
+mod formula;
+mod limits;
+mod model;
+mod problem;
+pub mod realtime;
+mod recorded;
+#[doc(hidden)]
+pub mod reference;
+mod simulation;
+mod suggest;
+mod text;
+mod time;
+
+pub use document::bundled_diagrams;
+pub use formula::literal::evaluate;
+pub use model::{Model, Setup};
+pub use problem::{Error, Problem};
+/// For declaring blocks of your own.
+pub use reflexa_blocks as blocks;
+pub use simulation::{Action, Batch, Change, Simulation, Snapshot};

@@ -1,0 +1,197 @@
+//! Everything that a run is made from, loaded and checked.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use reflexa_blocks::{BlockType, core_blocks};
+
+use crate::cast::{Cast, Casting};
+use crate::compile::program::{Inputs, Program};
+use crate::compile::{self, Catalog, include};
+use crate::document::Address;
+use crate::problem::{Problem, Problems};
+use crate::recorded::Recorded;
+use crate::text::table::Table;
+use crate::{Error, limits, time};
+
+/// Says what to load: a diagram, and how the run differs from what the diagram says.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Setup {
+    diagram: Address,
+    texts: HashMap<Address, String>,
+    catalog: Catalog,
+    casting: Casting,
+    inputs: Option<PathBuf>,
+    step: Option<f64>,
+    duration: Option<f64>,
+    seed: Option<u64>,
+    memory_limit: u64,
+}
+
+impl Setup {
+    /// Starts from a file, or from a bundled diagram such as `lib:reflexive/audience`.
+    pub fn new(diagram: impl AsRef<Path>) -> Self {
+        Self {
+            diagram: Address::new(diagram.as_ref()),
+            texts: HashMap::new(),
+            catalog: core_blocks().into_iter().map(|block| (block.name, Arc::new(block))).collect(),
+            casting: Casting::default(),
+            inputs: None,
+            step: None,
+            duration: None,
+            seed: None,
+            memory_limit: limits::STATE_BYTES,
+        }
+    }
+
+    /// Starts from a diagram's text.
+    pub fn from_text(text: impl Into<String>) -> Self {
+        Self::new("diagram.toml").text("diagram.toml", text)
+    }
+
+    /// Has a text stand in for a diagram's file, which then need not exist.
+    pub fn text(mut self, path: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        self.texts.insert(Address::new(path.as_ref()).identity(), text.into());
+        self
+    }
+
+    /// Adds a type of block, or replaces the one of that name.
+    pub fn block(mut self, block: BlockType) -> Self {
+        self.catalog.insert(block.name, Arc::new(block));
+        self
+    }
+
+    /// Takes the members from a cast in TOML or CSV.
+    pub fn cast(mut self, path: impl Into<PathBuf>) -> Self {
+        self.casting.file = Some(path.into());
+        self
+    }
+
+    /// Replaces the members by `m_1` to `m_count`.
+    pub fn members(mut self, count: usize) -> Self {
+        self.casting.count = Some(count);
+        self
+    }
+
+    /// Gives everyone a set, over their own values.
+    pub fn set(mut self, name: impl Into<String>) -> Self {
+        self.casting.sets.push(name.into());
+        self
+    }
+
+    /// Gives everyone a value, written as in TOML: `8`, `[1, 2]` or `{ normal = [5, 1] }`.
+    pub fn param(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.casting.params.push((name.into(), value.into()));
+        self
+    }
+
+    /// Plays inputs from a CSV table.
+    pub fn inputs(self, path: impl Into<PathBuf>) -> Self {
+        Self { inputs: Some(path.into()), ..self }
+    }
+
+    /// Sets the step size in seconds.
+    pub fn step(self, seconds: f64) -> Self {
+        Self { step: Some(seconds), ..self }
+    }
+
+    /// Sets the duration in seconds, which may be infinite.
+    pub fn duration(self, seconds: f64) -> Self {
+        Self { duration: Some(seconds), ..self }
+    }
+
+    /// Sets the seed of all random streams.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets how many bytes of state are allowed, in place of 4 GiB.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    /// Reads and compiles it all. An error lists every problem that was found.
+    pub fn load(&self) -> Result<Model, Error> {
+        let mut problems = Problems::default();
+        match self.assemble(&mut problems) {
+            Some(model) => problems.finish().map(|warnings| Model { warnings: warnings.into(), ..model }),
+            None => Err(problems.into_error()),
+        }
+    }
+
+    fn assemble(&self, problems: &mut Problems) -> Option<Model> {
+        let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
+        let duration =
+            self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
+        let top = include::include(&self.diagram, &self.texts, problems)?;
+        let (diagram, flat) = (&top.diagram, compile::flatten(&top, &self.catalog, problems)?);
+        let h = step.unwrap_or(diagram.step);
+        let program = compile::compile(&flat, h, problems);
+        let cast = Cast::read(&flat, &self.casting, h, problems);
+        let table = self.inputs.as_ref().and_then(|path| problems.check(None, Table::read(path, "time")));
+        let recorded = table
+            .map(|table| Recorded::read(&table, &Inputs::new(&diagram.inputs), &cast.roster, h, problems));
+        Some(Model {
+            title: diagram.title.clone().unwrap_or_else(|| self.diagram.to_string()).into(),
+            program: Arc::new(program?),
+            cast: Arc::new(cast),
+            recorded: Arc::new(recorded.unwrap_or_default()),
+            duration: duration.unwrap_or(diagram.duration),
+            seed: self.seed.unwrap_or(diagram.seed),
+            memory_limit: self.memory_limit,
+            warnings: Arc::new([]),
+        })
+    }
+}
+
+/// A compiled diagram with its audience and recorded inputs. It holds no state, and is cheap to clone.
+#[derive(Clone)]
+pub struct Model {
+    title: Arc<str>,
+    pub(crate) program: Arc<Program>,
+    pub(crate) cast: Arc<Cast>,
+    pub(crate) recorded: Arc<Recorded>,
+    duration: f64,
+    pub(crate) seed: u64,
+    pub(crate) memory_limit: u64,
+    warnings: Arc<[Problem]>,
+}
+
+impl Model {
+    /// The diagram's title, or else its file's name.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// The step size in seconds.
+    pub fn step_size(&self) -> f64 {
+        self.program.h
+    }
+
+    /// The steps in a whole run, counting step 0.
+    pub fn total_steps(&self) -> u64 {
+        time::steps(self.duration, self.program.h).saturating_add(1)
+    }
+
+    /// The members' names, in the order of a trace.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.cast.roster.names.iter().map(|name| &**name)
+    }
+
+    /// The names of the parameter sets.
+    pub fn sets(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.cast.sets.0.keys().map(String::as_str)
+    }
+
+    /// The path and the type of each block, those in subsystems included.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.program.blocks.iter().map(|(path, block_type)| (&**path, *block_type))
+    }
+
+    /// What was odd, but did not keep it from loading.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,157 @@
+//! A simulation that keeps pace with the clock, on a thread of its own.
+
+pub(crate) mod pacer;
+
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
+use pacer::Pacer;
+pub use pacer::Timing;
+
+use crate::{Batch, Change, Error, Problem, Simulation};
+
+const QUEUED_COMMANDS: usize = 256;
+/// How much may wait for a slow listener before the run has to.
+const QUEUED_BYTES: usize = 64 << 20;
+const QUEUED_REPORTS: std::ops::RangeInclusive<usize> = 4..=4096;
+
+/// What a paced run can be told.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Applies a change before the next step.
+    Apply(Change),
+    /// Takes no more steps until resumed.
+    Pause,
+    /// Goes on, without making up for the pause.
+    Resume,
+    /// Sets the simulated seconds a second; above 0.
+    Speed(f64),
+    /// Ends the run.
+    Stop,
+}
+
+/// What a paced run says.
+#[non_exhaustive]
+pub enum Report {
+    /// One step. Hand the batch to [`Paced::recycle`], so that the run need not make another.
+    Step(Box<Batch>),
+    /// A command was refused, or drew a warning.
+    Problems(Vec<Problem>),
+    /// Nothing happened in the time given.
+    Nothing,
+    /// The run is over, and all its steps have been reported.
+    Ended,
+}
+
+/// A run in soft real time. It never skips a step or drops a report: when it is late it catches up,
+/// and counts the overrun.
+pub struct Paced {
+    commands: Sender<Command>,
+    reports: Receiver<Report>,
+    spare: Sender<Box<Batch>>,
+    thread: JoinHandle<Result<(Simulation, Timing), Error>>,
+}
+
+impl Paced {
+    /// Runs to the end of the model's duration, reporting each step in a batch like `batch`.
+    pub fn start(simulation: Simulation, batch: Batch) -> Result<Self, Error> {
+        let step_bytes = simulation.model().members().len() * simulation.columns().len() * size_of::<f64>();
+        let queued = (QUEUED_BYTES / step_bytes.max(1)).clamp(*QUEUED_REPORTS.start(), *QUEUED_REPORTS.end());
+        let ((commands, inbox), (outbox, reports), (spare, spares)) =
+            (bounded(QUEUED_COMMANDS), bounded(queued), bounded(queued));
+        let runner = Runner { simulation, blank: batch, inbox, outbox, spares };
+        let thread = std::thread::Builder::new().name("reflexa-paced".to_owned()).spawn(|| runner.run());
+        let thread =
+            thread.map_err(|cause| Error::new(format!("cannot start the real-time thread: {cause}")))?;
+        Ok(Self { commands, reports, spare, thread })
+    }
+
+    /// Queues a command without waiting. It is handed back if the queue is full or the run is over.
+    pub fn send(&self, command: Command) -> Result<(), Box<Command>> {
+        self.commands.try_send(command).map_err(|unsent| Box::new(TrySendError::into_inner(unsent)))
+    }
+
+    /// Waits up to `patience` for the next report.
+    pub fn listen(&self, patience: Duration) -> Report {
+        self.reports.recv_timeout(patience).unwrap_or_else(|cause| match cause {
+            RecvTimeoutError::Timeout => Report::Nothing,
+            RecvTimeoutError::Disconnected => Report::Ended,
+        })
+    }
+
+    /// Gives a batch back for reuse.
+    pub fn recycle(&self, batch: Box<Batch>) {
+        // A spare too many is simply freed.
+        _ = self.spare.try_send(batch);
+    }
+
+    /// Ends the run if it is still going, and gives back the simulation and how well it kept time.
+    pub fn finish(self) -> Result<(Simulation, Timing), Error> {
+        drop((self.commands, self.reports));
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+struct Runner {
+    simulation: Simulation,
+    blank: Batch,
+    inbox: Receiver<Command>,
+    outbox: Sender<Report>,
+    spares: Receiver<Box<Batch>>,
+}
+
+impl Runner {
+    fn run(mut self) -> Result<(Simulation, Timing), Error> {
+        let start = Instant::now();
+        let mut pacer = Pacer::new(self.simulation.model().step_size(), Duration::ZERO);
+        while !self.simulation.is_finished() && self.obey_until_due(&mut pacer, start) {
+            let started = start.elapsed();
+            let mut batch = self.spares.try_recv().unwrap_or_else(|_| Box::new(self.blank.clone()));
+            self.simulation.advance(1, &mut batch)?;
+            let is_heard = self.outbox.send(Report::Step(batch)).is_ok();
+            pacer.stepped(started, start.elapsed());
+            if !is_heard {
+                break;
+            }
+        }
+        Ok((self.simulation, pacer.timing))
+    }
+
+    /// False if the run is to stop.
+    fn obey_until_due(&mut self, pacer: &mut Pacer, start: Instant) -> bool {
+        // Commands that keep coming must not hold up a step that is due.
+        let mut overdue = 0;
+        while overdue < QUEUED_COMMANDS {
+            let due = pacer.due().and_then(|due| start.checked_add(due));
+            let command = due.map_or_else(
+                || self.inbox.recv().map_err(RecvTimeoutError::from),
+                |due| self.inbox.recv_deadline(due),
+            );
+            overdue +=
+                usize::from(due.is_some_and(|due| due <= Instant::now()) && command != Ok(Command::Pause));
+            let outcome = match command {
+                Err(RecvTimeoutError::Timeout) => return true,
+                Err(RecvTimeoutError::Disconnected) | Ok(Command::Stop) => return false,
+                Ok(Command::Apply(change)) => self.simulation.apply(&change),
+                Ok(Command::Speed(speed)) if speed > 0.0 && speed.is_finite() => {
+                    pacer.set_speed(speed, start.elapsed());
+                    continue;
+                }
+                Ok(Command::Speed(speed)) => {
+                    Err(Error::new(format!("the speed must be above 0, not {speed}")))
+                }
+                Ok(command @ (Command::Pause | Command::Resume)) => {
+                    pacer.set_paused(command == Command::Pause, start.elapsed());
+                    continue;
+                }
+            };
+            let problems = outcome.unwrap_or_else(|error| error.problems().to_vec());
+            if !problems.is_empty() && self.outbox.send(Report::Problems(problems)).is_err() {
+                return false;
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,114 @@
+//! What some steps of a run leave behind.
+
+use std::sync::Arc;
+
+use super::action::Action;
+use super::columns::Columns;
+use crate::engine::events::Events;
+use crate::engine::tap::{Capture, Oddity, Statistics};
+use crate::engine::{Memory, Stretch};
+use crate::{Model, time};
+
+/// The rows or statistics of some steps, and their actions. Reuse one, and nothing is allocated.
+#[derive(Clone)]
+pub struct Batch {
+    pub(crate) model: Model,
+    pub(crate) columns: Arc<Columns>,
+    /// Seconds between rows, or `None` for statistics.
+    every: Option<f64>,
+    /// The step of each row.
+    pub(crate) steps: Vec<u64>,
+    /// By row, then column, then member.
+    values: Vec<f64>,
+    pub(crate) statistics: Vec<Statistics>,
+    pub(crate) events: Events,
+    oddity: Option<Oddity>,
+    end: u64,
+}
+
+impl Batch {
+    /// For a row each `every` seconds, in which pulses are summed; 0 gives one for each step.
+    pub fn of_rows(model: &Model, every: f64) -> Self {
+        Self { every: Some(every), ..Self::of_statistics(model) }
+    }
+
+    /// For a [`Summary`](crate::export::Summary).
+    pub fn of_statistics(model: &Model) -> Self {
+        let (steps, values, statistics, events) = Default::default();
+        Self {
+            model: model.clone(),
+            columns: Arc::default(),
+            every: None,
+            steps,
+            values,
+            statistics,
+            events,
+            oddity: None,
+            end: 0,
+        }
+    }
+
+    pub(crate) fn capture(&self, h: f64) -> Capture {
+        self.every.map_or(Capture::Statistics, |every| Capture::Rows(time::steps(every, h).max(1)))
+    }
+
+    /// Takes what a stretch captured.
+    pub(crate) fn fill(&mut self, memory: &Memory, stretch: Stretch) {
+        let (members, columns) = (self.model.members().len(), self.columns.len());
+        self.end = stretch.first + stretch.steps as u64;
+        self.steps.clear();
+        self.statistics.clear();
+        self.oddity = None;
+        match stretch.capture {
+            Capture::Rows(every) => {
+                let most = (stretch.steps as u64).div_ceil(every) as usize;
+                self.steps.reserve(most);
+                self.values.reserve((most * columns * members).saturating_sub(self.values.len()));
+                self.steps.extend((stretch.first..self.end).filter(|step| step.is_multiple_of(every)));
+            }
+            _ => self.statistics.resize(columns, Statistics::EMPTY),
+        }
+        self.values.resize(self.steps.len() * columns * members, 0.0);
+        for (chunk, tap) in memory.taps() {
+            for (column, part) in self.values.chunks_mut(members).zip(tap.rows.chunks(chunk.len())) {
+                column[chunk.clone()].copy_from_slice(part);
+            }
+            self.statistics.iter_mut().zip(&tap.statistics).for_each(|(total, part)| total.add(*part));
+            tap.oddity.inspect(|oddity| oddity.keep_first(&mut self.oddity));
+        }
+    }
+
+    /// How many steps the run had taken by the end of this batch.
+    pub fn steps_taken(&self) -> u64 {
+        self.end
+    }
+
+    /// The time of each row, in seconds.
+    pub fn times(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.steps.iter().map(|&step| time::seconds(step, self.model.program.h))
+    }
+
+    /// Every member's value in one row and column. Empty if there is no such row or column.
+    pub fn values(&self, row: usize, column: usize) -> &[f64] {
+        let (members, columns) = (self.model.members().len(), self.columns.len());
+        if row < self.steps.len() && column < columns {
+            &self.values[(row * columns + column) * members..][..members]
+        } else {
+            &[]
+        }
+    }
+
+    /// What the members did, by time, then member, then block path.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = Action<'_>> {
+        Action::all(&self.model, &self.events)
+    }
+
+    /// Says which signal is the first to be NaN or infinite, for whom and when.
+    pub fn first_non_finite(&self) -> Option<String> {
+        let Oddity { step, member, column, value } = self.oddity?;
+        let (name, _) = self.columns.get_index(column)?;
+        let (member, time) =
+            (&self.model.cast.roster.names[member], time::seconds(step, self.model.program.h));
+        Some(format!("`{name}` is {value} for member `{member}` at time {time}"))
+    }
+}

@@ -1,0 +1,159 @@
+//! Hands a run over to an edited model, with its state kept.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use reflexa_blocks::engine::circuit::StateKey;
+
+use super::{Run, Simulation, columns, retune};
+use crate::cast::assignment::Assignment;
+use crate::cast::tuning::{Retune, Tuning};
+use crate::compile::INPUT;
+use crate::engine::Memory;
+use crate::engine::carry::Carry;
+use crate::engine::plan::Demand;
+use crate::{Error, Model};
+
+/// The old model and the new, and what was renamed between them.
+struct Edit<'a> {
+    old: &'a Model,
+    new: &'a Model,
+    renamed: &'a [(&'a str, &'a str)],
+}
+
+impl Edit<'_> {
+    /// A renamed subsystem takes all that is in it along.
+    fn rename(&self, path: &str) -> String {
+        let moved = self.renamed.iter().find_map(|(from, to)| {
+            let rest = path
+                .strip_prefix(from)
+                .filter(|rest| rest.is_empty() || rest.starts_with(['/', '.', '[']))?;
+            Some(format!("{to}{rest}"))
+        });
+        moved.unwrap_or_else(|| path.to_owned())
+    }
+
+    fn element(&self, element: usize) -> Option<usize> {
+        self.old.program.params.counterpart(element, &self.new.program.params, |path| self.rename(path))
+    }
+
+    /// Pairs the indices of things whose keys match.
+    fn pair<'k>(
+        &self,
+        old: impl Iterator<Item = &'k StateKey>,
+        new: impl Iterator<Item = &'k StateKey>,
+    ) -> Vec<(usize, usize)> {
+        let mut new: HashMap<&StateKey, usize> = new.zip(0..).collect();
+        let renamed = old.map(|key| StateKey { path: self.rename(&key.path).into(), ..key.clone() });
+        renamed.enumerate().filter_map(|(from, key)| Some((from, new.remove(&key)?))).collect()
+    }
+
+    /// What cues and live changes have done to a member, done again to its new tuning.
+    fn tuning(&self, old: &Tuning, new: &Arc<Tuning>) -> Arc<Tuning> {
+        if !old.is_swapped && old.given.is_empty() && old.cleared.is_empty() {
+            return new.clone();
+        }
+        let set = |&set: &usize| self.new.cast.sets.find(self.old.cast.sets.0.get_index(set)?.0).ok();
+        let given = |given: &Assignment| Some(Assignment { element: self.element(given.element)?, ..*given });
+        Arc::new(new.after(&Retune {
+            sets: old.is_swapped.then(|| old.sets.iter().filter_map(set).collect()),
+            params: old.given.iter().filter_map(given).collect(),
+            clear: old.cleared.iter().filter_map(|&element| self.element(element)).collect(),
+            ..Retune::default()
+        }))
+    }
+}
+
+impl Simulation {
+    /// Goes on with an edited model. Blocks and members that it still has keep their state, and
+    /// live changes stay in force. `renamed` pairs old paths with new ones.
+    ///
+    /// After an error, the old model goes on.
+    pub fn take_over(&mut self, model: &Model, renamed: &[(&str, &str)]) -> Result<(), Error> {
+        let old = &self.run;
+        if model.step_size() != old.model.step_size() {
+            return Err(Error::new("the step size cannot change during a run")
+                .with_help("start the run again".to_owned()));
+        }
+        let edit = Edit { old: &old.model, new: model, renamed };
+        let members: Vec<Option<usize>> =
+            model.members().map(|name| old.model.cast.roster.names.get_index_of(name)).collect();
+        let tunings: Vec<_> = (members.iter().zip(&model.cast.roster.tunings))
+            .map(|(was, new)| was.map_or_else(|| new.clone(), |was| edit.tuning(&old.tunings[was], new)))
+            .collect();
+        let identities: Arc<[_]> = model.cast.identities(model.seed).into();
+
+        let patterns: Option<Vec<String>> = old.patterns.as_ref().map(|patterns| {
+            let renamed = patterns.iter().map(|pattern| edit.rename(pattern));
+            renamed
+                .filter(|pattern| columns::select(&model.program, std::slice::from_ref(pattern)).is_ok())
+                .collect()
+        });
+        let columns = patterns.as_ref().map_or_else(
+            || Ok(columns::outputs(&model.program)),
+            |patterns| columns::select(&model.program, patterns),
+        )?;
+
+        let mut values = Vec::new();
+        let fades: indexmap::IndexMap<_, _> = (old.fades.iter())
+            .filter_map(|(&(element, was), &fade)| {
+                let element = edit.element(element)?;
+                let member = model.cast.roster.names.get_index_of(&old.model.cast.roster.names[was])?;
+                tunings[member].resolve(&model.cast, &model.program.params, identities[member], &mut values);
+                (values[element] == fade.to).then_some(((element, member), fade))
+            })
+            .collect();
+
+        let (from, to) = (&old.model.program.circuit, &model.program.circuit);
+        let mut cells =
+            edit.pair(from.cells.iter().map(|cell| &cell.key), to.cells.iter().map(|cell| &cell.key));
+        // An input whose default was edited takes the new one.
+        cells.retain(|&(was, is)| {
+            to.cells[is].key.block_type != INPUT || from.cells[was].start == to.cells[is].start
+        });
+        // Newcomers start afresh, and so differ from the rest in all but what the room gives everyone.
+        let has_newcomers = members.contains(&None);
+        let differs = |&&(was, is): &&(usize, usize)| {
+            old.memory.plan().varies(from.cells[was].now)
+                || has_newcomers && to.cells[is].key.block_type != INPUT
+        };
+        let Demand { mut varying, params, .. } = retune::demand(model, &tunings, &identities);
+        varying.extend(cells.iter().filter(differs).map(|&(_, is)| to.cells[is].now));
+        varying.extend(fades.keys().map(|&(element, _)| model.program.param_values[element]));
+        let rings = edit.pair(from.rings.iter().map(|ring| &ring.key), to.rings.iter().map(|ring| &ring.key));
+        let varying_rings = rings
+            .iter()
+            .filter(|&&(was, _)| old.memory.plan().classes.ring_varies[was])
+            .map(|&(_, is)| is)
+            .collect();
+
+        let demand = Demand { varying, varying_rings, params, watched: columns.values().copied().collect() };
+        let mut memory = Memory::new(model, demand, &identities, self.machine)?;
+        retune::write_params(&mut memory, model, &tunings, &identities);
+        let (before, after) = (old.memory.plan(), memory.plan());
+        let slots = cells
+            .iter()
+            .map(|&(was, is)| (before.home(from.cells[was].now), after.home(to.cells[is].now)))
+            .collect();
+        memory.carry(&old.memory, &Carry { slots, rings, members });
+        memory.settle()?;
+
+        let steps_taken = old.steps_taken;
+        let next_cue = model.cast.cues.partition_point(|cue| cue.step < steps_taken);
+        let columns = Arc::new(columns);
+        self.run = Run {
+            model: model.clone(),
+            memory,
+            identities,
+            tunings,
+            fades,
+            patterns,
+            columns,
+            steps_taken,
+            next_cue,
+            has_values: false,
+        };
+        self.events.list.clear();
+        Ok(())
+    }
+}
