@@ -1,0 +1,79 @@
+//! What the user is told, and the exit status. A closed terminal or pipe is never a panic.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anstream::stderr;
+use clap::builder::styling::{AnsiColor, Style};
+use reflexa_runtime::export::WriteError;
+use reflexa_runtime::{Error, Problem};
+
+/// Why a command did not get to its end.
+pub enum Failure {
+    Problems(Error),
+    Message(String),
+    ClosedPipe,
+    Interrupted,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Problems(error)
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
+        if error.is_closed_pipe() { Self::ClosedPipe } else { Self::Message(error.to_string()) }
+    }
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        match self {
+            Self::Problems(error) => {
+                show_problems(error.problems());
+                let errors = error.problems().iter().filter(|problem| problem.is_error()).count();
+                if errors > 1 {
+                    note(&format!("found {}", counted(errors, "error")));
+                }
+            }
+            Self::Message(message) => labelled("error", AnsiColor::BrightRed, &message),
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            // As shells report a death by Ctrl-C.
+            Self::Interrupted => return ExitCode::from(130),
+        }
+        ExitCode::FAILURE
+    }
+}
+
+pub fn print(text: &str) -> Result<(), Failure> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).map_err(|cause| {
+        match cause.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Message(format!("cannot write to standard output: {cause}")),
+        }
+    })
+}
+
+pub fn note(text: &str) {
+    _ = writeln!(stderr(), "{text}");
+}
+
+pub fn warn(text: &str) {
+    labelled("warning", AnsiColor::Yellow, text);
+}
+
+fn labelled(label: &str, colour: AnsiColor, text: &str) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    note(&format!("{style}{label}{style:#}: {text}"));
+}
+
+pub fn show_problems(problems: &[Problem]) {
+    // The stream strips the colours where it is no terminal.
+    problems.iter().for_each(|problem| note(&format!("{}\n", problem.render(true))));
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

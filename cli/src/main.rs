@@ -1,0 +1,44 @@
+//! The `reflexa` command.
+
+mod args;
+mod console;
+mod run;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command, SetupArgs};
+use clap::Parser;
+use console::Failure;
+use reflexa_runtime::{Setup, Simulation, bundled_diagrams, reference};
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check(&args),
+        Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
+        Command::Blocks { name: None, .. } => console::print(&reference::overview()),
+        Command::Blocks { name: Some(name), .. } => {
+            reference::describe(&name).map_err(Failure::from).and_then(|text| console::print(&text))
+        }
+        Command::Library => library(),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn check(args: &SetupArgs) -> Result<(), Failure> {
+    let model = args.setup().load()?;
+    console::show_problems(model.warnings());
+    Simulation::new(&model)?;
+    let (blocks, members) =
+        (console::counted(model.blocks().len(), "block"), console::counted(model.members().len(), "member"));
+    console::print(&format!("{} is ready to run: {blocks}, {members}\n", args.diagram.display()))
+}
+
+fn library() -> Result<(), Failure> {
+    let width = bundled_diagrams().map(|address| address.len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for address in bundled_diagrams() {
+        text += &format!("{address:width$}  {}\n", Setup::new(&address).load()?.title());
+    }
+    console::print(&text)
+}
