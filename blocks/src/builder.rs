@@ -199,15 +199,23 @@ impl Builder<'_> {
         folded.unwrap_or_else(|| self.number(0.0))
     }
 
-    /// Combines the truth of values into 1 or 0.
-    pub(crate) fn fold_truth(
-        &mut self,
-        values: &[Value],
-        combine: impl Fn(bool, bool) -> bool + Copy + Send + Sync + 'static,
-    ) -> Value {
-        match *values {
-            [only] => self.map([only], |[x]| flag(is_true(x))),
-            _ => self.fold(values, move |a, b| flag(combine(is_true(a), is_true(b)))),
+    /// 1 where all are true, else 0. The later ones are computed only if the earlier ones are true.
+    pub fn all(&mut self, conditions: &[Value]) -> Value {
+        match *conditions {
+            [only] => self.circuit.and(only, only),
+            _ => conditions
+                .iter()
+                .copied()
+                .reduce(|a, b| self.circuit.and(a, b))
+                .unwrap_or_else(|| self.number(1.0)),
+        }
+    }
+
+    /// 1 where any is true, else 0.
+    pub fn any(&mut self, conditions: &[Value]) -> Value {
+        match *conditions {
+            [_] => self.all(conditions),
+            _ => self.fold(conditions, |a, b| flag(is_true(a) | is_true(b))),
         }
     }
 
@@ -258,6 +266,11 @@ impl Builder<'_> {
         self.circuit.update(state.cell, next, self.site.clock.running);
     }
 
+    /// As `update`, for a next value that is the present one anyway while the subsystem is off.
+    pub(crate) fn update_unguarded(&mut self, state: State, next: Value) {
+        self.circuit.update(state.cell, next, None);
+    }
+
     /// True on the first step that the block runs.
     pub fn is_first_step(&mut self) -> Value {
         if let Some(first) = self.first {
@@ -266,6 +279,12 @@ impl Builder<'_> {
         let (first, never) = (self.state("first", 1.0), self.number(0.0));
         self.update(first, never);
         *self.first.insert(first.now)
+    }
+
+    /// The condition, but false while the block's subsystem is off.
+    pub(crate) fn while_running(&mut self, condition: Value) -> Value {
+        let never = self.number(0.0);
+        self.site.clock.running.map_or(condition, |running| self.choose(running, condition, never))
     }
 
     /// The state of this member's random stream for this block.
@@ -291,8 +310,7 @@ impl Builder<'_> {
         words: &[(String, String)],
         values: &[(String, Vec<Value>)],
     ) {
-        let never = self.number(0.0);
-        let when = self.site.clock.running.map_or(when, |running| self.choose(running, when, never));
+        let when = self.while_running(when);
         let inputs =
             std::iter::once(when).chain(values.iter().flat_map(|(_, signal)| signal.iter().copied()));
         let [] = self.circuit.push(Work::Emit(self.circuit.actions.len()), inputs.collect());

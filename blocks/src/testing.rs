@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::engine::args::Arg;
-use crate::engine::circuit::{Circuit, Origin, Start, Work, evaluate};
+use crate::engine::circuit::{Circuit, Origin, Start, Work};
+use crate::engine::kernel::evaluate;
 use crate::engine::stream::Stream;
 use crate::engine::{Clock, Refusal, Site, build};
 use crate::{BlockType, FieldKind, Value};

@@ -19,7 +19,9 @@
 #[doc(hidden)]
 pub mod authoring;
 mod cast;
+#[allow(missing_docs)]
 mod compile;
+#[allow(missing_docs)]
 mod document;
 mod engine;
 pub mod export;

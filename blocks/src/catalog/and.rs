@@ -10,7 +10,7 @@ pub fn declare() -> BlockType {
 
 fn build(b: &mut Builder) {
     let operands = b.operands("in");
-    let out = b.fold_truth(&operands, |a, b| a & b);
+    let out = b.all(&operands);
     b.output("out", out);
 }
 

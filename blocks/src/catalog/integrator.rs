@@ -20,9 +20,15 @@ fn build(b: &mut Builder) {
     let [low, high] = super::limits(b);
     let start = b.map([initial, low, high], |[initial, low, high]| clamp(initial, low, high));
     let x = b.state_from("x", start);
-    let next = b.map([x.now, u, b.dt(), reset, start, low, high], |[x, u, h, reset, start, low, high]| {
-        pick(is_true(reset), start, clamp(x + h * u, low, high))
-    });
+    let next = if [b.fixed(low), b.fixed(high)] == [Some(f64::NEG_INFINITY), Some(f64::INFINITY)] {
+        b.map([x.now, u, b.dt(), reset, start], |[x, u, h, reset, start]| {
+            pick(is_true(reset), start, x + h * u)
+        })
+    } else {
+        b.map([x.now, u, b.dt(), reset, start, low, high], |[x, u, h, reset, start, low, high]| {
+            pick(is_true(reset), start, clamp(x + h * u, low, high))
+        })
+    };
     b.update(x, next);
     b.output("out", x.now);
 }

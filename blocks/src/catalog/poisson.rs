@@ -19,6 +19,7 @@ fn build(b: &mut Builder) {
         let left = gap - max(0.0, rate) * h;
         [flag(left <= 0.0), left]
     });
+    let due = b.while_running(due);
     let [count, left, drawn] =
         b.map_when([due, none, left, stream.now, first], |[_, _, mut left, state, first]| {
             let mut stream = Stream::from_state(state);
@@ -35,7 +36,7 @@ fn build(b: &mut Builder) {
             [count, left, stream.state()]
         });
     b.update(gap, left);
-    b.update(stream, drawn);
+    b.update_unguarded(stream, drawn);
     b.output("out", count);
 }
 

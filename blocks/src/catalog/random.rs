@@ -55,14 +55,15 @@ fn build(b: &mut Builder) {
     }
 
     let (when, first) = (b.field("when"), b.is_first_step());
-    let due = b.fold_truth(&[when, first], |a, b| a | b);
+    let due = b.any(&[when, first]);
+    let due = b.while_running(due);
     let (held, stream) = (b.state("held", 0.0), b.stream());
     let [out, drawn] = b.map_when([due, held.now, stream.now, p, q], move |[_, _, state, p, q]| {
         let mut stream = Stream::from_state(state);
         [sample(&mut stream, p, q), stream.state()]
     });
-    b.update(held, out);
-    b.update(stream, drawn);
+    b.update_unguarded(held, out);
+    b.update_unguarded(stream, drawn);
     b.output("out", out);
 }
 

@@ -19,8 +19,8 @@ fn build(b: &mut Builder) {
         }
         "min" => b.fold(&u, min),
         "max" => b.fold(&u, max),
-        "any" => b.fold_truth(&u, |a, b| a | b),
-        "all" => b.fold_truth(&u, |a, b| a & b),
+        "any" => b.any(&u),
+        "all" => b.all(&u),
         "argmax" => argmax(b, &u),
         _ => super::norm(b, &u),
     };

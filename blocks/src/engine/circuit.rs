@@ -1,10 +1,11 @@
 //! A diagram as single numbers and the pure operations between them.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::lanes::{EveryLane, Group, Groupwise, Kernel, Lanes, Loop, Region, Slot, TrueLanes, Vectors};
-use crate::math::{is_true, pick};
+use super::kernel::{And, Choose, Identity, Kernel, Map, MapWhen, evaluate};
+use crate::math::is_true;
 
 /// One number for each member: a constant, a parameter or one element of a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +48,8 @@ pub struct Op {
     pub outputs: Vec<Value>,
     /// Whether it only picks its second or third input by the truth of its first.
     pub is_choice: bool,
+    /// The inputs that make no difference where the first is false.
+    pub conditional: Range<usize>,
 }
 
 /// Names a piece of state, so that it outlives an edit of the diagram.
@@ -149,7 +152,8 @@ impl Circuit {
         let steady = matches!(work, Work::Kernel(_)) && inputs.iter().all(|&input| self.is_steady(input));
         let outputs = [(); O].map(|()| self.add(Origin::Op(self.ops.len())));
         outputs.iter().for_each(|output| self.steady[output.index()] = steady);
-        self.ops.push(Op { work, inputs, outputs: outputs.to_vec(), is_choice: false });
+        let conditional = if matches!(work, Work::Emit(_)) { 1..inputs.len() } else { 0..0 };
+        self.ops.push(Op { work, inputs, outputs: outputs.to_vec(), is_choice: false, conditional });
         outputs
     }
 
@@ -163,14 +167,6 @@ impl Circuit {
             }
             None => self.push(Work::Kernel(kernel), inputs.to_vec()),
         }
-    }
-
-    fn apply<const I: usize, const O: usize>(
-        &mut self,
-        inputs: [Value; I],
-        work: impl Groupwise<I, O>,
-    ) -> [Value; O] {
-        self.fold(Arc::new(Loop(work)), &inputs)
     }
 
     pub fn map<const I: usize>(
@@ -190,7 +186,7 @@ impl Circuit {
         inputs: [Value; I],
         function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
     ) -> [Value; O] {
-        self.apply(inputs, EveryLane(function))
+        self.fold(Arc::new(Map(function)), &inputs)
     }
 
     pub fn map_when<const I: usize, const O: usize>(
@@ -198,7 +194,9 @@ impl Circuit {
         inputs: [Value; I],
         function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
     ) -> [Value; O] {
-        self.apply(inputs, TrueLanes(function))
+        let outputs = self.fold(Arc::new(MapWhen(function)), &inputs);
+        outputs.first().into_iter().for_each(|&output| self.mark(output, |op| op.conditional = O + 1..I));
+        outputs
     }
 
     pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
@@ -206,10 +204,24 @@ impl Circuit {
             Some(when) if is_true(when) => then,
             Some(_) => otherwise,
             None => {
-                let chosen = self.map([when, then, otherwise], |[when, a, b]| pick(is_true(when), a, b));
-                self.ops.last_mut().into_iter().for_each(|op| op.is_choice = true);
+                let [chosen] = self.fold(Arc::new(Choose), &[when, then, otherwise]);
+                self.mark(chosen, |op| (op.is_choice, op.conditional) = (true, 1..2));
                 chosen
             }
+        }
+    }
+
+    /// 1 where both are true, else 0.
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        let [both] = self.fold(Arc::new(And), &[a, b]);
+        self.mark(both, |op| op.conditional = 1..2);
+        both
+    }
+
+    /// Describes the operation that was just added for a value, unless it was folded away.
+    fn mark(&mut self, output: Value, describe: impl FnOnce(&mut Op)) {
+        if let Origin::Op(op) = self.origins[output.index()] {
+            describe(&mut self.ops[op]);
         }
     }
 
@@ -229,22 +241,8 @@ impl Circuit {
     }
 
     fn copy(&mut self, value: Value) -> Value {
-        let [copy] = self.push(Work::Kernel(copy_kernel()), vec![value]);
+        let [copy] = self.push(Work::Kernel(Arc::new(Identity)), vec![value]);
         self.steady[copy.index()] = false;
         copy
     }
-}
-
-pub fn copy_kernel() -> Arc<dyn Kernel> {
-    Arc::new(Loop(EveryLane(|x: [f64; 1]| x)))
-}
-
-/// Runs a kernel for one member.
-pub fn evaluate(kernel: &dyn Kernel, inputs: &[f64], outputs: usize) -> Vec<f64> {
-    let mut memory: Vec<Group> = inputs.iter().copied().map(Group::splat).collect();
-    memory.resize(inputs.len() + outputs, Group::default());
-    let slots: Vec<Slot> =
-        (0..memory.len() as u32).map(|start| Slot { region: Region::Shared, start }).collect();
-    kernel.run(&mut Lanes::shared(&mut memory, &mut [], Vectors::BASELINE), &slots);
-    memory[inputs.len()..].iter().map(|group| group.0[0]).collect()
 }

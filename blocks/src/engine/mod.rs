@@ -4,7 +4,9 @@
 
 pub mod args;
 pub mod circuit;
+pub mod kernel;
 pub mod lanes;
+pub mod rows;
 mod site;
 pub mod stream;
 

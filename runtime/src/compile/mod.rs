@@ -23,7 +23,6 @@ pub use node::INPUT;
 pub use order::graph;
 use program::Program;
 use reflexa_blocks::BlockType;
-pub use schedule::schedule_updates;
 
 use crate::problem::Problems;
 

@@ -3,7 +3,7 @@
 use reflexa_blocks::engine::args::Arg;
 use reflexa_blocks::engine::circuit::{Circuit, Start, StateKey};
 use reflexa_blocks::engine::{self, Clock, Site};
-use reflexa_blocks::math::{self, flag, is_true};
+use reflexa_blocks::math::{self, flag};
 use reflexa_blocks::{BlockType, FieldKind, Value};
 
 use super::flat::{Flat, Node, NodeId, NodeKind, Port, Wire, WireId};
@@ -227,6 +227,9 @@ impl Context<'_> {
     }
 }
 
+/// True when both are. Made of choices, so that a plan can drop whichever a parameter decides.
 pub fn both(circuit: &mut Circuit, a: Value, b: Value) -> Value {
-    circuit.map([a, b], |[a, b]| flag(is_true(a) & is_true(b)))
+    let never = circuit.number(0.0);
+    let if_a = circuit.choose(a, b, never);
+    circuit.choose(b, if_a, never)
 }

@@ -36,26 +36,3 @@ pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Option<usize>> {
         stuck => Err(stuck),
     }
 }
-
-/// Has each update that nothing else reads wait for the last reader of the state that it replaces,
-/// so that it can be written in place.
-pub fn schedule_updates(circuit: &Circuit, order: &[usize]) -> Vec<usize> {
-    let (mut rank, mut last_read) =
-        (vec![(None, false); circuit.ops.len()], vec![None; circuit.origins.len()]);
-    // A choice that has been made reads nothing any more.
-    let stands = |op: usize| circuit.ops[op].outputs.iter().all(|&output| maker(circuit, output).is_some());
-    let mut order: Vec<usize> = order.iter().copied().filter(|&op| stands(op)).collect();
-    for (at, &op) in order.iter().enumerate() {
-        rank[op].0 = Some(at);
-        circuit.ops[op].inputs.iter().for_each(|input| last_read[input.index()] = Some(at));
-    }
-    for cell in &circuit.cells {
-        if let Some(op) = cell.next.and_then(|next| maker(circuit, next))
-            && circuit.ops[op].outputs.iter().all(|output| last_read[output.index()].is_none())
-        {
-            rank[op] = rank[op].max((last_read[cell.now.index()], true));
-        }
-    }
-    order.sort_by_key(|&op| rank[op]);
-    order
-}

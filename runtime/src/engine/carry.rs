@@ -24,7 +24,7 @@ impl Memory {
         for (member, was) in pairs() {
             own.iter().for_each(|&(from, to)| self.write(to, member, old.read(from, was)));
         }
-        let row = self.plan().row;
+        let row = self.plan().row_groups;
         for &(from, to) in &carry.rings {
             if !self.plan().classes.ring_varies[to] {
                 self.common_mut().tapes[to] = old.common.tapes[from].clone();

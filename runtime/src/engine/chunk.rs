@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use reflexa_blocks::engine::lanes::{GROUP, Group, Lanes, Region, Vectors};
+use reflexa_blocks::engine::lanes::{Lanes, Region, Vectors};
+use reflexa_blocks::engine::rows::{GROUP, Group, Rows};
 
 use super::events::{Emitter, Events};
 use super::plan::Plan;
@@ -29,7 +30,7 @@ pub struct Common {
 #[derive(Clone)]
 pub struct Chunk {
     pub members: Range<usize>,
-    pub own: Vec<Group>,
+    pub own: Rows,
     pub tapes: Vec<Tape>,
     /// Whether a parameter has changed since what depends on it was computed.
     pub is_unsettled: bool,
@@ -41,7 +42,7 @@ pub struct Chunk {
 #[derive(Clone, Default)]
 pub struct Section {
     pub chunks: Vec<Chunk>,
-    pub scratch: Vec<Group>,
+    pub scratch: Rows,
 }
 
 /// Steps during which nothing comes from outside, so that each chunk can take them all in turn.
@@ -64,13 +65,13 @@ impl Common {
         let size = plan.size(Region::Frame);
         self.frames.resize(self.frames.len().max(stretch.steps * size), Group::default());
         for (step, frame) in (stretch.first..).zip(self.frames.chunks_mut(size).take(stretch.steps)) {
-            frame[plan.home(program.step).start as usize] = Group::splat(step as f64);
+            frame[plan.home(program.step).row as usize] = Group::splat(step as f64);
             for series in &self.recorded.series {
                 let slot = plan.home(program.input_values[series.element]);
                 if slot.region == Region::Shared
                     && let Some(value) = self.recorded.value(series, None, step, program.h)
                 {
-                    self.shared[slot.start as usize] = Group::splat(value);
+                    self.shared[slot.row as usize] = Group::splat(value);
                 }
             }
             plan.step.shared.run(
@@ -94,7 +95,7 @@ impl Chunk {
             for (lane, member) in self.members.clone().enumerate().take_while(|_| slot.region == Region::Own)
             {
                 if let Some(value) = recorded.value(series, Some(member), step, plan.program.h) {
-                    self.own[slot.start as usize + lane / GROUP].0[lane % GROUP] = value;
+                    self.own.set_lane(slot.row as usize, lane, value);
                 }
             }
         }

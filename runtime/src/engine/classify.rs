@@ -9,6 +9,7 @@ use reflexa_blocks::math::is_true;
 use super::plan::Demand;
 use super::specialise::Specialised;
 use crate::compile::graph;
+use crate::compile::program::Program;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Class {
@@ -25,9 +26,8 @@ pub struct Classes {
     pub ring_varies: Vec<bool>,
 }
 
-/// `step` is the number of the step.
-pub fn classify(specialised: &Specialised, demand: &Demand, watched: &[Value], step: Value) -> Classes {
-    let Specialised { circuit, order, assumptions } = specialised;
+pub fn classify(program: &Program, specialised: &Specialised, demand: &Demand, watched: &[Value]) -> Classes {
+    let Specialised { circuit, assumptions } = specialised;
     let (first_op, first_ring) = (circuit.origins.len(), circuit.origins.len() + circuit.ops.len());
     let mut edges = Vec::new();
     for (node, op) in (first_op..).zip(&circuit.ops) {
@@ -64,7 +64,7 @@ pub fn classify(specialised: &Specialised, demand: &Demand, watched: &[Value], s
     let varies = reached(
         &mut demand.varying.iter().copied().chain(streams).map(Value::index).chain(emits()).chain(rings),
     );
-    let moving = circuit.cells.iter().map(|cell| cell.now).chain([step]).map(Value::index);
+    let moving = circuit.cells.iter().map(|cell| cell.now).chain([program.step]).map(Value::index);
     let stepwise = reached(&mut moving.chain(emits()).chain(first_ring..flow.node_count()));
     let class = |node: usize| Class { varies: varies[node], stepwise: stepwise[node] };
 
@@ -77,7 +77,7 @@ pub fn classify(specialised: &Specialised, demand: &Demand, watched: &[Value], s
         .chain(assumptions.iter().map(|&(condition, _)| condition))
         .for_each(|root| is_needed[root.index()] = true);
     let mut ops = vec![None; circuit.ops.len()];
-    for &index in order.iter().rev() {
+    for &index in program.order.iter().rev() {
         let op = &circuit.ops[index];
         let acts = match op.work {
             Work::Emit(_) => circuit.fixed(op.inputs[0]).is_none_or(is_true),

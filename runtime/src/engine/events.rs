@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use reflexa_blocks::engine::lanes::{GROUP, Lanes, Slot};
+use reflexa_blocks::engine::lanes::{Lanes, Slot};
+use reflexa_blocks::engine::rows::GROUP;
+use reflexa_blocks::math::is_true;
 
 use crate::compile::program::Program;
 
@@ -59,19 +61,17 @@ pub struct Emitter<'a> {
 
 impl Emitter<'_> {
     pub fn emit(&mut self, action: usize, lanes: &Lanes, slots: &[Slot]) {
-        for group in (0..lanes.groups()).filter(|&group| lanes.get(slots[0], group).any_true()) {
-            let members = (self.members.start + group * GROUP..self.members.end).take(GROUP);
-            for (lane, member) in
-                members.enumerate().filter(|&(lane, _)| lanes.get(slots[0], group).0[lane] > 0.0)
+        let when = lanes.get(slots[0]);
+        if when.is_idle() {
+            return;
+        }
+        for group in (0..lanes.groups()).filter(|&group| when.group(group).any_true()) {
+            for lane in
+                (group * GROUP..self.members.len()).take(GROUP).filter(|&lane| is_true(when.lane(lane)))
             {
-                let values = self.events.values.len();
-                self.events.list.push(Event {
-                    step: self.step,
-                    member: member as u32,
-                    action: action as u32,
-                    values,
-                });
-                self.events.values.extend(slots[1..].iter().map(|&slot| lanes.get(slot, group).0[lane]));
+                let (member, values) = ((self.members.start + lane) as u32, self.events.values.len());
+                self.events.list.push(Event { step: self.step, member, action: action as u32, values });
+                self.events.values.extend(slots[1..].iter().map(|&slot| lanes.get(slot).lane(lane)));
             }
         }
     }

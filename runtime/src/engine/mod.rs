@@ -6,6 +6,7 @@ mod classify;
 mod code;
 pub mod events;
 pub mod plan;
+mod sequence;
 mod specialise;
 pub mod tap;
 mod tape;
@@ -18,7 +19,8 @@ use chunk::{Chunk, Common, Section};
 use events::Events;
 use plan::{Demand, Plan};
 use reflexa_blocks::engine::circuit::Start;
-use reflexa_blocks::engine::lanes::{GROUP, Group, Lanes, Region, Slot, Vectors};
+use reflexa_blocks::engine::lanes::{Lanes, Region, Slot, Vectors};
+use reflexa_blocks::engine::rows::{GROUP, Group, Row, Rows};
 use reflexa_blocks::engine::stream::{self, Stream};
 use reflexa_blocks::math::is_true;
 use tap::Tap;
@@ -27,9 +29,6 @@ use workers::Workers;
 
 use crate::cast::assignment::Identity;
 use crate::{Error, Model};
-
-/// Fewer members than this are not worth waking a thread for.
-const LEAST_FOR_A_THREAD: usize = 256;
 
 /// How the work is laid out. None of it can change a result.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +40,7 @@ pub struct Machine {
 
 impl Default for Machine {
     fn default() -> Self {
-        Self { threads: 1, chunk_groups: 16, vectors: Vectors::widest() }
+        Self { threads: 1, chunk_groups: 64, vectors: Vectors::widest() }
     }
 }
 
@@ -84,15 +83,16 @@ impl Memory {
         machine: Machine,
     ) -> Result<Self, Error> {
         let members = identities.len();
-        let row = machine.chunk_groups.min(members.div_ceil(GROUP));
+        // Chunks of about one size, so that threads get about equal shares.
+        let row = members.div_ceil(GROUP).div_ceil(members.div_ceil(machine.chunk_groups * GROUP));
         let plan = Arc::new(Plan::new(model.program.clone(), demand, row));
         let chunk_count = members.div_ceil(row * GROUP);
-        check_size(chunk_count as u64 * plan.size(Region::Own) as u64, model.memory_limit)?;
+        check_size(chunk_count as u64 * (plan.size(Region::Own) * (row + 1)) as u64, model.memory_limit)?;
 
         let tapes = vec![Tape::default(); model.program.circuit.rings.len()];
         let chunk = |index: usize| Chunk {
             members: index * row * GROUP..members.min((index + 1) * row * GROUP),
-            own: vec![Group::default(); plan.size(Region::Own)],
+            own: Rows::new(plan.size(Region::Own), row),
             tapes: tapes.clone(),
             is_unsettled: true,
             events: Events::default(),
@@ -109,7 +109,10 @@ impl Memory {
         };
         let mut memory = Self {
             common: Arc::new(common),
-            sections: vec![Section { chunks: (0..chunk_count).map(chunk).collect(), scratch: Vec::new() }],
+            sections: vec![Section {
+                chunks: (0..chunk_count).map(chunk).collect(),
+                scratch: Rows::default(),
+            }],
             chunks_per_section: chunk_count,
             members,
             last_frame: 0,
@@ -144,11 +147,10 @@ impl Memory {
     /// Shares the chunks out among at most `threads` sections.
     pub fn divide(&mut self, threads: usize) {
         let chunks: Vec<Chunk> = self.sections.drain(..).flat_map(|section| section.chunks).collect();
-        self.chunks_per_section =
-            chunks.len().div_ceil(threads.min(self.members / LEAST_FOR_A_THREAD).max(1));
+        self.chunks_per_section = chunks.len().div_ceil(threads.max(1));
         let mut chunks = chunks.into_iter().peekable();
         while chunks.peek().is_some() {
-            let scratch = vec![Group::default(); self.plan().size(Region::Scratch)];
+            let scratch = Rows::new(self.plan().size(Region::Scratch), self.plan().row_groups);
             self.sections
                 .push(Section { chunks: chunks.by_ref().take(self.chunks_per_section).collect(), scratch });
         }
@@ -173,7 +175,7 @@ impl Memory {
 
     /// A member's section, chunk in that, and lane in that.
     fn locate(&self, member: usize) -> (usize, usize, usize) {
-        let lanes = self.plan().row * GROUP;
+        let lanes = self.plan().row_groups * GROUP;
         (member / lanes / self.chunks_per_section, member / lanes % self.chunks_per_section, member % lanes)
     }
 
@@ -188,13 +190,13 @@ impl Memory {
     }
 
     pub fn read(&self, slot: Slot, member: usize) -> f64 {
-        let start = slot.start as usize;
+        let row = slot.row as usize;
         match slot.region {
-            Region::Shared => self.common.shared[start].0[0],
-            Region::Frame => self.common.frame(self.last_frame)[start].0[0],
+            Region::Shared => self.common.shared[row].0[0],
+            Region::Frame => self.common.frame(self.last_frame)[row].0[0],
             Region::Own | Region::Scratch => {
                 let (chunk, lane) = self.chunk(member);
-                chunk.own[start + lane / GROUP].0[lane % GROUP]
+                chunk.own.get(row).lane(lane)
             }
         }
     }
@@ -205,17 +207,17 @@ impl Memory {
             return self.write_all(slot, value);
         }
         let (chunk, lane) = self.chunk_mut(member);
-        chunk.own[slot.start as usize + lane / GROUP].0[lane % GROUP] = value;
+        chunk.own.set_lane(slot.row as usize, lane, value);
     }
 
     pub fn write_all(&mut self, slot: Slot, value: f64) {
-        let (start, row, value) = (slot.start as usize, self.plan().row, Group::splat(value));
+        let row = slot.row as usize;
         let frame = self.last_frame * self.plan().size(Region::Frame);
         match slot.region {
-            Region::Shared => self.common_mut().shared[start] = value,
-            Region::Frame => self.common_mut().frames[frame + start] = value,
+            Region::Shared => self.common_mut().shared[row] = Group::splat(value),
+            Region::Frame => self.common_mut().frames[frame + row] = Group::splat(value),
             Region::Own | Region::Scratch => {
-                self.chunks_mut().for_each(|chunk| chunk.own[start..][..row].fill(value))
+                self.chunks_mut().for_each(|chunk| chunk.own.set(row, Row::Even(value)))
             }
         }
     }
@@ -251,8 +253,9 @@ impl Memory {
             .filter(|chunk| chunk.is_unsettled)
         {
             let groups = chunk.groups();
+            chunk.own.even_out(chunk.members.len());
             plan.settle.own.run(
-                &mut Lanes::members([&mut chunk.own, &mut []], [shared, &[]], groups, *vectors),
+                &mut Lanes::members([&mut chunk.own, &mut Rows::default()], [shared, &[]], groups, *vectors),
                 &mut [],
                 None,
             );
@@ -284,14 +287,15 @@ impl Memory {
 
     fn grow_tapes(&mut self) -> Result<(), Error> {
         let plan = self.common.plan.clone();
-        let mut total = (self.chunks().count() * plan.size(Region::Own)) as u64;
+        let mut total = (self.chunks().count() * plan.size(Region::Own) * (plan.row_groups + 1)) as u64;
         let mut growth = Vec::new();
         for (index, &length) in plan.ring_lengths.iter().enumerate() {
             let mut need = |tape: &Tape, members: Option<&std::ops::Range<usize>>, is_unsettled: bool| {
                 let lengths = members.cloned().unwrap_or(0..1).map(|member| self.read(length, member));
                 let rows = if is_unsettled { Tape::rows_for(lengths.fold(1.0, f64::max)) } else { 0 }
                     .max(tape.rows() as u64);
-                total = total.saturating_add(rows.saturating_mul(members.map_or(1, |_| plan.row as u64)));
+                total = total
+                    .saturating_add(rows.saturating_mul(members.map_or(1, |_| plan.row_groups as u64) + 1));
                 growth.extend((rows > tape.rows() as u64).then_some((
                     index,
                     members.map(|members| members.start),
@@ -308,7 +312,7 @@ impl Memory {
         check_size(total, self.limit)?;
         for (ring, member, rows) in growth {
             match member {
-                Some(member) => self.chunk_mut(member).0.tapes[ring].grow(rows, plan.row),
+                Some(member) => self.chunk_mut(member).0.tapes[ring].grow(rows, plan.row_groups),
                 None => self.common_mut().tapes[ring].grow(rows, 1),
             }
         }

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::{Circuit, Origin, Work, copy_kernel};
+use reflexa_blocks::engine::circuit::{Circuit, Origin, Work};
+use reflexa_blocks::engine::kernel::Identity;
 use reflexa_blocks::engine::lanes::{Region, Slot};
 
 use super::classify::{Class, Classes, classify};
 use super::code::Code;
+use super::sequence::{Item, sequence};
 use super::specialise::specialise;
 use crate::compile::program::Program;
 
@@ -37,10 +39,10 @@ pub struct Plan {
     /// Run when parameters have changed.
     pub settle: Pass,
     pub step: Pass,
-    /// The groups in each region.
+    /// The rows in each region.
     sizes: [usize; 4],
     /// The groups in a row of a chunk.
-    pub row: usize,
+    pub row_groups: usize,
     homes: Vec<Option<Slot>>,
     /// Where each watched value is after a step.
     pub watched: Vec<Slot>,
@@ -51,23 +53,22 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(program: Arc<Program>, demand: Demand, row: usize) -> Self {
+    pub fn new(program: Arc<Program>, demand: Demand, row_groups: usize) -> Self {
         let specialised = specialise(&program, &demand);
         let circuit = &specialised.circuit;
         let watched: Vec<Value> =
             demand.watched.iter().map(|&(value, _)| circuit.resolve(value).unwrap_or(value)).collect();
-        let classes = classify(&specialised, &demand, &watched, program.step);
+        let classes = classify(&program, &specialised, &demand, &watched);
         let mut planner = Planner {
             circuit,
             classes: &classes,
-            row,
             sizes: [0; 4],
             homes: vec![None; circuit.origins.len()],
             before_update: HashMap::new(),
             copies: Pass::default(),
         };
         let of_class = |varies, stepwise| -> Vec<usize> {
-            specialised
+            program
                 .order
                 .iter()
                 .copied()
@@ -96,7 +97,19 @@ impl Plan {
         let Planner { sizes, homes, copies: mut step, .. } = planner;
         step.shared.append(shared);
         step.own.append(own);
-        Self { program, demand, settle, step, sizes, row, homes, watched, ring_lengths, assumptions, classes }
+        Self {
+            program,
+            demand,
+            settle,
+            step,
+            sizes,
+            row_groups,
+            homes,
+            watched,
+            ring_lengths,
+            assumptions,
+            classes,
+        }
     }
 
     pub fn size(&self, region: Region) -> usize {
@@ -124,7 +137,6 @@ impl Plan {
 struct Planner<'a> {
     circuit: &'a Circuit,
     classes: &'a Classes,
-    row: usize,
     sizes: [usize; 4],
     homes: Vec<Option<Slot>>,
     /// Copies of cells as they were at the start of the step, and the code that makes them.
@@ -133,14 +145,14 @@ struct Planner<'a> {
 }
 
 fn copy(code: &mut Code, from: Slot, to: Slot) {
-    code.push(Work::Kernel(copy_kernel()), &[from, to]);
+    code.push(Work::Kernel(Arc::new(Identity)), &[from, to]);
 }
 
 impl Planner<'_> {
     fn allocate(&mut self, region: Region) -> Slot {
         let size = &mut self.sizes[region as usize];
-        let slot = Slot { region, start: *size as u32 };
-        *size += if matches!(region, Region::Own | Region::Scratch) { self.row } else { 1 };
+        let slot = Slot { region, row: *size as u32 };
+        *size += 1;
         slot
     }
 
@@ -175,6 +187,11 @@ impl Planner<'_> {
         slot
     }
 
+    /// Where the members' code reads a value. It runs after the shared code has updated its cells.
+    fn operand(&mut self, value: Value) -> Slot {
+        if self.classes.values[value.index()].varies { self.home(value) } else { self.readable(value) }
+    }
+
     /// Code in which every value has a place of its own.
     fn plain(&mut self, ops: &[usize]) -> Code {
         let mut code = Code::default();
@@ -203,9 +220,20 @@ impl Planner<'_> {
     /// Code that updates state in place where it can, and reuses scratch rows so that they stay in cache.
     fn own_step(&mut self, ops: &[usize], watched: &[Value]) -> Code {
         let circuit = self.circuit;
+        let items = sequence(
+            circuit,
+            ops,
+            watched.iter().copied().chain(circuit.cells.iter().filter_map(|cell| cell.next)),
+        );
         let mut last_use = vec![0; circuit.origins.len()];
-        for (at, op) in ops.iter().map(|&op| &circuit.ops[op]).enumerate() {
-            op.inputs.iter().chain(&op.outputs).for_each(|value| last_use[value.index()] = at);
+        for (at, item) in items.iter().enumerate() {
+            if let Item::Op(op) = *item {
+                circuit.ops[op]
+                    .inputs
+                    .iter()
+                    .chain(&circuit.ops[op].outputs)
+                    .for_each(|value| last_use[value.index()] = at);
+            }
         }
         let mut is_watched = vec![false; circuit.origins.len()];
         watched.iter().for_each(|value| is_watched[value.index()] = true);
@@ -213,15 +241,19 @@ impl Planner<'_> {
             self.updates(true).into_iter().map(|(now, next)| (next, now)).collect();
 
         let (mut code, mut commits, mut free) = (Code::default(), Vec::new(), Vec::new());
-        for (at, op) in ops.iter().map(|&op| &circuit.ops[op]).enumerate() {
-            let mut slots = Vec::new();
-            for &input in &op.inputs {
-                slots.push(if self.classes.values[input.index()].varies {
-                    self.home(input)
-                } else {
-                    self.readable(input)
-                });
-            }
+        for (at, item) in items.into_iter().enumerate() {
+            let op = match item {
+                Item::Op(op) => &circuit.ops[op],
+                Item::Guard(condition) => {
+                    code.begin_guard(self.operand(condition));
+                    continue;
+                }
+                Item::End => {
+                    code.end_guard();
+                    continue;
+                }
+            };
+            let mut slots: Vec<Slot> = op.inputs.iter().map(|&input| self.operand(input)).collect();
             let release = |values: &[Value], slots: &[Slot], last_use: &mut [usize], free: &mut Vec<Slot>| {
                 for (value, slot) in
                     values.iter().zip(slots).filter(|(_, slot)| slot.region == Region::Scratch)

@@ -4,16 +4,15 @@
 use std::collections::HashMap;
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::{Circuit, Origin, Work, evaluate};
+use reflexa_blocks::engine::circuit::{Circuit, Origin, Work};
+use reflexa_blocks::engine::kernel::evaluate;
 use reflexa_blocks::math::is_true;
 
 use super::plan::Demand;
 use crate::compile::program::Program;
-use crate::compile::schedule_updates;
 
 pub struct Specialised {
     pub circuit: Circuit,
-    pub order: Vec<usize>,
     /// The conditions that were taken as given, each with its truth.
     pub assumptions: Vec<(Value, bool)>,
 }
@@ -70,5 +69,5 @@ pub fn specialise(program: &Program, demand: &Demand) -> Specialised {
         let length = circuit.rings[index].length;
         circuit.rings[index].length = circuit.resolve(length).unwrap_or(length);
     }
-    Specialised { order: schedule_updates(&circuit, &program.order), circuit, assumptions }
+    Specialised { circuit, assumptions }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use reflexa_blocks::engine::lanes::{GROUP, Group, Lanes};
+use reflexa_blocks::engine::lanes::Lanes;
+use reflexa_blocks::engine::rows::{GROUP, Group, Row};
 use reflexa_blocks::math::pick;
 
 use super::plan::Plan;
@@ -68,8 +69,9 @@ impl Tap {
             Capture::Nothing => {}
             Capture::Statistics => self.statistics.resize(columns, Statistics::EMPTY),
             Capture::Rows(every) => {
-                self.rows.reserve((steps as u64).div_ceil(every) as usize * columns * plan.row * GROUP);
-                self.sums.resize(if every > 1 { columns * plan.row } else { 0 }, Group::default());
+                self.rows
+                    .reserve((steps as u64).div_ceil(every) as usize * columns * plan.row_groups * GROUP);
+                self.sums.resize(if every > 1 { columns * plan.row_groups } else { 0 }, Group::default());
             }
         }
     }
@@ -94,15 +96,17 @@ impl Tap {
         for (column, (&slot, &(_, is_pulse))) in plan.watched.iter().zip(&plan.demand.watched).enumerate() {
             let start = self.rows.len();
             if is_pulse && every > 1 {
-                for (group, sum) in self.sums[column * plan.row..][..lanes.groups()].iter_mut().enumerate() {
-                    let pulses = *lanes.get(slot, group);
+                for (group, sum) in
+                    self.sums[column * plan.row_groups..][..lanes.groups()].iter_mut().enumerate()
+                {
+                    let pulses = lanes.get(slot).group(group);
                     *sum = Group(std::array::from_fn(|lane| sum.0[lane] + pulses.0[lane]));
                     if is_row {
                         self.rows.extend(std::mem::take(sum).0);
                     }
                 }
             } else if is_row {
-                (0..lanes.groups()).for_each(|group| self.rows.extend(lanes.get(slot, group).0));
+                (0..lanes.groups()).for_each(|group| self.rows.extend(lanes.get(slot).group(group).0));
             }
             if is_row {
                 self.rows.truncate(start + members.len());
@@ -117,9 +121,21 @@ impl Tap {
 
     fn accumulate(&mut self, plan: &Plan, lanes: &Lanes, step: u64, members: &Range<usize>) {
         for (column, (&slot, total)) in plan.watched.iter().zip(&mut self.statistics).enumerate() {
+            let row = lanes.get(slot);
+            if let Row::Even(value) = row
+                && value.is_finite()
+            {
+                total.add(Statistics {
+                    min: value,
+                    max: value,
+                    sum: value * members.len() as f64,
+                    count: members.len() as u64,
+                });
+                continue;
+            }
             let (mut min, mut max, mut sum) = ([total.min; GROUP], [total.max; GROUP], [0.0; GROUP]);
             let mut done = members.len() / GROUP * GROUP;
-            for values in (0..done / GROUP).map(|group| lanes.get(slot, group).0) {
+            for values in (0..done / GROUP).map(|group| row.group(group).0) {
                 for lane in 0..GROUP {
                     min[lane] = pick(values[lane] < min[lane], values[lane], min[lane]);
                     max[lane] = pick(values[lane] > max[lane], values[lane], max[lane]);
@@ -135,7 +151,7 @@ impl Tap {
                 done = 0;
             }
             for lane in done..members.len() {
-                match lanes.get(slot, lane / GROUP).0[lane % GROUP] {
+                match row.lane(lane) {
                     value if value.is_finite() => {
                         total.add(Statistics { min: value, max: value, sum: value, count: 1 })
                     }

@@ -1,13 +1,11 @@
 //! The recent past of a signal, for each member of a chunk.
 
-use reflexa_blocks::engine::lanes::{GROUP, Group, Lanes, Region, Slot};
+use reflexa_blocks::engine::lanes::{Lanes, Slot};
+use reflexa_blocks::engine::rows::{GROUP, Row, Rows};
 
 /// A ring of rows. Their number is a power of two, so a position wraps with a mask.
 #[derive(Clone, Default)]
-pub struct Tape {
-    groups: Vec<Group>,
-    rows: usize,
-}
+pub struct Tape(Rows);
 
 impl Tape {
     /// The rows that `length` positions take.
@@ -16,62 +14,52 @@ impl Tape {
     }
 
     pub fn rows(&self) -> usize {
-        self.rows
+        self.0.count()
     }
 
     /// Grows to `rows` rows of `width` groups. Repeating the ring leaves every position where it is looked for.
     pub fn grow(&mut self, rows: usize, width: usize) {
-        if rows > self.rows {
-            self.groups = match self.rows {
-                0 => vec![Group::default(); rows * width],
-                _ => self.groups.repeat(rows / self.rows),
-            };
-            self.rows = rows;
+        match self.rows() {
+            0 => self.0 = Rows::new(rows, width),
+            fewer if fewer < rows => self.0 = self.0.repeat(rows / fewer),
+            _ => {}
         }
     }
 
-    fn index(&self, position: f64, group: usize) -> usize {
-        (position as usize & (self.rows - 1)) * (self.groups.len() >> self.rows.trailing_zeros()) + group
+    fn row(&self, position: f64) -> usize {
+        position as usize & (self.rows() - 1)
     }
 
     /// Copies one member's past from another tape.
     pub fn carry(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        for position in (0..self.rows).map(|row| row as f64).filter(|_| from.rows > 0) {
-            let index = self.index(position, lane / GROUP);
-            self.groups[index].0[lane % GROUP] =
-                from.groups[from.index(position, from_lane / GROUP)].0[from_lane % GROUP];
+        for row in (0..self.rows()).filter(|_| from.rows() > 0) {
+            self.0.set_lane(row, lane, from.0.get(row % from.rows()).lane(from_lane));
         }
     }
 
     pub fn recall(&self, lanes: &mut Lanes, position: Slot, out: Slot) {
-        for group in 0..lanes.groups() {
-            let positions = lanes.get(position, group).0;
-            let values = match is_common(position) {
-                true => self.groups[self.index(positions[0], group)],
-                false => {
-                    Group(std::array::from_fn(|lane| self.groups[self.index(positions[lane], group)].0[lane]))
-                }
+        let groups = lanes.groups();
+        if let Row::Even(position) = lanes.get(position) {
+            return match self.0.get(self.row(position)) {
+                Row::Even(value) => lanes.set_even(out, value),
+                Row::Spread(values) => lanes.overwrite(out, true).copy_from_slice(&values[..groups]),
             };
-            lanes.set(out, group, values);
+        }
+        for group in 0..groups {
+            let positions = lanes.get(position).group(group).0;
+            lanes.overwrite(out, true)[group].0 =
+                std::array::from_fn(|lane| self.0.get(self.row(positions[lane])).lane(group * GROUP + lane));
         }
     }
 
     pub fn store(&mut self, lanes: &Lanes, position: Slot, value: Slot) {
-        for group in 0..lanes.groups() {
-            let (positions, values) = (&lanes.get(position, group).0, lanes.get(value, group));
-            if is_common(position) {
-                let index = self.index(positions[0], group);
-                self.groups[index] = *values;
-                continue;
-            }
-            for (lane, &position) in positions.iter().enumerate() {
-                let index = self.index(position, group);
-                self.groups[index].0[lane] = values.0[lane];
+        match (lanes.get(position), lanes.get(value)) {
+            (Row::Even(position), values) => self.0.set(self.row(position), values),
+            (positions, values) => {
+                (0..lanes.groups() * GROUP).for_each(|lane| {
+                    self.0.set_lane(self.row(positions.lane(lane)), lane, values.lane(lane))
+                });
             }
         }
     }
-}
-
-fn is_common(slot: Slot) -> bool {
-    matches!(slot.region, Region::Shared | Region::Frame)
 }

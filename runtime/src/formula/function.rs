@@ -43,7 +43,10 @@ pub mod binding {
 /// Where one symbol begins another, the longer comes first.
 pub static OPERATORS: [(Function, u8); 14] = [
     (function!("or", |a, b| flag(is_true(a) | is_true(b))), binding::OR),
-    (function!("and", |a, b| flag(is_true(a) & is_true(b))), binding::AND),
+    (
+        Function { name: "and", arity: 2, apply: |circuit, values| circuit.and(values[0], values[1]) },
+        binding::AND,
+    ),
     (function!("<=", |a, b| flag(a <= b)), binding::COMPARISON),
     (function!(">=", |a, b| flag(a >= b)), binding::COMPARISON),
     (function!("==", |a, b| flag(a == b)), binding::COMPARISON),

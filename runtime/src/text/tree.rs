@@ -58,6 +58,8 @@ fn report(text: &Spot, errors: &[toml::de::Error], problems: &mut Problems) -> b
             Some("use straight quotes (\"); a word processor has curled these".to_owned())
         } else if is_unquoted(error) {
             Some(format!("put it in quotes: \"{}\"", spot.text()))
+        } else if error.message().contains("unquoted key") {
+            Some("a name with accents, spaces or a slash needs quotes, as in \"größe\" = 1".to_owned())
         } else if error.message().contains("duplicate") {
             Some(format!("`{}` is already given above; remove or rename one of the two", spot.text()))
         } else if spot.text().starts_with(',') {

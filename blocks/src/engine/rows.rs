@@ -1,0 +1,126 @@
+//! The values of a chunk of members.
+//!
+//! Most signals of a behaviour model are the same for a whole chunk most of the time: nobody is
+//! startled, and the room is silent. Such a row is *even*, and is stored and computed only once.
+
+/// Members that are computed together.
+pub const GROUP: usize = 8;
+
+/// One value of [`GROUP`] members: a cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Group(pub [f64; GROUP]);
+
+impl Group {
+    #[inline(always)]
+    pub fn splat(value: f64) -> Self {
+        Self([value; GROUP])
+    }
+
+    #[inline(always)]
+    pub fn any_true(&self) -> bool {
+        self.0.iter().fold(false, |any, &x| any | (x > 0.0))
+    }
+}
+
+/// One value of every member in a chunk.
+#[derive(Clone, Copy)]
+pub enum Row<'a> {
+    Even(f64),
+    Spread(&'a [Group]),
+}
+
+impl Row<'_> {
+    #[inline]
+    pub fn group(self, group: usize) -> Group {
+        match self {
+            Self::Even(value) => Group::splat(value),
+            Self::Spread(groups) => groups[group],
+        }
+    }
+
+    #[inline]
+    pub fn lane(self, lane: usize) -> f64 {
+        match self {
+            Self::Even(value) => value,
+            Self::Spread(groups) => groups[lane / GROUP].0[lane % GROUP],
+        }
+    }
+
+    /// Whether it is known to be false for everyone.
+    #[inline]
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::Even(value) if !crate::math::is_true(value))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Rows {
+    /// The value of each even row.
+    pub(super) heads: Vec<Group>,
+    /// The groups of each spread row, `length` apart.
+    pub(super) bodies: Vec<Group>,
+    pub(super) is_spread: Vec<bool>,
+    pub(super) length: usize,
+}
+
+impl Rows {
+    /// `count` rows of zeros, each of `length` groups.
+    pub fn new(count: usize, length: usize) -> Self {
+        let zeros = |count| vec![Group::default(); count];
+        Self { heads: zeros(count), bodies: zeros(count * length), is_spread: vec![false; count], length }
+    }
+
+    pub fn count(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// The same rows, `times` over.
+    pub fn repeat(&self, times: usize) -> Self {
+        Self {
+            heads: self.heads.repeat(times),
+            bodies: self.bodies.repeat(times),
+            is_spread: self.is_spread.repeat(times),
+            length: self.length,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> Row<'_> {
+        match self.is_spread[row] {
+            true => Row::Spread(&self.bodies[row * self.length..][..self.length]),
+            false => Row::Even(self.heads[row].0[0]),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, values: Row) {
+        self.is_spread[row] = matches!(values, Row::Spread(_));
+        match values {
+            Row::Even(value) => self.heads[row] = Group::splat(value),
+            Row::Spread(groups) => self.bodies[row * self.length..][..groups.len()].copy_from_slice(groups),
+        }
+    }
+
+    pub fn set_lane(&mut self, row: usize, lane: usize, value: f64) {
+        let (head, body) = (self.heads[row], &mut self.bodies[row * self.length..][..self.length]);
+        if !self.is_spread[row] {
+            if head.0[0].to_bits() == value.to_bits() {
+                return;
+            }
+            body.fill(head);
+            self.is_spread[row] = true;
+        }
+        body[lane / GROUP].0[lane % GROUP] = value;
+    }
+
+    /// Makes even the rows in which the first `lanes` members agree.
+    pub fn even_out(&mut self, lanes: usize) {
+        for row in 0..self.count() {
+            let (values, first) = (self.get(row), self.get(row).lane(0));
+            if self.is_spread[row] && (1..lanes).all(|lane| values.lane(lane).to_bits() == first.to_bits()) {
+                self.set(row, Row::Even(first));
+            }
+        }
+    }
+}

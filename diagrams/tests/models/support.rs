@@ -1,0 +1,114 @@
+use std::collections::HashMap;
+
+use reflexa_runtime::{Batch, Setup, Simulation};
+
+pub struct Event {
+    pub time: f64,
+    pub member: usize,
+    pub name: String,
+    pub words: Vec<String>,
+    pub values: HashMap<String, Vec<f64>>,
+}
+
+/// A whole run: each column by member and step, and the actions.
+pub struct Run {
+    pub h: f64,
+    members: Vec<String>,
+    columns: HashMap<String, Vec<Vec<f64>>>,
+    pub events: Vec<Event>,
+}
+
+pub type Inputs = Vec<(&'static str, Vec<f64>)>;
+
+impl Run {
+    pub fn of(setup: &Setup) -> Self {
+        Self::driven(setup, |_| Vec::new())
+    }
+
+    /// `inputs` gives the inputs at each time.
+    pub fn driven(setup: &Setup, inputs: impl Fn(f64) -> Inputs) -> Self {
+        Self::watching(setup, &[], inputs)
+    }
+
+    pub fn watching(setup: &Setup, patterns: &[&str], inputs: impl Fn(f64) -> Inputs) -> Self {
+        let model = setup.load().unwrap();
+        let (mut simulation, mut batch) = (Simulation::new(&model).unwrap(), Batch::of_rows(&model, 0.0));
+        if !patterns.is_empty() {
+            simulation.watch(patterns.iter().copied()).unwrap();
+        }
+        let members: Vec<String> = model.members().map(str::to_owned).collect();
+        let mut series = vec![vec![Vec::new(); members.len()]; simulation.columns().len()];
+        let mut events = Vec::new();
+        while !simulation.is_finished() {
+            for (name, values) in inputs(simulation.steps_taken() as f64 * model.step_size()) {
+                simulation.set_input(name, &values).unwrap();
+            }
+            simulation.advance(1, &mut batch).unwrap();
+            for (column, by_member) in series.iter_mut().enumerate() {
+                by_member
+                    .iter_mut()
+                    .zip(batch.values(0, column))
+                    .for_each(|(values, &value)| values.push(value));
+            }
+            events.extend(batch.actions().map(|action| Event {
+                time: action.time(),
+                member: members.iter().position(|name| name == action.member()).unwrap(),
+                name: action.name().to_owned(),
+                words: action.words().map(|(_, word)| word.to_owned()).collect(),
+                values: action.values().map(|(name, values)| (name.to_owned(), values.to_vec())).collect(),
+            }));
+        }
+        Self {
+            h: model.step_size(),
+            members,
+            columns: simulation.columns().map(str::to_owned).zip(series).collect(),
+            events,
+        }
+    }
+
+    pub fn has_no_nan(&self) -> bool {
+        self.columns.values().flatten().flatten().all(|value| !value.is_nan())
+    }
+
+    pub fn member(&self, name: &str) -> usize {
+        self.members.iter().position(|member| member == name).unwrap()
+    }
+
+    pub fn all(&self, column: &str) -> &[Vec<f64>] {
+        &self.columns[column]
+    }
+
+    pub fn at(&self, column: &str, member: usize, time: f64) -> f64 {
+        self.all(column)[member][(time / self.h).round() as usize]
+    }
+
+    /// The start and the end of each time that a column is true.
+    pub fn spells(&self, column: &str, member: usize) -> Vec<(f64, f64)> {
+        let (mut spells, mut step) = (Vec::new(), 0);
+        for run in self.all(column)[member].chunk_by(|a, b| (*a > 0.0) == (*b > 0.0)) {
+            spells.extend((run[0] > 0.0).then(|| (step as f64 * self.h, (step + run.len()) as f64 * self.h)));
+            step += run.len();
+        }
+        spells
+    }
+
+    /// The actions of a name that have a word, or all of them for "".
+    pub fn actions(&self, name: &str, word: &str) -> Vec<&Event> {
+        self.events
+            .iter()
+            .filter(|event| {
+                event.name == name && (word.is_empty() || event.words.iter().any(|own| own == word))
+            })
+            .collect()
+    }
+}
+
+pub fn mean_and_sd(samples: &[f64]) -> (f64, f64) {
+    let mean = samples.iter().sum::<f64>() / samples.len() as f64;
+    (mean, (samples.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (samples.len() - 1) as f64).sqrt())
+}
+
+#[track_caller]
+pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
+    assert!((got - expected).abs() <= tolerance, "{got} is not within {tolerance} of {expected}");
+}

@@ -1,0 +1,84 @@
+//! Files as editors and spreadsheets save them.
+
+use proptest::prelude::*;
+use reflexa_runtime::Setup;
+use reflexa_runtime::authoring::Document;
+
+use crate::support::*;
+
+const DIAGRAM: &str = "params = { effort = 1, seat = [0, 0] }\nsets.calm.effort = 0\noutputs = { effort = \"effort\", y = \"seat[1]\" }";
+const CLEAN: &str = "name,set,effort,seat[1]\nZoë,calm,,2.5\nbo,,1.25,-3\n";
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+fn windows_1252(text: &str) -> Vec<u8> {
+    text.chars().map(|c| c as u8).collect()
+}
+
+#[test]
+fn every_usual_form_of_a_cast_reads_as_the_clean_one() {
+    let semicolons = CLEAN.replace(',', ";").replace('.', ",");
+    let forms: Vec<Vec<u8>> = vec![
+        CLEAN.into(),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
+        CLEAN.replace('\n', "\r").into(),
+        utf16(&CLEAN.replace(',', "\t")),
+        windows_1252(&semicolons),
+        format!("sep=;\n{semicolons}").into(),
+        CLEAN.replace("2.5", "\"2,5\"").replace("1.25", "\"1,25\"").into(),
+        CLEAN.replace("name,set,effort,seat[1]", " Name ,SET, Effort,Seat [1]").into(),
+        format!("Audience of study 2,,,\n\n{}\n,,,\n", CLEAN.replace("\nbo", "\n,,,\nbo")).into(),
+        ",name,set,effort,seat[1],\n0,Zoë,calm,,2.5,\n1,bo,,1.25,−3,\n".into(),
+        "name,set,effort,seat\nZoë,calm,,\"[0, 2.5]\"\nbo,,1.25,-3".into(),
+    ];
+    for form in forms {
+        let folder = Folder::new();
+        let mut simulation = start(&diagram(DIAGRAM).cast(folder.file("cast.csv", &form)));
+        assert_eq!(Vec::from_iter(simulation.model().members()), ["Zoë", "bo"]);
+        assert_eq!(
+            everything(&mut simulation, 1),
+            [0.0, 2.5, 1.25, -3.0].map(f64::to_bits),
+            "{}",
+            String::from_utf8_lossy(&form)
+        );
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_torn_is_named() {
+    for (text, words) in [
+        ("name,effort\nada,\"1,250\"\n", "decimal mark or a thousands separator"),
+        ("name,effort\nada,1,5\n", "in no column"),
+        ("name,effort\n\"ada,1\nbo,2\n", "closing quote"),
+        ("name,effort,Effort\nada,1,2\n", "are both"),
+        ("nme,effort\nada,1\n", "call it `name`"),
+        ("name,effort\n", "no members"),
+        ("PK\u{3}\u{4}", "save it from the spreadsheet as CSV"),
+    ] {
+        let folder = Folder::new();
+        let message = refusal(&diagram(DIAGRAM).cast(folder.file("cast.csv", text))).to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_diagram_runs_in_any_encoding() {
+    let text = "# Größe\r\nparams.\"größe\" = 2\r\noutputs.x = \"größe\"\r\n";
+    for bytes in [format!("\u{feff}{text}").into(), utf16(text), windows_1252(text)] {
+        let folder = Folder::new();
+        assert_eq!(follow(&mut start(&Setup::new(folder.file("d.toml", bytes))), "solo", "x", 1), [2.0]);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_document_gives_back_its_bytes(text in "#[ -~é-ÿ\r\n\t]{1,40}") {
+        for bytes in [text.clone().into(), format!("\u{feff}{text}").into(), utf16(&text), utf16(&text)[2..].into(), windows_1252(&text)] {
+            prop_assert_eq!(Document::from_bytes("d.toml", bytes.clone()).unwrap().to_bytes(), bytes);
+        }
+    }
+}
