@@ -89,8 +89,12 @@ impl Recorded {
             })
             .collect();
 
-        let mut targets =
-            Targets { roster, by_name: HashMap::new(), members: vec![0..0], latest: vec![f64::NEG_INFINITY] };
+        let mut targets = Targets {
+            roster,
+            by_name: HashMap::new(),
+            members: vec![Range::default()],
+            latest: vec![f64::NEG_INFINITY],
+        };
         let mut rows = 0;
         table.for_each_row(problems, |row, problems| {
             rows += 1;

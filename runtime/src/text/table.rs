@@ -21,6 +21,9 @@ pub struct Table {
     header: StringRecord,
 }
 
+/// A column's index, and the elements that it gives values to.
+pub type Column = (usize, Range<usize>);
+
 pub struct Row<'a> {
     table: &'a Table,
     cells: &'a StringRecord,
@@ -113,8 +116,8 @@ impl Table {
         names: impl Iterator<Item = &'a str> + Clone,
         find: impl Fn(&str) -> Result<Range<usize>, Error>,
         problems: &mut Problems,
-    ) -> ([Option<usize>; N], Vec<(usize, Range<usize>)>) {
-        let (mut of_fixed, mut others) = ([None; N], Vec::<(usize, Range<usize>)>::new());
+    ) -> ([Option<usize>; N], Vec<Column>) {
+        let (mut of_fixed, mut others) = ([None; N], Vec::<Column>::new());
         for (column, heading) in self.headings() {
             let (base, indices) = heading.split_at(heading.find('[').unwrap_or(heading.len()));
             let name = match_heading(base.trim_end(), fixed.into_iter().chain(names.clone())).unwrap_or(base);

@@ -68,7 +68,8 @@ outputs.time = "e[7]"
 #[test]
 fn an_error_shows_its_line_and_column() {
     let message =
-        refusal(&Setup::from_text("params.\"größe\" = 1\r\noutputs.x = \"größe * 2 + grösse\"\r\n")).to_string();
+        refusal(&Setup::from_text("params.\"größe\" = 1\r\noutputs.x = \"größe * 2 + grösse\"\r\n"))
+            .to_string();
     assert!(
         message.contains("diagram.toml:2:26") && message.contains("2 | outputs.x = \"größe * 2 + grösse\"\n"),
         "{message}"
