@@ -25,6 +25,7 @@ mod compile;
 mod document;
 mod engine;
 pub mod export;
+#[allow(missing_docs)]
 mod formula;
 mod limits;
 mod model;

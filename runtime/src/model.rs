@@ -133,6 +133,13 @@ impl Setup {
         let table = self.inputs.as_ref().and_then(|path| problems.check(None, Table::read(path, "time")));
         let recorded = table
             .map(|table| Recorded::read(&table, &Inputs::new(&diagram.inputs), &cast.roster, h, problems));
+        let end = recorded.as_ref().and_then(Recorded::end).filter(|_| duration.is_none());
+        if let Some(end) = end.filter(|&end| time::steps(end, h) > time::steps(diagram.duration, h)) {
+            let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
+            problems
+                .warning(None, message)
+                .help("times are in seconds; --duration makes the run longer".to_owned());
+        }
         Some(Model {
             title: diagram.title.clone().unwrap_or_else(|| self.diagram.to_string()).into(),
             program: Arc::new(program?),

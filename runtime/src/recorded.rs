@@ -45,6 +45,15 @@ impl Series {
 }
 
 impl Recorded {
+    /// The time of the last value.
+    pub fn end(&self) -> Option<f64> {
+        self.series
+            .iter()
+            .flat_map(|series| &series.tracks)
+            .filter_map(|track| Some(track.last()?.time))
+            .reduce(f64::max)
+    }
+
     /// What the table says on a step, if anything: for one member, or for those that no row names.
     pub fn value(&self, series: &Series, member: Option<usize>, step: u64, h: f64) -> Option<f64> {
         let [group, own] = member.and_then(|member| self.aimed.get(member).copied()).unwrap_or_default();

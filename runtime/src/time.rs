@@ -17,7 +17,7 @@ pub fn seconds(step: u64, h: f64) -> f64 {
 }
 
 pub fn check_step(h: f64) -> Result<f64, Error> {
-    let error = || Error::new(format!("the step must be from 1e-9 to 1e9 seconds, not {h}"));
+    let error = || Error::new(format!("the step must be from 1e-9 to 1e9 seconds, not {h:?}"));
     (1e-9..=1e9).contains(&h).then_some(h).ok_or_else(error)
 }
 

@@ -36,7 +36,9 @@ fn a_sudden_sound_startles_once_in_the_refractory_time() {
             sound([1.0, 3.0, 7.0].map(|at| bang(t, at + offset)).iter().sum())
         });
         let startles = run.actions("startle", "");
-        assert_eq!((startles.len(), run.actions("face", "surprise").len()), (2, 2), "at {h} and {offset}");
+        let surprise =
+            Vec::from_iter(run.actions("face", "surprise").iter().map(|face| face.values["amount"][0]));
+        assert_eq!((startles.len(), surprise), (2, vec![1.0, 0.0, 1.0]), "at {h} and {offset}");
         assert_near(startles[0].time, 1.02, 0.03);
         assert_near(startles[1].time, 7.02, 0.03);
         assert!(run.spells("interest", 0).is_empty());

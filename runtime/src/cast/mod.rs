@@ -20,7 +20,6 @@ use tuning::Tuning;
 
 use crate::Error;
 use crate::compile::flat::{Flat, TOP};
-use crate::compile::params::Params;
 use crate::document::diagram::{Audience, parse_versioned};
 use crate::document::{Address, Document};
 use crate::problem::{Problems, Spot};
@@ -102,7 +101,7 @@ impl Cast {
             replace(roster);
         }
 
-        let conditions = conditions(casting, &sets, params, problems);
+        let conditions = conditions(casting, &sets, flat, problems);
         let mut cast = Self { roster: rosters.pop().unwrap_or_default(), sets, conditions, cues: Vec::new() };
         let file_cues =
             given.cues.as_ref().filter(|cues| !cues.items().is_empty()).map(|cues| (cues, of_file));
@@ -126,7 +125,8 @@ impl Cast {
     }
 }
 
-fn conditions(casting: &Casting, sets: &Sets, params: &Params, problems: &mut Problems) -> Vec<Assignment> {
+fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Problems) -> Vec<Assignment> {
+    let (params, inputs) = (&flat.params, &flat.scopes[TOP].file.diagram.inputs);
     let mut conditions = Vec::new();
     for name in &casting.sets {
         if let Some(set) = problems.check(&Spot::whole("--set", name), sets.find(name)) {
@@ -135,7 +135,17 @@ fn conditions(casting: &Casting, sets: &Sets, params: &Params, problems: &mut Pr
     }
     for (name, value) in &casting.params {
         let flag = Spot::whole("--param", format!("{name}={value}"));
-        let elements = problems.check(&flag.at(0..name.len()), params.find("", name).map_err(Error::from));
+        let elements = problems.check(
+            &flag.at(0..name.len()),
+            params.find("", name).map_err(|missing| {
+                let is_input = inputs.iter().any(|input| input.name == *name);
+                if is_input {
+                    Error::from(missing).with_help(format!("`{name}` is an input; give it with --inputs"))
+                } else {
+                    missing.into()
+                }
+            }),
+        );
         let node = tree::parse_value(&flag.at(name.len() + 1..flag.span.end), problems);
         if let (Some(elements), Some(node)) = (elements, node) {
             conditions.extend(assignment::read(params, elements, &node, problems));

@@ -15,7 +15,9 @@ use crate::text::tree;
 
 pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems) -> Roster {
     let find = |name: &str| params.find("", name).map_err(Error::from);
-    let ([name, set], columns) = table.columns(["name", "set"], params.names(), find, problems);
+    let ([name, set], mut columns) = table.columns(["name", "set"], params.names(), find, problems);
+    // An element wins over its whole vector.
+    columns.sort_by_key(|(_, elements)| std::cmp::Reverse(elements.len()));
     let (mut roster, errors) = (Roster::default(), problems.errors());
     table.for_each_row(problems, |row, problems| {
         let mut tuning = Tuning::default();
@@ -27,6 +29,11 @@ pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems
             tuning.own.extend(row.check(*column, assignments, problems).unwrap_or_default());
         }
         let name = name.unwrap_or(0);
+        if looks_like_a_footer(row.text(name)) {
+            problems
+                .warning(&row.spot(name), "this row becomes a member")
+                .help("if it is a note or a total, remove it".to_owned());
+        }
         row.check(name, roster.add(row.text(name), Arc::new(tuning)), problems);
     });
     if roster.len() == 0 && problems.errors() == errors {
@@ -35,6 +42,12 @@ pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems
             .help("add a row for each".to_owned());
     }
     roster
+}
+
+fn looks_like_a_footer(name: &str) -> bool {
+    name.starts_with(['#', '`'])
+        || name.contains(": ")
+        || ["total", "sum", "mean", "average"].contains(&name.to_lowercase().as_str())
 }
 
 /// One set's name, or several.
@@ -54,6 +67,14 @@ fn read_cell(
 ) -> Result<Vec<Assignment>, Error> {
     let text = row.text(column);
     if !text.starts_with(['[', '{']) {
+        if elements.len() > 1 && text.contains([',', ' ']) {
+            let error = Error::new(format!(
+                "`{text}` is ambiguous: it may be one number for every element, or several"
+            ));
+            return Err(error.with_help(
+                "write a vector in brackets, as in [1, 2, 0], or one number with a decimal point".to_owned(),
+            ));
+        }
         return assignment::fixed(params, elements, &[row.number(column)?]);
     }
     let mut problems = Problems::default();

@@ -1,7 +1,7 @@
 //! Finds the output that each name in a formula stands for.
 
 use super::flat::{Flat, Named, NodeKind, Port, Scope, Wire};
-use crate::formula::Reference;
+use crate::formula::{Reference, continues_name};
 use crate::problem::Problems;
 
 pub fn resolve(flat: &mut Flat, problems: &mut Problems) {
@@ -30,11 +30,19 @@ fn find(
     let spot = || wire.expr.spot.at(reference.span.clone());
     let ports: Vec<(&str, Port)> = match scope.names.get(name) {
         None => {
+            let subsystem_before = || {
+                let before = wire.expr.spot.source.text[..reference.span.start].strip_suffix('/')?;
+                let outer = before.rsplit(|c| !continues_name(c)).next()?;
+                matches!(scope.names.get(outer), Some(Named::Subsystem(_))).then_some(outer)
+            };
             let draft =
                 problems.error(&spot(), format!("{what}: there is no block, param or input `{name}`"));
             match name.as_str() {
                 "true" | "false" | "inf" => draft.help(format!("write {name} without quotes")),
                 "time" | "t" => draft.help("for the time, add a block of type `clock`".to_owned()),
+                _ if let Some(outer) = subsystem_before() => {
+                    draft.help(format!("a subsystem's output is written `{outer}.{name}`"))
+                }
                 _ => draft.suggest(name, scope.names.keys()),
             }
             return None;

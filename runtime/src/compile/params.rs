@@ -22,6 +22,12 @@ pub struct Param {
     pub stream_key: u64,
 }
 
+impl Param {
+    pub fn elements(&self) -> Range<usize> {
+        self.first..self.first + self.default.width()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Params {
     pub by_path: IndexMap<String, Param>,

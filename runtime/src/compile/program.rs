@@ -79,7 +79,11 @@ impl Inputs {
             .default
             .as_ref()
             .map_or(Ok(0..1), |default| default.locate(base, &indices))
-            .map_err(Error::new)?;
+            .map_err(|cause| {
+                Error::new(cause).with_help(
+                    "for a wider input, use the diagram as a subsystem and wire a vector to it".to_owned(),
+                )
+            })?;
         Ok((input, first + range.start..first + range.end))
     }
 }

@@ -54,10 +54,10 @@ impl Diagram {
     pub fn read(file: &Spot, problems: &mut Problems) -> Option<Self> {
         let root = parse_versioned(file, problems)?;
         #[rustfmt::skip]
-        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, layout] = root.keys(
+        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, layout, notes] = root.keys(
             "a diagram",
             ["format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks", "outputs",
-             "sets", "members", "cues", "layout"],
+             "sets", "members", "cues", "layout", "notes"],
             problems,
         );
         let mut seconds = |node: Option<&Node>, what: &str, check: fn(f64) -> Result<f64, Error>| {
@@ -99,6 +99,11 @@ impl Diagram {
                 check_layout(entry, names.contains_key(entry.key.as_str()), problems);
             }
         }
+        for note in entries(notes, "`notes`", problems) {
+            let [text, at] = note.value.keys("a note", ["text", "at"], problems);
+            text.and_then(|text| text.text("`text`", problems));
+            at.into_iter().for_each(|at| check_place(at, problems));
+        }
         Some(diagram)
     }
 
@@ -125,8 +130,11 @@ fn check_layout(entry: &Entry, is_known: bool, problems: &mut Problems) {
         let message = format!("the layout places `{}`, which the diagram does not have", entry.key);
         problems.warning(&entry.spot, message).help("remove the line".to_owned());
     }
-    if literal::read(&entry.value, "a place in the layout", problems).is_some_and(|place| place.width() != 2)
-    {
-        problems.error(&entry.value.spot, "a place in the layout must be `[x, y]`");
+    check_place(&entry.value, problems);
+}
+
+fn check_place(node: &Node, problems: &mut Problems) {
+    if literal::read(node, "a place", problems).is_some_and(|place| place.width() != 2) {
+        problems.error(&node.spot, "a place must be `[x, y]`");
     }
 }

@@ -27,6 +27,11 @@ impl Address {
         }
     }
 
+    /// The reverse of `new`.
+    pub fn to_path(&self) -> PathBuf {
+        if let Self::File(path) = self { path.clone() } else { self.to_string().into() }
+    }
+
     /// Where `use = target` in this diagram leads.
     pub fn follow(&self, target: &str) -> Self {
         match (self, Self::new(Path::new(&target.replace('\\', "/")))) {
@@ -70,7 +75,22 @@ impl Document {
 
     pub fn open(address: &Address) -> Result<Self, Error> {
         match address {
-            Address::File(path) => Self::from_bytes(&address.to_string(), text::read_limited(path)?),
+            Address::File(path)
+                if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) =>
+            {
+                Err(Error::new(format!("{address} is a table, not a diagram"))
+                    .with_help("give it with --cast or --inputs".to_owned()))
+            }
+            Address::File(path) => {
+                let bundled = bundled_diagrams().find(|name| {
+                    name.ends_with(&format!("/{address}")) || *name == format!("{BUNDLED_PREFIX}{address}")
+                });
+                let bytes = text::read_limited(path).map_err(|error| match bundled {
+                    Some(name) => error.with_help(format!("did you mean `{name}`?")),
+                    None => error,
+                });
+                Self::from_bytes(&address.to_string(), bytes?)
+            }
             Address::Bundled(name) => match reflexa_diagrams::ALL.iter().find(|(known, _)| known == name) {
                 Some((_, text)) => Ok(Self::new((*text).to_owned())),
                 None => Err(Error::new(format!("there is no bundled diagram `{address}`"))

@@ -66,7 +66,12 @@ impl Memory {
         };
         self.carry(old, &carry);
         if from.demand.watched == to.demand.watched {
-            self.chunks_mut().zip(old.chunks()).for_each(|(new, old)| new.tap.sums.clone_from(&old.tap.sums));
+            self.carry_pulse_sums(old);
         }
+    }
+
+    /// For memory with the same members and columns: the pulses since the last row still count.
+    pub fn carry_pulse_sums(&mut self, old: &Self) {
+        self.chunks_mut().zip(old.chunks()).for_each(|(new, old)| new.tap.sums.clone_from(&old.tap.sums));
     }
 }

@@ -56,7 +56,8 @@ pub struct Memory {
     limit: u64,
 }
 
-fn check_size(groups: u64, limit: u64) -> Result<(), Error> {
+/// `what` names the largest part.
+fn check_size(groups: u64, limit: u64, what: impl Fn() -> String) -> Result<(), Error> {
     let gib = |bytes: u64| {
         format!("{:.3}", bytes as f64 / f64::from(1 << 30))
             .trim_end_matches('0')
@@ -66,7 +67,8 @@ fn check_size(groups: u64, limit: u64) -> Result<(), Error> {
     match groups.saturating_mul(size_of::<Group>() as u64) {
         bytes if bytes <= limit => Ok(()),
         bytes => Err(Error::new(format!(
-            "the state would take {} GiB, over the limit of {} GiB",
+            "with {}, the state would take {} GiB, over the limit of {} GiB",
+            what(),
             gib(bytes),
             gib(limit)
         ))
@@ -87,7 +89,11 @@ impl Memory {
         let row = members.div_ceil(GROUP).div_ceil(members.div_ceil(machine.chunk_groups * GROUP));
         let plan = Arc::new(Plan::new(model.program.clone(), demand, row));
         let chunk_count = members.div_ceil(row * GROUP);
-        check_size(chunk_count as u64 * (plan.size(Region::Own) * (row + 1)) as u64, model.memory_limit)?;
+        check_size(
+            chunk_count as u64 * (plan.size(Region::Own) * (row + 1)) as u64,
+            model.memory_limit,
+            || format!("{members} members"),
+        )?;
 
         let tapes = vec![Tape::default(); model.program.circuit.rings.len()];
         let chunk = |index: usize| Chunk {
@@ -309,7 +315,13 @@ impl Memory {
                 false => need(&self.common.tapes[index], None, true),
             }
         }
-        check_size(total, self.limit)?;
+        let longest = growth
+            .iter()
+            .max_by_key(|(.., rows)| *rows)
+            .map(|&(ring, ..)| &plan.program.circuit.rings[ring].key.path);
+        check_size(total, self.limit, || {
+            longest.map_or("these members".to_owned(), |path| format!("the delay of block `{path}`"))
+        })?;
         for (ring, member, rows) in growth {
             match member {
                 Some(member) => self.chunk_mut(member).0.tapes[ring].grow(rows, plan.row_groups),

@@ -4,8 +4,8 @@ use std::io;
 
 use super::file::Destination;
 use super::{BUFFER_BYTES, push_number, spill};
+use crate::Batch;
 use crate::text::table::looks_like_formula;
-use crate::{Batch, Simulation};
 
 pub struct CsvWriter {
     destination: Destination,
@@ -15,7 +15,7 @@ pub struct CsvWriter {
 }
 
 /// A comma and a cell that holds the text, guarded so that a spreadsheet shows it and does not run it.
-fn next_cell(text: &str) -> Box<[u8]> {
+pub fn next_cell(text: &str) -> Box<[u8]> {
     let guard = if looks_like_formula(text) { "'" } else { "" };
     match text.contains([',', ';', '"', '\t', '\r', '\n']) {
         true => format!(",\"{guard}{}\"", text.replace('"', "\"\"")),
@@ -26,11 +26,11 @@ fn next_cell(text: &str) -> Box<[u8]> {
 }
 
 impl CsvWriter {
-    pub fn new(destination: Destination, simulation: &Simulation) -> Self {
+    pub fn new(destination: Destination, members: &[&str], columns: &[&str]) -> Self {
         let mut text = b"time,member".to_vec();
-        text.extend(simulation.columns().flat_map(next_cell));
+        text.extend(columns.iter().copied().flat_map(next_cell));
         text.push(b'\n');
-        Self { destination, text, members: simulation.model().members().map(next_cell).collect() }
+        Self { destination, text, members: members.iter().copied().map(next_cell).collect() }
     }
 
     pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
@@ -39,7 +39,7 @@ impl CsvWriter {
             time_cell.clear();
             io::Write::write_fmt(&mut time_cell, format_args!("{time}"))?;
             columns.clear();
-            columns.extend((0..batch.columns.len()).map(|column| batch.values(row, column)));
+            columns.extend((0..batch.width).map(|column| batch.values(row, column)));
             for (member, name) in self.members.iter().enumerate() {
                 self.text.extend_from_slice(&time_cell);
                 self.text.extend_from_slice(name);

@@ -1,6 +1,6 @@
 //! Writes what a run gives, as it comes: traces, events and a summary.
 
-mod csv;
+pub(crate) mod csv;
 mod events;
 pub(crate) mod file;
 mod parquet;
@@ -56,14 +56,21 @@ pub struct TraceWriter {
 impl TraceWriter {
     /// Starts a trace of what the simulation watches, in a `.csv` or `.parquet` file; `-` is CSV on standard output.
     pub fn create(path: impl AsRef<Path>, simulation: &Simulation) -> Result<Self, WriteError> {
-        let path = path.as_ref();
+        Self::with_names(
+            path.as_ref(),
+            &Vec::from_iter(simulation.model().members()),
+            &Vec::from_iter(simulation.columns()),
+        )
+    }
+
+    pub(crate) fn with_names(path: &Path, members: &[&str], columns: &[&str]) -> Result<Self, WriteError> {
         let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let create = || {
             let destination = Destination::create(path)?;
             if has_ending("parquet") {
-                Ok(Format::Parquet(Box::new(parquet::ParquetWriter::new(destination, simulation)?)))
+                Ok(Format::Parquet(Box::new(parquet::ParquetWriter::new(destination, members, columns)?)))
             } else if has_ending("csv") || destination.is_stream() {
-                Ok(Format::Csv(csv::CsvWriter::new(destination, simulation)))
+                Ok(Format::Csv(csv::CsvWriter::new(destination, members, columns)))
             } else {
                 Err(io::Error::other("a trace's name must end in .csv or .parquet"))
             }

@@ -11,7 +11,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
 use super::file::Destination;
-use crate::{Batch, Simulation};
+use crate::Batch;
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;
@@ -32,14 +32,14 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-fn schema(simulation: &Simulation) -> Result<Type, ParquetError> {
+fn schema(columns: &[&str]) -> Result<Type, ParquetError> {
     let column =
         |name, physical| Type::primitive_type_builder(name, physical).with_repetition(Repetition::REQUIRED);
     let keys = [
         column("time", Physical::DOUBLE),
         column("member", Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)),
     ];
-    let all = keys.into_iter().chain(simulation.columns().map(|name| column(name, Physical::DOUBLE)));
+    let all = keys.into_iter().chain(columns.iter().map(|name| column(name, Physical::DOUBLE)));
     Type::group_type_builder("trace")
         .with_fields(all.map(|column| column.build().map(Arc::new)).collect::<Result<_, _>>()?)
         .build()
@@ -59,7 +59,7 @@ fn write_column<T: DataType>(
 }
 
 impl ParquetWriter {
-    pub fn new(destination: Destination, simulation: &Simulation) -> io::Result<Self> {
+    pub fn new(destination: Destination, members: &[&str], columns: &[&str]) -> io::Result<Self> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)
@@ -67,13 +67,13 @@ impl ParquetWriter {
             .set_statistics_enabled(EnabledStatistics::None)
             .set_column_statistics_enabled("time".into(), EnabledStatistics::Chunk)
             .set_offset_index_disabled(true);
-        let schema = Arc::new(schema(simulation).map_err(to_io)?);
+        let schema = Arc::new(schema(columns).map_err(to_io)?);
         Ok(Self {
             file: SerializedFileWriter::new(destination, schema, Arc::new(properties.build()))
                 .map_err(to_io)?,
-            members: simulation.model().members().map(ByteArray::from).collect(),
+            members: members.iter().copied().map(ByteArray::from).collect(),
             times: Vec::new(),
-            columns: vec![Vec::new(); simulation.columns().len()],
+            columns: vec![Vec::new(); columns.len()],
         })
     }
 

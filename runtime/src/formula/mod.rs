@@ -182,6 +182,12 @@ impl Expr {
     }
 }
 
+/// The names in a formula; none if it cannot be read.
+pub fn references(formula: &str) -> Vec<Reference> {
+    let terms = parse::parse(formula).unwrap_or_default().into_iter();
+    terms.filter_map(|term| if let Term::Name(reference) = term { Some(reference) } else { None }).collect()
+}
+
 pub fn too_many_values() -> String {
     format!("the diagram is over the limit of {} numbers a step", limits::grouped(limits::VALUES as u64))
 }

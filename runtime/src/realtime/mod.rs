@@ -1,5 +1,6 @@
 //! A simulation that keeps pace with the clock, on a thread of its own.
 
+#[allow(missing_docs)]
 pub(crate) mod pacer;
 
 use std::thread::JoinHandle;

@@ -18,6 +18,9 @@ pub struct Batch {
     every: Option<f64>,
     /// The step of each row.
     pub(crate) steps: Vec<u64>,
+    /// The columns and the members in a row.
+    pub(crate) width: usize,
+    members: usize,
     /// By row, then column, then member.
     values: Vec<f64>,
     pub(crate) statistics: Vec<Statistics>,
@@ -39,6 +42,8 @@ impl Batch {
             model: model.clone(),
             columns: Arc::default(),
             every: None,
+            width: 0,
+            members: 0,
             steps,
             values,
             statistics,
@@ -55,6 +60,7 @@ impl Batch {
     /// Takes what a stretch captured.
     pub(crate) fn fill(&mut self, memory: &Memory, stretch: Stretch) {
         let (members, columns) = (self.model.members().len(), self.columns.len());
+        (self.members, self.width) = (members, columns);
         self.end = stretch.first + stretch.steps as u64;
         self.steps.clear();
         self.statistics.clear();
@@ -78,6 +84,22 @@ impl Batch {
         }
     }
 
+    /// Keeps the rows from a step on, and these columns and members in them. Those that are `None` read NaN.
+    pub(crate) fn narrow(&mut self, first_step: u64, columns: &[Option<usize>], members: &[Option<usize>]) {
+        let first_row = self.steps.partition_point(|&step| step < first_step);
+        let mut values = Vec::new();
+        for (row, column) in
+            (first_row..self.steps.len()).flat_map(|row| columns.iter().map(move |column| (row, column)))
+        {
+            let all = column.map(|column| self.values(row, column));
+            values.extend(
+                members.iter().map(|member| all.zip(*member).map_or(f64::NAN, |(all, member)| all[member])),
+            );
+        }
+        self.steps.drain(..first_row);
+        (self.values, self.width, self.members) = (values, columns.len(), members.len());
+    }
+
     /// How many steps the run had taken by the end of this batch.
     pub fn steps_taken(&self) -> u64 {
         self.end
@@ -90,7 +112,7 @@ impl Batch {
 
     /// Every member's value in one row and column. Empty if there is no such row or column.
     pub fn values(&self, row: usize, column: usize) -> &[f64] {
-        let (members, columns) = (self.model.members().len(), self.columns.len());
+        let (members, columns) = (self.members, self.width);
         if row < self.steps.len() && column < columns {
             &self.values[(row * columns + column) * members..][..members]
         } else {

@@ -40,7 +40,13 @@ pub fn outputs(program: &Program) -> Columns {
 pub fn select(program: &Program, patterns: &[String]) -> Result<Columns, Error> {
     let (mut columns, mut problems) = (Columns::new(), Problems::default());
     for pattern in patterns {
-        let found = matching(program, pattern);
+        let mut found = matching(program, pattern);
+        if found.is_empty()
+            && let Ok(elements) = program.params.find("", pattern)
+        {
+            let indices = pattern.find('[').map_or("", |start| &pattern[start..]);
+            found = matching(program, &format!("{}{indices}", program.params.owner(elements.start).0));
+        }
         if found.is_empty() {
             let base = pattern.split('[').next().unwrap_or(pattern);
             let help = match program.signals.get(base) {

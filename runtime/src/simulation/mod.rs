@@ -4,6 +4,10 @@ mod action;
 mod batch;
 mod change;
 pub(crate) mod columns;
+#[allow(missing_docs)]
+pub(crate) mod inspect;
+#[allow(missing_docs)]
+pub(crate) mod log;
 mod retune;
 mod take_over;
 #[cfg(test)]

@@ -11,10 +11,10 @@ use crate::{Error, Model};
 
 #[derive(Clone, Copy)]
 pub struct Fade {
-    from: f64,
+    pub from: f64,
     pub to: f64,
-    start: u64,
-    steps: u64,
+    pub start: u64,
+    pub steps: u64,
 }
 
 fn for_each_member(

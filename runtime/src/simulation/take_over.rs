@@ -14,6 +14,15 @@ use crate::engine::carry::Carry;
 use crate::engine::plan::Demand;
 use crate::{Error, Model};
 
+/// A path after some renames, in turn. A renamed subsystem takes all that is in it along.
+pub fn renamed<'a>(path: &str, renames: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    renames.fold(path.to_owned(), |path, (from, to)| {
+        let rest =
+            path.strip_prefix(from).filter(|rest| rest.is_empty() || rest.starts_with(['/', '.', '[']));
+        rest.map(|rest| format!("{to}{rest}")).unwrap_or(path)
+    })
+}
+
 /// The old model and the new, and what was renamed between them.
 struct Edit<'a> {
     old: &'a Model,
@@ -22,15 +31,8 @@ struct Edit<'a> {
 }
 
 impl Edit<'_> {
-    /// A renamed subsystem takes all that is in it along.
     fn rename(&self, path: &str) -> String {
-        let moved = self.renamed.iter().find_map(|(from, to)| {
-            let rest = path
-                .strip_prefix(from)
-                .filter(|rest| rest.is_empty() || rest.starts_with(['/', '.', '[']))?;
-            Some(format!("{to}{rest}"))
-        });
-        moved.unwrap_or_else(|| path.to_owned())
+        renamed(path, self.renamed.iter().copied())
     }
 
     fn element(&self, element: usize) -> Option<usize> {
@@ -66,10 +68,20 @@ impl Edit<'_> {
 
 impl Simulation {
     /// Goes on with an edited model. Blocks and members that it still has keep their state, and
-    /// live changes stay in force. `renamed` pairs old paths with new ones.
+    /// live changes stay in force. `renamed` pairs old paths with new ones, in the order of the renaming.
     ///
     /// After an error, the old model goes on.
     pub fn take_over(&mut self, model: &Model, renamed: &[(&str, &str)]) -> Result<(), Error> {
+        self.take_over_fading(model, renamed, 0.0)
+    }
+
+    /// As `take_over`, with the parameters that the edit changes moving over some seconds.
+    pub(crate) fn take_over_fading(
+        &mut self,
+        model: &Model,
+        renamed: &[(&str, &str)],
+        fade: f64,
+    ) -> Result<(), Error> {
         let old = &self.run;
         if model.step_size() != old.model.step_size() {
             return Err(Error::new("the step size cannot change during a run")
@@ -95,7 +107,7 @@ impl Simulation {
         )?;
 
         let mut values = Vec::new();
-        let fades: indexmap::IndexMap<_, _> = (old.fades.iter())
+        let mut fades: indexmap::IndexMap<_, _> = (old.fades.iter())
             .filter_map(|(&(element, was), &fade)| {
                 let element = edit.element(element)?;
                 let member = model.cast.roster.names.get_index_of(&old.model.cast.roster.names[was])?;
@@ -103,6 +115,30 @@ impl Simulation {
                 (values[element] == fade.to).then_some(((element, member), fade))
             })
             .collect();
+
+        let steps = crate::time::steps(fade, model.step_size());
+        let elements: Vec<_> = (0..old.model.program.param_values.len())
+            .filter_map(|was| Some((was, edit.element(was)?)))
+            .collect();
+        for (member, was) in members
+            .iter()
+            .enumerate()
+            .filter(|_| steps > 0)
+            .filter_map(|(member, was)| Some((member, (*was)?)))
+        {
+            tunings[member].resolve(&model.cast, &model.program.params, identities[member], &mut values);
+            for &(old_element, element) in &elements {
+                let (from, to) = (old.memory.param(old_element, was), values[element]);
+                if from != to && (to - from).is_finite() {
+                    fades.entry((element, member)).or_insert(retune::Fade {
+                        from,
+                        to,
+                        start: old.steps_taken,
+                        steps,
+                    });
+                }
+            }
+        }
 
         let (from, to) = (&old.model.program.circuit, &model.program.circuit);
         let mut cells =
@@ -136,6 +172,9 @@ impl Simulation {
             .map(|&(was, is)| (before.home(from.cells[was].now), after.home(to.cells[is].now)))
             .collect();
         memory.carry(&old.memory, &Carry { slots, rings, members });
+        if columns.len() == old.columns.len() && model.members().eq(old.model.members()) {
+            memory.carry_pulse_sums(&old.memory);
+        }
         memory.settle()?;
 
         let steps_taken = old.steps_taken;

@@ -154,10 +154,11 @@ impl Table {
         while reader.read_record(&mut cells).unwrap_or(false) && !problems.is_full() {
             let row = Row { table: self, cells: &cells };
             let filled = || (0..cells.len()).filter(|&column| !row.text(column).is_empty());
+            let is_index = |column| column == 0 && row.text(0).parse::<u64>().is_ok();
             if std::mem::take(&mut is_header) {
                 continue;
             } else if let Some(stray) =
-                filled().find(|&column| column > 0 && is_data.get(column) != Some(&true))
+                filled().find(|&column| is_data.get(column) != Some(&true) && !is_index(column))
             {
                 let help = "give its column a heading; a cell that holds the separator, as a decimal comma may, needs quotes";
                 problems.error(&row.spot(stray), "this cell is in no column").help(help.to_owned());

@@ -62,7 +62,7 @@ fn report(text: &Spot, errors: &[toml::de::Error], problems: &mut Problems) -> b
             Some("a name with accents, spaces or a slash needs quotes, as in \"größe\" = 1".to_owned())
         } else if error.message().contains("duplicate") {
             Some(format!("`{}` is already given above; remove or rename one of the two", spot.text()))
-        } else if spot.text().starts_with(',') {
+        } else if spot.text().contains(',') || text.source.text[spot.span.start..].starts_with(',') {
             Some("decimals take a point (0.5), and lists take brackets ([1, 2])".to_owned())
         } else {
             None

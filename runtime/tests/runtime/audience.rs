@@ -105,6 +105,18 @@ fn recorded_rows_reach_a_group_a_member_and_everyone() {
 }
 
 #[test]
+fn a_footer_in_a_cast_and_inputs_past_the_end_get_warnings() {
+    let folder = Folder::new();
+    let setup = diagram("inputs.u = 0").cast(folder.file("cast.csv", "name\nada\nTotal\n"));
+    let model = setup.inputs(folder.file("inputs.csv", "time,u\n2000,1\n")).load().unwrap();
+    let messages = Vec::from_iter(model.warnings().iter().map(|warning| warning.message()));
+    assert_eq!(
+        messages,
+        ["this row becomes a member", "the inputs go on to 2000 s, but the run ends at 10 s"]
+    );
+}
+
+#[test]
 fn thinned_rows_sum_pulses_and_sample_the_rest() {
     let mut simulation =
         start(&diagram("duration = 0.6\noutputs = { held = 1, counted = { from = 1, pulse = true } }"));

@@ -142,7 +142,7 @@ fn input_past_a_limit_is_refused_by_name() {
         (Setup::from_text("members.g.count = 1000001"), "limit of 1,000,000 members"),
         (Setup::from_text("").members(usize::MAX), "limit of 1,000,000 members"),
         (Setup::from_text(format!("params.b0 = 1\n{doubling}")), "limit of 10,000"),
-        (Setup::from_text("blocks.d = { type = \"delay\", in = 1, time = inf }"), "limit of 4 GiB"),
+        (Setup::from_text("blocks.d = { type = \"delay\", in = 1, time = inf }"), "delay of block `d`"),
         (Setup::new("lib:reflexive/agent").members(10_000).memory_limit(1 << 20), "--max-memory"),
     ] {
         let message = refusal(&setup).to_string();

@@ -55,6 +55,8 @@ fn what_is_ambiguous_or_torn_is_named() {
         ("name,effort,Effort\nada,1,2\n", "are both"),
         ("nme,effort\nada,1\n", "call it `name`"),
         ("name,effort\n", "no members"),
+        ("name,seat\nada,\"1,2\"\n", "in brackets"),
+        (",name\nfront,ada\n", "in no column"),
         ("PK\u{3}\u{4}", "save it from the spreadsheet as CSV"),
     ] {
         let folder = Folder::new();

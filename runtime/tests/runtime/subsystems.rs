@@ -75,6 +75,13 @@ fn a_plain_value_is_a_default_that_sets_and_bare_names_change() {
 }
 
 #[test]
+fn a_bare_name_traces_a_subsystems_param() {
+    let mut simulation = start(&around("rate = 20"));
+    simulation.watch(["rate"]).unwrap();
+    assert_eq!(follow(&mut simulation, "ada", "s/rate", 1), [20.0]);
+}
+
+#[test]
 fn a_wired_param_is_clamped_and_refuses_a_set() {
     let setup = around("rate = \"99 * awake\"");
     assert_eq!(watch(&setup, "ada", "s/rate", 1), [50.0]);
