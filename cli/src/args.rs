@@ -6,16 +6,21 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use reflexa_runtime::Setup;
 
-/// Block diagrams for the behaviour of virtual humans.
+/// Block diagrams for the behaviour of virtual humans. With no command, opens the editor on a demo.
 #[derive(Parser)]
 #[command(version, after_help = "Try: reflexa run lib:reflexive/audience")]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Open the editor
+    Edit {
+        /// A TOML file or a bundled diagram; the demo if left out
+        diagram: Option<PathBuf>,
+    },
     /// Run a diagram, and write its trace or print a summary
     Run(RunArgs),
     /// List every problem in a diagram, its cast and its inputs

@@ -9,10 +9,13 @@ use std::process::ExitCode;
 use args::{Cli, Command, SetupArgs};
 use clap::Parser;
 use console::Failure;
+#[cfg(feature = "editor")]
+use reflexa_editor::run as edit;
 use reflexa_runtime::{Setup, Simulation, bundled_diagrams, reference};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match Cli::parse().command.unwrap_or(Command::Edit { diagram: None }) {
+        Command::Edit { diagram } => edit(diagram.as_deref()).map_err(Failure::Message),
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check(&args),
         Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
@@ -23,6 +26,11 @@ fn main() -> ExitCode {
         Command::Library => library(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "editor"))]
+fn edit(_: Option<&std::path::Path>) -> Result<(), String> {
+    Err("this build has no editor; try: reflexa run lib:reflexive/audience".to_owned())
 }
 
 fn check(args: &SetupArgs) -> Result<(), Failure> {

@@ -1,0 +1,251 @@
+//! The editor's state, and the one place where commands change it.
+
+mod files;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, bounded};
+use egui::{Context, Ui, ViewportCommand};
+use reflexa_runtime::authoring::{self, Address};
+use window::Window;
+
+use crate::context::{Command, Cx, Mark, Next, View};
+use crate::dialogs::{Dialog, Outcome};
+use crate::document::edit::Edit;
+use crate::document::outline::{Key, Outline, Part};
+use crate::document::recovery::Recovery;
+use crate::document::toml::find;
+use crate::document::workspace::Workspace;
+use crate::session::Session;
+use crate::session::live::Live;
+use crate::session::sampler::Interest;
+use crate::settings::Settings;
+use crate::theme::{self, Colours};
+
+const DEMO: &str = "lib:reflexive/audience";
+
+/// The whole editor, apart from the window that it is shown in.
+pub struct Editor {
+    workspace: Workspace,
+    session: Session,
+    view: View,
+    window: Window,
+    dialog: Option<Dialog>,
+    /// With the revision whose problems they are.
+    marks: (Vec<Mark>, Option<u64>),
+    /// Where settings and unsaved work are kept.
+    folder: PathBuf,
+    settings: Settings,
+    recovery: Recovery,
+    /// When the files were last looked at, and the revision that was last kept for recovery.
+    upkeep: (f64, u64),
+    /// A picture to take, and the frames until the dialog is out of it.
+    picture: Option<(PathBuf, u8)>,
+    messages: (Sender<String>, Receiver<String>),
+    title: String,
+    may_quit: bool,
+}
+
+impl Editor {
+    /// `folder` is where it keeps its settings and unsaved work.
+    pub fn new(diagram: Option<&Path>, folder: &Path) -> Result<Self, String> {
+        let mut editor = Self {
+            workspace: Workspace::open(&Address::new(diagram.unwrap_or(DEMO.as_ref())))?,
+            session: Session::start(),
+            view: View::default(),
+            window: Window::default(),
+            dialog: Recovery::orphan(folder).map(Dialog::Recover),
+            marks: (Vec::new(), None),
+            folder: folder.to_owned(),
+            settings: Settings::read(folder),
+            recovery: Recovery::new(folder),
+            upkeep: (0.0, 0),
+            picture: None,
+            messages: bounded(16),
+            title: String::new(),
+            may_quit: false,
+        };
+        editor.remember_file();
+        Ok(editor)
+    }
+
+    /// The text of the diagram on the canvas.
+    pub fn text(&self) -> &str {
+        self.workspace
+            .at(&self.view.prefix)
+            .and_then(|address| self.workspace.text(address))
+            .unwrap_or_default()
+    }
+
+    /// The time of the run, and how many models it has run; `None` while an edit is on its way to it.
+    pub fn progress(&self) -> Option<(f64, u64)> {
+        let live = self.session.live.lock().unwrap_or_else(PoisonError::into_inner);
+        self.session.is_running(&self.workspace, &live).then(|| (live.time(), live.models))
+    }
+
+    /// Draws one frame, and acts on what the user did in it.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let context = ui.ctx().clone();
+        if self.title.is_empty() {
+            theme::install(&context);
+        }
+        context.set_theme(self.settings.theme);
+        let (mut commands, settings) = (Vec::new(), self.settings.clone());
+        if context.input(|input| input.viewport().close_requested()) && !self.may_quit {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            commands.push(Command::Leave(Next::Quit));
+        }
+        let shared = self.session.live.clone();
+        let mut live = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        commands.extend(live.failure.take().into_iter().chain(self.messages.1.try_iter()).map(Command::Tell));
+        let (edited_prefix, interest, outcome) = self.draw(ui, &live, &mut commands);
+        drop(live);
+
+        self.answer(outcome, &context);
+        let is_in_gesture = context.input(|input| input.pointer.any_down());
+        let has_commands = !commands.is_empty();
+        self.obey(commands, &edited_prefix, is_in_gesture, &context);
+        if !is_in_gesture {
+            self.workspace.end_gesture();
+        }
+        self.session.look_at(interest, &self.view.focus);
+        self.follow(&context);
+        self.keep_up(&context, self.settings != settings);
+        // A paused run still answers orders, a little later.
+        let is_lively = !self.session.is_paused || has_commands || self.dialog.is_some();
+        context.request_repaint_after(Duration::from_millis(if is_lively { 16 } else { 200 }));
+    }
+
+    /// Gives the subsystem that edits are meant for, what is to be sampled, and the dialog's outcome.
+    fn draw(&mut self, ui: &mut Ui, live: &Live, commands: &mut Vec<Command>) -> (String, Interest, Outcome) {
+        let (focus, chosen) = self.tidy_view(live);
+        self.window.canvas.follow(&self.workspace, &self.view.prefix);
+        let (prefix, address) = (
+            self.view.prefix.clone(),
+            self.workspace.at(&self.view.prefix).unwrap_or(&self.workspace.top).clone(),
+        );
+        let outline = self.workspace.outline(&address).cloned().unwrap_or_else(|| Outline::new("").into());
+        let (workspace, session, marks, colours) =
+            (&self.workspace, &self.session, &self.marks.0, Colours::of(ui.ctx()));
+        let mut cx = Cx {
+            workspace,
+            session,
+            live,
+            marks,
+            view: &mut self.view,
+            commands,
+            colours,
+            address,
+            outline,
+            focus,
+            chosen,
+        };
+        let top_inputs = workspace.outline(&workspace.top).map_or(Vec::new(), |top| top.names(Part::Input));
+        let wires = self
+            .window
+            .canvas
+            .signals(&cx)
+            .into_iter()
+            .chain(top_inputs.iter().filter(|_| !prefix.is_empty()).map(|input| format!("{input}.out")));
+        let wires = wires.collect();
+        self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
+        let outcome = self.dialog.as_mut().map_or(Outcome::Open, |dialog| dialog.show(ui, &mut cx));
+        (prefix, Interest { wires, probes: self.view.probes(workspace) }, outcome)
+    }
+
+    /// Drops from the view what is no longer there. Gives the places of the focused and the chosen members.
+    fn tidy_view(&mut self, live: &Live) -> (usize, BTreeSet<usize>) {
+        let (view, workspace) = (&mut self.view, &self.workspace);
+        while !view.prefix.is_empty()
+            && workspace.at(&view.prefix).and_then(|address| workspace.outline(address)).is_none()
+        {
+            view.prefix.pop();
+        }
+        let outline = workspace.at(&view.prefix).and_then(|address| workspace.outline(address));
+        view.selection
+            .retain(|key| outline.is_some_and(|outline| find(outline.root(), &key.path()).is_some()));
+        let Some(model) = &live.model else { return (0, BTreeSet::new()) };
+        let mut chosen: BTreeSet<usize> =
+            view.members.iter().filter_map(|name| authoring::member_index(model, name)).collect();
+        let focus = authoring::member_index(model, &view.focus).or(chosen.first().copied()).unwrap_or(0);
+        chosen.insert(focus);
+        if self.session.is_running(workspace, live) && authoring::member_name(model, focus) != view.focus {
+            view.focus = authoring::member_name(model, focus).to_owned();
+        }
+        (focus, chosen)
+    }
+
+    fn obey(&mut self, commands: Vec<Command>, prefix: &str, is_in_gesture: bool, context: &Context) {
+        // All of a frame's edits are one step, as when a wire is pulled off one block and put on another.
+        let (edits, others): (Vec<_>, Vec<_>) =
+            commands.into_iter().partition(|command| matches!(command, Command::Edit(_)));
+        let mut edits: Vec<Edit> = edits
+            .into_iter()
+            .filter_map(|command| if let Command::Edit(edit) = command { Some(edit) } else { None })
+            .collect();
+        if let Some(address) = self.workspace.at(prefix).cloned().filter(|_| !edits.is_empty()) {
+            if edits.iter().any(Edit::reshapes) {
+                edits.splice(..0, self.window.canvas.pin(&self.workspace, prefix));
+            }
+            self.edit(&address, edits, is_in_gesture, context);
+        }
+        for command in others {
+            match command {
+                Command::Edit(_) => {}
+                Command::Recast(edit, fade) => {
+                    self.session.fade = fade;
+                    self.edit(&self.workspace.top.clone(), vec![Edit::Members(edit)], is_in_gesture, context);
+                }
+                Command::Undo => self.workspace.undo(),
+                Command::Redo => self.workspace.redo(),
+                Command::Run(order) => self.session.order(order),
+                Command::Leave(next) if self.workspace.has_unsaved_work() => {
+                    self.dialog = Some(Dialog::Unsaved(next))
+                }
+                Command::Leave(next) => self.leave(next, context),
+                Command::Save => self.save(None, context),
+                Command::Show(dialog) => self.dialog = Some(dialog),
+                Command::Tell(message) => self.window.tell(message, context),
+            }
+        }
+    }
+
+    fn edit(&mut self, address: &Address, edits: Vec<Edit>, is_in_gesture: bool, context: &Context) {
+        match self.workspace.apply(address, edits, is_in_gesture) {
+            Ok(selection) => selection.into_iter().for_each(|keys: Vec<Key>| self.view.select(keys)),
+            Err(message) => self.window.tell(message, context),
+        }
+    }
+
+    /// Lets the run, the probes and the marks catch up with the text.
+    fn follow(&mut self, context: &Context) {
+        if let Some(revision) = self.session.follow(&mut self.workspace, context) {
+            self.view.probes.iter_mut().flatten().for_each(|probe| *probe = revision.rename(probe));
+        }
+        if self.session.is_up_to_date(&self.workspace) && self.marks.1 != Some(self.workspace.revision) {
+            let mark = |problem: &reflexa_runtime::Problem| {
+                let address = problem.file().map(|file| Address::new(file.as_ref()).identity());
+                let place = address.and_then(|address| {
+                    Some((address.clone(), self.workspace.outline(&address)?.key_at(problem.span()?.start)?))
+                });
+                Mark { problem: problem.clone(), line: problem.line(), place }
+            };
+            self.marks = (self.session.problems.iter().map(mark).collect(), Some(self.workspace.revision));
+        }
+        let title = format!(
+            "{}{} - Reflexa",
+            self.workspace.title(&self.workspace.top),
+            if self.workspace.has_unsaved_work() { " *" } else { "" }
+        );
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+use std::time::SystemTime;
+
+use super::*;
+
+const CLOCK: &str =
+    "\u{feff}# Mine.\r\n[blocks.t]   # The time.\r\ntype = 'clock'\r\n\r\n[outputs]\r\nt = \"t\"\r\n";
+
+fn change_outside(user: &User, from: &str, to: &str, seconds: u64) {
+    std::fs::write(user.path("d.toml"), CLOCK.replace(from, to)).unwrap();
+    let file = std::fs::File::options().write(true).open(user.path("d.toml")).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+}
+
+#[test]
+fn saving_keeps_the_bytes_and_the_plots() {
+    let mut user = User::open(Some(CLOCK));
+    user.run_for(0.1);
+    user.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+    user.enter_path("copy.toml");
+    assert_eq!(std::fs::read_to_string(user.path("copy.toml")).unwrap(), CLOCK);
+    assert!(
+        user.sees("Scope of t") && user.editor().session.live.lock().unwrap().tracks["t"].steps.start < 10
+    );
+    user.drag_by("block t", vec2(0.0, 80.0));
+    user.press(Modifiers::COMMAND, Key::S);
+    assert!(
+        std::fs::read_to_string(user.path("copy.toml"))
+            .unwrap()
+            .starts_with(&format!("{CLOCK}\r\n[layout]\r\nt = ["))
+    );
+}
+
+#[test]
+fn a_lost_block_is_reported_and_the_file_still_opens() {
+    let user = User::open(Some("blocks.a = { type = \"gain\", in = \"gone\" }\nlayout.gone = [0, 0]\n"));
+    assert!(user.sees("Problems (2)") && user.sees("block a"));
+}
+
+#[test]
+fn a_change_from_outside_is_loaded_or_the_conflict_is_shown() {
+    let mut user = User::open(Some(CLOCK));
+    change_outside(&user, "Mine", "Theirs", 1);
+    user.wait_until(|user| user.text().contains("Theirs"));
+    user.drag_by("block t", vec2(0.0, 80.0));
+    change_outside(&user, "Mine", "Others'", 2);
+    user.wait_until(|user| user.sees("Keep mine"));
+    user.settle();
+    user.click("Load theirs");
+    assert!(user.text().contains("Others'") && !user.text().contains("layout"));
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(user.text().contains("layout"));
+}
+
+#[test]
+fn unsaved_work_is_asked_about_and_outlives_a_kill() {
+    let mut user = User::open(Some(CLOCK));
+    user.click("Add note");
+    user.press(Modifiers::COMMAND, Key::N);
+    user.click("Cancel");
+    user.harness.run_steps(40);
+    let (text, User { harness, folder }) = (user.text(), user);
+    assert!(text.contains("A note"));
+    drop(harness);
+
+    let mut user = User::start(folder, false);
+    user.click("Recover it");
+    assert_eq!(user.text(), text);
+    user.press(Modifiers::COMMAND, Key::N);
+    user.click("Save them");
+    assert!(
+        std::fs::read_to_string(user.path("d.toml")).unwrap().contains("A note")
+            && user.text().contains("Untitled")
+    );
+    assert!(crate::document::recovery::Recovery::orphan(&user.path("state")).is_none());
+}
+
+#[test]
+fn a_saved_cast_loads_again_in_either_format() {
+    for name in ["cast.toml", "cast.csv"] {
+        let mut user = User::open(None);
+        let everyone = |user: &User| {
+            let simulation =
+                reflexa_runtime::Simulation::new(&user.editor().workspace.setup().load().unwrap()).unwrap();
+            Vec::from_iter(
+                reflexa_runtime::authoring::member_states(&simulation).into_iter().map(|state| state.values),
+            )
+        };
+        let before = everyone(&user);
+        for item in ["Save the cast…", "Load a cast…"] {
+            user.click("Remove");
+            assert_eq!(everyone(&user).len(), 23);
+            if item.starts_with("Save") {
+                user.press(Modifiers::COMMAND, Key::Z);
+            }
+            user.click("File");
+            user.click(item);
+            user.enter_path(name);
+        }
+        assert_eq!(everyone(&user), before);
+    }
+}

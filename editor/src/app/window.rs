@@ -1,0 +1,151 @@
+//! Where each panel goes.
+
+use egui::{Align, Align2, Area, CentralPanel, Context, Frame, Id, Layout, Margin, Panel, Ui, vec2};
+
+use crate::canvas::Canvas;
+use crate::context::Cx;
+use crate::inspector;
+use crate::panels::scopes::Scopes;
+use crate::panels::stage::Stage;
+use crate::panels::{audience, lists, members, palette, toolbar};
+use crate::settings::Settings;
+use crate::widgets::tabs;
+
+const MESSAGE_SECONDS: f64 = 6.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Below {
+    #[default]
+    Scopes,
+    Audience,
+    Events,
+    Problems,
+}
+
+/// What the panels keep from frame to frame.
+#[derive(Default)]
+pub struct Window {
+    pub canvas: Canvas,
+    pub scopes: Scopes,
+    stage: Stage,
+    below: Below,
+    shows_library: bool,
+    query: String,
+    fade: f64,
+    shows_all_params: bool,
+    only_chosen_events: bool,
+    /// With the time at which it goes.
+    message: Option<(String, f64)>,
+    /// A key that ends typing must not also act on the canvas.
+    was_typing: bool,
+}
+
+impl Window {
+    pub fn tell(&mut self, message: String, context: &Context) {
+        self.message = Some((message, context.input(|input| input.time) + MESSAGE_SECONDS));
+    }
+
+    pub fn forget_diagram(&mut self) {
+        (self.canvas, self.scopes, self.stage) = Default::default();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, settings: &mut Settings, has_dialog: bool) {
+        let (size, context) = (ui.available_size(), ui.ctx().clone());
+        let has_keyboard = !has_dialog
+            && !self.was_typing
+            && !context.text_edit_focused()
+            && !egui::Popup::is_any_open(&context);
+        if !has_dialog {
+            toolbar::shortcuts(ui, cx, has_keyboard);
+        }
+        let frame = Frame::new().fill(cx.colours.panel).inner_margin(Margin::symmetric(8, 6));
+        Panel::top("toolbar").frame(frame).show(ui, |ui| toolbar::show(ui, cx, &mut self.canvas, settings));
+        Panel::left("left").frame(Frame::NONE).default_size(196.0).size_range(186.0..=400.0).show(ui, |ui| {
+            Panel::bottom("members").frame(frame).resizable(true).default_size(size.y * 0.42).show(
+                ui,
+                |ui| {
+                    ui.take_available_space();
+                    members::show(ui, cx, &mut self.fade);
+                },
+            );
+            CentralPanel::default().frame(frame).show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    tabs(ui, &mut self.shows_library, &[(false, "Blocks"), (true, "Library")])
+                });
+                if self.shows_library {
+                    palette::library(ui, cx)
+                } else {
+                    palette::blocks(ui, cx, &self.canvas, &mut self.query)
+                }
+            });
+        });
+        Panel::right("right")
+            .frame(Frame::NONE)
+            .default_size((size.x * 0.26).max(310.0))
+            .size_range(280.0..=900.0)
+            .show(ui, |ui| {
+                Panel::top("stage")
+                    .frame(frame)
+                    .resizable(true)
+                    .default_size(size.y * 0.46)
+                    .min_size(120.0)
+                    .show(ui, |ui| {
+                        ui.take_available_space();
+                        self.stage.show(ui, cx);
+                    });
+                CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, cx, &mut self.canvas));
+            });
+        Panel::bottom("below").frame(frame).resizable(true).default_size(size.y * 0.29).min_size(90.0).show(
+            ui,
+            |ui| {
+                ui.take_available_space();
+                self.below(ui, cx);
+            },
+        );
+        Panel::top("breadcrumb")
+            .frame(frame.inner_margin(Margin::symmetric(10, 4)))
+            .show(ui, |ui| toolbar::breadcrumb(ui, cx));
+        let canvas =
+            CentralPanel::default().frame(Frame::NONE).show(ui, |ui| self.canvas.show(ui, cx, has_keyboard));
+        self.was_typing = context.text_edit_focused();
+
+        self.message.take_if(|(_, until)| context.input(|input| input.time) > *until);
+        if let Some((message, _)) = &self.message {
+            let area = Area::new(Id::unique("message"))
+                .pivot(Align2::CENTER_BOTTOM)
+                .fixed_pos(canvas.response.rect.center_bottom() - vec2(0.0, 12.0));
+            area.interactable(false).show(&context, |ui| {
+                Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(message).extend()))
+            });
+        }
+    }
+
+    fn below(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let problems = if cx.marks.is_empty() {
+            "Problems".to_owned()
+        } else {
+            format!("Problems ({})", cx.marks.len())
+        };
+        ui.horizontal(|ui| {
+            tabs(
+                ui,
+                &mut self.below,
+                &[
+                    (Below::Scopes, "Scopes"),
+                    (Below::Audience, "Audience"),
+                    (Below::Events, "Events"),
+                    (Below::Problems, &problems),
+                ],
+            );
+            if self.below == Below::Scopes {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.scopes.buttons(ui, cx));
+            }
+        });
+        match self.below {
+            Below::Scopes => self.scopes.show(ui, cx),
+            Below::Audience => audience::show(ui, cx, &mut self.shows_all_params),
+            Below::Events => lists::events(ui, cx, &mut self.only_chosen_events),
+            Below::Problems => lists::problems(ui, cx),
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The diagram, drawn and edited.
+
+mod figure;
+mod gestures;
+pub mod icons;
+mod layout;
+mod paint;
+mod picker;
+mod routing;
+#[cfg(test)]
+mod tests;
+mod verbs;
+
+use std::collections::HashMap;
+
+use egui::emath::TSTransform;
+use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
+use figure::Figure;
+use gestures::{Drag, Hit};
+use paint::Brush;
+use picker::Picker;
+pub use verbs::Verb;
+
+use crate::context::Cx;
+use crate::document::edit::{Edit, Template};
+use crate::document::outline::{Key, Part};
+use crate::document::workspace::Workspace;
+use crate::widgets::{named, paint_text};
+
+const ZOOMS: (f32, f32) = (0.05, 3.0);
+
+pub struct Canvas {
+    figure: Figure,
+    /// The revision and the subsystem that the figure shows.
+    shown: Option<(u64, String)>,
+    layouts: layout::Cache,
+    to_screen: TSTransform,
+    /// Whether the view follows the diagram's size, as it does until the user moves it.
+    is_fitted: bool,
+    /// How each subsystem was left.
+    views: HashMap<String, (TSTransform, bool)>,
+    area: Rect,
+    drag: Option<Drag>,
+    /// What the last click was on, and where.
+    pressed: (Hit, Pos2),
+    picker: Option<Picker>,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        let (figure, shown, layouts, to_screen, views, drag, picker) = Default::default();
+        Self {
+            figure,
+            shown,
+            layouts,
+            to_screen,
+            is_fitted: true,
+            views,
+            area: Rect::ZERO,
+            drag,
+            pressed: (Hit::Nothing, Pos2::ZERO),
+            picker,
+        }
+    }
+}
+
+impl Canvas {
+    /// Makes the figure anew if the diagram, or the subsystem shown, has changed.
+    pub fn follow(&mut self, workspace: &Workspace, prefix: &str) {
+        let now = Some((workspace.revision, prefix.to_owned()));
+        let Some(address) = workspace.at(prefix).filter(|_| self.shown != now) else { return };
+        if let Some((_, left)) = std::mem::replace(&mut self.shown, now).filter(|(_, left)| left != prefix) {
+            self.views.insert(left, (self.to_screen, self.is_fitted));
+            (self.to_screen, self.is_fitted) =
+                self.views.get(prefix).copied().unwrap_or((self.to_screen, true));
+        }
+        self.figure = Figure::new(workspace, address, &mut self.layouts);
+        (self.drag, self.pressed.0) = (None, Hit::Nothing);
+    }
+
+    /// Writes down the places that automatic layout gave, so that an edit does not move everything.
+    pub fn pin(&mut self, workspace: &Workspace, prefix: &str) -> Option<Edit> {
+        let root = workspace.outline(workspace.at(prefix)?)?.root();
+        self.is_fitted = false;
+        Some(self.figure.places(|key| key.place(root).is_none()))
+            .filter(|places| !places.is_empty())
+            .map(Edit::Place)
+    }
+
+    /// Adds something where there is room, near the middle of what is in sight.
+    pub fn add(&self, template: Template) -> Edit {
+        let at = self.figure.free_place(self.to_screen.inverse() * self.area.lerp_inside(vec2(0.2, 0.25)));
+        Edit::Add { template, at, wired: None, feeds: None }
+    }
+
+    /// The signals that the canvas and the inspector show.
+    pub fn signals(&self, cx: &Cx) -> Vec<String> {
+        let ports = self
+            .figure
+            .nodes
+            .iter()
+            .flat_map(|node| node.outputs.iter().map(|(port, _)| cx.signal(&node.key, port)));
+        let others = [Part::Param, Part::Output]
+            .into_iter()
+            .flat_map(|part| cx.outline.names(part).into_iter().map(move |name| Key::new(part, name)));
+        ports.chain(others.map(|key| cx.signal(&key, "out"))).collect()
+    }
+
+    /// Everything that a field could be wired to.
+    pub fn references(&self) -> Vec<String> {
+        self.figure
+            .nodes
+            .iter()
+            .flat_map(|node| (0..node.outputs.len()).map(|output| node.reference(output)))
+            .collect()
+    }
+
+    fn zoom_about(&mut self, fixed: Pos2, zoom: f32) {
+        let point = self.to_screen.inverse() * fixed;
+        if zoom != self.to_screen.scaling {
+            self.to_screen.scaling = zoom.clamp(ZOOMS.0, ZOOMS.1);
+            self.to_screen.translation = fixed.to_vec2() - point.to_vec2() * self.to_screen.scaling;
+        }
+    }
+
+    fn centre_on(&mut self, point: Pos2, zoom: f32) {
+        self.to_screen = TSTransform::new(self.area.center().to_vec2() - point.to_vec2() * zoom, zoom);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, has_keyboard: bool) {
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+        let response = named(response, "Canvas");
+        self.area = response.rect;
+        if let Some(key) = cx
+            .view
+            .reveal
+            .take_if(|_| self.shown.as_ref().is_some_and(|(_, prefix)| *prefix == cx.view.prefix))
+            && let Some(node) = self.figure.nodes.iter().find(|node| node.key == key)
+        {
+            self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
+            self.is_fitted = false;
+        }
+        self.pan_and_zoom(ui, &response);
+        if self.is_fitted {
+            let bounds = self.figure.bounds().expand(20.0);
+            self.centre_on(
+                bounds.center(),
+                (self.area.size() / bounds.size()).min_elem().clamp(ZOOMS.0, 1.0),
+            );
+        }
+        self.point(ui, &response, cx);
+        if let Some((template, pointer)) =
+            response.dnd_release_payload::<Template>().zip(ui.input(|input| input.pointer.latest_pos()))
+        {
+            let at = figure::snapped(self.to_screen.inverse() * pointer - vec2(40.0, 16.0));
+            cx.edit(Edit::Add { template: (*template).clone(), at, wired: None, feeds: None });
+        }
+        response.context_menu(|ui| self.context_menu(ui, cx));
+        self.picker = self.picker.take().and_then(|mut picker| picker.show(ui, cx).then_some(picker));
+        if has_keyboard && self.picker.is_none() {
+            self.keyboard(ui, cx);
+        }
+        self.paint(
+            ui,
+            &response,
+            &Brush { painter: &painter, to_screen: self.to_screen, colours: cx.colours },
+            cx,
+        );
+    }
+
+    fn paint(&self, ui: &Ui, response: &Response, brush: &Brush, cx: &Cx) {
+        let (figure, colours) = (&self.figure, &cx.colours);
+        let hovered = response.hover_pos().map_or(Hit::Nothing, |pointer| self.hit_at(pointer));
+        brush.painter.rect_filled(self.area, 0, colours.paper);
+        brush.grid();
+        brush.wires(figure, cx, figure.signal_at(hovered));
+        for node in
+            figure.nodes.iter().filter(|node| (self.to_screen * node.rect).intersects(self.area.expand(40.0)))
+        {
+            brush.node(node, cx);
+            self.name_parts(ui, node);
+        }
+        if figure.nodes.is_empty() {
+            let text = "Type a block's name, or drag one in from the left. Begin with an input.";
+            paint_text(
+                brush.painter,
+                self.area.center(),
+                Align2::CENTER_CENTER,
+                text,
+                (15.0, colours.faint),
+                self.area.width(),
+            );
+        }
+        let pointer = response.interact_pointer_pos().unwrap_or_default();
+        let outlet = |(node, output): (usize, usize)| self.to_screen * figure.nodes[node].outlet(output);
+        match self.drag {
+            Some(Drag::FromOutlet(node, output)) => brush.loose_wire(outlet((node, output)), pointer),
+            Some(Drag::Unplugged(wire)) => brush.loose_wire(outlet(figure.wires[wire].from), pointer),
+            Some(Drag::FromInlet(node, row)) => {
+                brush.loose_wire(pointer, self.to_screen * figure.nodes[node].inlet(row))
+            }
+            Some(Drag::Select(origin)) => {
+                let rect = Rect::from_two_pos(self.to_screen * origin, pointer);
+                brush.painter.rect(
+                    rect,
+                    0,
+                    colours.accent.gamma_multiply(0.12),
+                    Stroke::new(1.0, colours.accent),
+                    StrokeKind::Inside,
+                );
+            }
+            Some(Drag::Move(..)) => {}
+            None => self.explain(hovered, response, cx),
+        }
+    }
+
+    /// Names a node and its ports for screen readers and tests, if they are large enough to use.
+    fn name_parts(&self, ui: &Ui, node: &figure::Node) {
+        let name = |rect: Rect, name: String| {
+            _ = named(ui.interact(rect, egui::Id::unique(&name), Sense::hover()), &name)
+        };
+        if self.to_screen.scaling >= 0.45 {
+            let (title, port) = (format!("{} {}", node.key.part.noun(), node.key.name), |at| {
+                Rect::from_center_size(self.to_screen * at, vec2(6.0, 6.0))
+            });
+            node.outputs.iter().enumerate().for_each(|(index, (output, _))| {
+                name(port(node.outlet(index)), format!("{title}, output {output}"))
+            });
+            (0..node.rows.len()).for_each(|row| name(port(node.inlet(row)), format!("{title}, row {row}")));
+            name(self.to_screen * node.rect.with_max_y(node.rect.top() + figure::HEADER), title);
+        }
+    }
+
+    fn explain(&self, hovered: Hit, response: &Response, cx: &Cx) {
+        let tip = |show: &dyn Fn(&mut Ui)| {
+            egui::Tooltip::always_open(
+                response.ctx.clone(),
+                response.layer_id,
+                response.id,
+                egui::PopupAnchor::Pointer,
+            )
+            .gap(14.0)
+            .show(|ui| show(ui));
+        };
+        if let Some((node, output)) = self
+            .figure
+            .signal_at(hovered)
+            .filter(|_| self.picker.is_none() && !response.context_menu_opened())
+        {
+            let node = &self.figure.nodes[node];
+            tip(&|ui| {
+                paint::tooltip(ui, &node.reference(output), paint::reading(cx, node, output), &cx.colours)
+            });
+        } else if let Hit::Node(node) = hovered
+            && let Some(mark) = cx.marks_on(&self.figure.nodes[node].key).next()
+        {
+            tip(&|ui| _ = ui.colored_label(cx.colours.error, mark.problem.message()));
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Draws a figure, lit by the chosen member's values.
+
+use egui::emath::TSTransform;
+use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
+
+use super::figure::{Figure, HEADER, Node};
+use super::icons;
+use crate::context::Cx;
+use crate::document::outline::Part;
+use crate::document::value::brief_all;
+use crate::session::live::Reading;
+use crate::theme::Colours;
+use crate::widgets::paint_text;
+
+/// Below these zooms, rows and then names are too small to read.
+const ROWS_FROM: f32 = 0.5;
+const NAMES_FROM: f32 = 0.22;
+
+pub struct Brush<'a> {
+    pub painter: &'a Painter,
+    pub to_screen: TSTransform,
+    pub colours: Colours,
+}
+
+pub fn reading<'a>(cx: &Cx<'a>, node: &Node, output: usize) -> Option<&'a Reading> {
+    cx.live.wires.get(&cx.signal(&node.key, node.outputs.get(output).map_or("", |(port, _)| port)))
+}
+
+impl Brush<'_> {
+    pub fn grid(&self) {
+        let area = self.painter.clip_rect();
+        let pitch = (0..)
+            .map(|doubling| 32.0 * self.to_screen.scaling * 2f32.powi(doubling))
+            .find(|&pitch| pitch >= 28.0)
+            .unwrap_or(32.0);
+        let first = area.min
+            + vec2(
+                (self.to_screen.translation.x - area.left()).rem_euclid(pitch),
+                (self.to_screen.translation.y - area.top()).rem_euclid(pitch),
+            );
+        let mut dots = egui::Mesh::default();
+        for (x, y) in (0..=(area.width() / pitch) as u32)
+            .flat_map(|x| (0..=(area.height() / pitch) as u32).map(move |y| (x, y)))
+        {
+            dots.add_colored_rect(
+                Rect::from_min_size((first + pitch * vec2(x as f32, y as f32)).round(), vec2(1.0, 1.0)),
+                self.colours.line,
+            );
+        }
+        self.painter.add(dots);
+    }
+
+    /// `hovered` is the output whose wires are pointed at.
+    pub fn wires(&self, figure: &Figure, cx: &Cx, hovered: Option<(usize, usize)>) {
+        let zoom = self.to_screen.scaling;
+        for wire in &figure.wires {
+            let points: Vec<Pos2> = wire.points.iter().map(|&point| self.to_screen * point).collect();
+            if !Rect::from_points(&points).intersects(self.painter.clip_rect()) {
+                continue;
+            }
+            let reading = reading(cx, &figure.nodes[wire.from.0], wire.from.1);
+            let glow = reading.map_or(0.0, |reading| reading.glow);
+            let is_chosen = [wire.from.0, wire.to.0]
+                .iter()
+                .any(|&node| cx.view.selection.contains(&figure.nodes[node].key));
+            let colour = match hovered == Some(wire.from) {
+                true => self.colours.accent,
+                false if is_chosen => {
+                    self.colours.lit(glow).lerp_to_gamma(self.colours.accent, 0.7 * (1.0 - glow.abs()))
+                }
+                false => self.colours.lit(glow),
+            };
+            let is_vector = reading.is_some_and(|reading| reading.values.len() > 1);
+            let width = (if is_vector { 2.2 } else { 1.3 } + 0.6 * glow.abs()) * zoom.clamp(0.6, 1.5);
+            self.painter.line(
+                if zoom < ROWS_FROM { points } else { rounded(&points, 6.0 * zoom) },
+                Stroke::new(width, colour),
+            );
+        }
+    }
+
+    pub fn node(&self, node: &Node, cx: &Cx) {
+        let (rect, zoom, colours) = (self.to_screen * node.rect, self.to_screen.scaling, &self.colours);
+        let is_port = matches!(node.key.part, Part::Input | Part::Output);
+        let radius = if zoom < NAMES_FROM { 0 } else { (zoom * if is_port { 16.0 } else { 6.0 }) as u8 };
+        let problem = cx.marks_on(&node.key).map(|mark| mark.problem.is_error()).max();
+        let outline = match (cx.view.selection.contains(&node.key), problem) {
+            (true, _) => Stroke::new(2.0, colours.accent),
+            (_, Some(_)) => Stroke::new(2.0, colours.error),
+            _ => Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55)),
+        };
+        if node.key.part == Part::Note {
+            self.painter.rect(
+                rect,
+                3,
+                colours.card.lerp_to_gamma(colours.positive, 0.16),
+                outline,
+                StrokeKind::Outside,
+            );
+            let text = self.painter.layout(
+                node.kind.clone(),
+                FontId::proportional((24.0 * zoom).round().max(2.0) / 2.0),
+                colours.text,
+                rect.width() - 16.0 * zoom,
+            );
+            return self.painter.galley(rect.min + vec2(8.0, 9.0) * zoom, text, colours.text);
+        }
+        if node.is_subsystem {
+            self.painter.rect(
+                rect.translate(vec2(4.0, 4.0) * zoom),
+                radius,
+                colours.card,
+                Stroke::new(1.0, colours.line),
+                StrokeKind::Outside,
+            );
+        }
+        self.painter.rect(rect, radius, colours.card, outline, StrokeKind::Outside);
+        let header = rect.with_max_y(rect.top() + HEADER * zoom);
+        let lower = if node.rect.height() > HEADER { 0 } else { radius };
+        let tint = colours.card.lerp_to_gamma(node.colour, if zoom < NAMES_FROM { 0.7 } else { 0.26 });
+        self.painter.rect_filled(header, CornerRadius { nw: radius, ne: radius, sw: lower, se: lower }, tint);
+        if zoom >= ROWS_FROM {
+            self.details(node, header, cx);
+        } else if zoom >= NAMES_FROM {
+            let size = (12.0 * zoom * 1.7).min(11.0);
+            paint_text(
+                self.painter,
+                header.center(),
+                Align2::CENTER_CENTER,
+                &node.key.name,
+                (size, colours.text),
+                rect.width(),
+            );
+        }
+        if problem.is_some() {
+            self.painter.circle_filled(rect.right_top(), 8.0, colours.error);
+            paint_text(
+                self.painter,
+                rect.right_top(),
+                Align2::CENTER_CENTER,
+                "!",
+                (13.0, Color32::WHITE),
+                16.0,
+            );
+        }
+    }
+
+    fn details(&self, node: &Node, header: Rect, cx: &Cx) {
+        let (zoom, colours, painter) = (self.to_screen.scaling, &self.colours, self.painter);
+        let icon =
+            Rect::from_center_size(header.left_center() + vec2(19.0 * zoom, 0.0), vec2(16.0, 14.0) * zoom);
+        icons::paint(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
+        let (left, room) = (header.left() + 34.0 * zoom, header.width() - 38.0 * zoom);
+        paint_text(
+            painter,
+            pos2(left, header.top() + 11.0 * zoom),
+            Align2::LEFT_CENTER,
+            &node.key.name,
+            (12.5 * zoom, colours.text),
+            room,
+        );
+        paint_text(
+            painter,
+            pos2(left, header.top() + 24.0 * zoom),
+            Align2::LEFT_CENTER,
+            &node.kind,
+            (9.0 * zoom, colours.faint),
+            room,
+        );
+
+        let mut taken = Vec::new();
+        for (index, (port, y)) in node.outputs.iter().enumerate() {
+            let (at, reading) = (self.to_screen * node.outlet(index), reading(cx, node, index));
+            painter.circle_filled(at, 3.5 * zoom, colours.lit(reading.map_or(0.0, |reading| reading.glow)));
+            if cx.is_probed(&cx.signal(&node.key, port)) {
+                painter.circle_stroke(at, 6.5 * zoom, Stroke::new(1.5, colours.accent));
+            }
+            if *y > HEADER {
+                let name = paint_text(
+                    painter,
+                    at - vec2(9.0 * zoom, 0.0),
+                    Align2::RIGHT_CENTER,
+                    port,
+                    (10.5 * zoom, colours.text),
+                    header.width() * 0.7,
+                );
+                taken.push((*y, name.width() + 6.0 * zoom));
+            }
+            if let Some([only]) =
+                reading.map(|reading| &reading.values[..]).filter(|values| zoom >= 0.7 && values[0] != 0.0)
+            {
+                paint_text(
+                    painter,
+                    at + vec2(6.0, -2.0) * zoom,
+                    Align2::LEFT_BOTTOM,
+                    &brief_all(&[*only]),
+                    (9.0 * zoom, colours.faint),
+                    48.0 * zoom,
+                );
+            }
+        }
+        for (index, row) in node.rows.iter().enumerate() {
+            let at = self.to_screen * node.inlet(index);
+            if row.has_port {
+                painter.circle(at, 3.0 * zoom, colours.paper, Stroke::new(1.2, colours.wire));
+            }
+            let room = header.width()
+                - 14.0 * zoom
+                - taken.iter().find(|(y, _)| *y == row.y).map_or(0.0, |(_, width)| *width);
+            if row.y > HEADER {
+                let colour =
+                    if row.has_port { colours.faint } else { node.colour.lerp_to_gamma(colours.text, 0.4) };
+                paint_text(
+                    painter,
+                    at + vec2(9.0 * zoom, 0.0),
+                    Align2::LEFT_CENTER,
+                    &row.text,
+                    (10.5 * zoom, colour),
+                    room,
+                );
+            }
+        }
+    }
+
+    pub fn loose_wire(&self, from: Pos2, to: Pos2) {
+        let pull = vec2(((to.x - from.x).abs() / 2.0).max(24.0), 0.0);
+        let stroke = Stroke::new(2.0, self.colours.accent);
+        self.painter.add(egui::epaint::CubicBezierShape::from_points_stroke(
+            [from, from + pull, to - pull, to],
+            false,
+            Color32::TRANSPARENT,
+            stroke,
+        ));
+    }
+}
+
+fn rounded(points: &[Pos2], radius: f32) -> Vec<Pos2> {
+    let corners = points.windows(3).flat_map(|three| {
+        let (before, corner, after) = (three[0] - three[1], three[1], three[2] - three[1]);
+        let radius = radius.min(before.length() / 2.1).min(after.length() / 2.1);
+        let (a, b) = (before.normalized() * radius, after.normalized() * radius);
+        [corner + a, corner + (a + b) * 0.27, corner + b]
+    });
+    points.first().copied().into_iter().chain(corners).chain(points.last().copied()).collect()
+}
+
+/// A signal's value and recent past, for a tooltip.
+pub fn tooltip(ui: &mut Ui, name: &str, reading: Option<&Reading>, colours: &Colours) {
+    ui.strong(name);
+    let Some(reading) = reading else {
+        ui.weak("No value yet");
+        return;
+    };
+    ui.label(brief_all(&reading.values));
+    let (rect, _) = ui.allocate_exact_size(vec2(200.0, 44.0), egui::Sense::hover());
+    ui.painter().rect_filled(rect, 3, colours.paper);
+    let finite = || reading.recent.iter().copied().filter(|value| value.is_finite());
+    let (low, high) = (finite().fold(0.0, f32::min), finite().fold(1e-9, f32::max));
+    let point = |(age, value): (usize, f32)| {
+        rect.shrink(3.0).lerp_inside(vec2(1.0 - age as f32 / 300.0, (high - value) / (high - low)))
+    };
+    ui.painter().line(finite().rev().enumerate().map(point).collect(), Stroke::new(1.2, colours.positive));
+    ui.weak("Double-click to show it in the scopes");
+}

@@ -1,0 +1,113 @@
+//! A list that narrows as the user types: to add a block, or to find one.
+
+use egui::{Area, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui};
+
+use crate::context::Cx;
+use crate::document::edit::{Edit, Target, Template};
+use crate::document::outline::{Key as DocumentKey, all_keys};
+use crate::panels::palette::{self, Offer};
+
+const MOST_SHOWN: usize = 60;
+
+pub enum Purpose {
+    Add { at: Pos2, wired: Option<String>, feeds: Option<Target> },
+    Find,
+}
+
+pub struct Picker {
+    purpose: Purpose,
+    /// On the screen.
+    at: Pos2,
+    query: String,
+    highlighted: usize,
+    is_new: bool,
+}
+
+enum Choice {
+    Add(Template),
+    Go(String, DocumentKey),
+}
+
+impl Picker {
+    pub fn new(purpose: Purpose, at: Pos2, query: String) -> Self {
+        Self { purpose, at, query, highlighted: 0, is_new: true }
+    }
+
+    fn choices(&self, cx: &Cx) -> Vec<(Offer, Choice)> {
+        let Purpose::Find = self.purpose else {
+            return palette::matching(&self.query)
+                .into_iter()
+                .map(|offer| (offer.clone(), Choice::Add(offer.template)))
+                .collect();
+        };
+        let query = self.query.to_lowercase();
+        let mut found = Vec::new();
+        for (prefix, outline) in cx
+            .workspace
+            .instances
+            .iter()
+            .filter_map(|(prefix, address)| Some((prefix, cx.workspace.outline(address)?)))
+        {
+            for key in
+                all_keys(outline.root()).into_iter().filter(|key| key.name.to_lowercase().contains(&query))
+            {
+                found.push((
+                    Offer::of_existing(format!("{prefix}{}", key.name), &key, outline),
+                    Choice::Go(prefix.clone(), key),
+                ));
+            }
+        }
+        found.truncate(MOST_SHOWN);
+        found
+    }
+
+    /// False once it has closed.
+    pub fn show(&mut self, ui: &Ui, cx: &mut Cx) -> bool {
+        let mut choices = self.choices(cx);
+        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let moved = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));
+        self.highlighted = self.highlighted.saturating_add_signed(moved).min(choices.len().saturating_sub(1));
+        let mut picked = (pressed(Key::Enter) && !choices.is_empty()).then_some(self.highlighted);
+        let is_finding = matches!(self.purpose, Purpose::Find);
+        let area = Area::new(Id::unique("picker")).order(Order::Foreground).fixed_pos(self.at).show(
+            ui.ctx(),
+            |ui| {
+                Frame::popup(ui.style()).show(ui, |ui| {
+                    ui.set_width(250.0);
+                    let hint = if is_finding { "Find by name" } else { "Add: type a name" };
+                    let typed = ui
+                        .add(
+                            TextEdit::singleline(&mut self.query)
+                                .hint_text(hint)
+                                .desired_width(f32::INFINITY),
+                        )
+                        .accessible_name(hint);
+                    typed.request_focus();
+                    self.highlighted *= usize::from(!typed.changed());
+                    ScrollArea::vertical().max_height(240.0).min_scrolled_height(240.0).show(ui, |ui| {
+                        for (index, (offer, _)) in choices.iter().enumerate() {
+                            let row = offer.show(ui, index == self.highlighted, "Pick");
+                            if moved != 0 && index == self.highlighted {
+                                row.scroll_to_me(None);
+                            }
+                            picked = picked.or(row.clicked().then_some(index));
+                        }
+                        if choices.is_empty() {
+                            ui.weak("Nothing has that name.");
+                        }
+                    });
+                });
+            },
+        );
+        match (picked.map(|index| choices.swap_remove(index).1), &self.purpose) {
+            (Some(Choice::Add(template)), Purpose::Add { at, wired, feeds }) => {
+                cx.edit(Edit::Add { template, at: *at, wired: wired.clone(), feeds: feeds.clone() });
+            }
+            (Some(Choice::Go(prefix, key)), _) => cx.view.go_to(&prefix, key),
+            _ => {}
+        }
+        let is_dismissed = pressed(Key::Escape) || area.response.clicked_elsewhere() && !self.is_new;
+        self.is_new = false;
+        picked.is_none() && !is_dismissed
+    }
+}

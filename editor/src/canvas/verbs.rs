@@ -1,0 +1,179 @@
+//! What can be done to the selection, from the keyboard or a menu.
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers, Ui, vec2};
+
+use super::Canvas;
+use super::gestures::Hit;
+use super::picker::{Picker, Purpose};
+use crate::context::{Command, Cx, Inspecting};
+use crate::document::edit::Edit;
+use crate::document::outline::Part;
+use crate::document::{self};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Cut,
+    Copy,
+    Duplicate,
+    Delete,
+    Rename,
+    Group,
+    SelectAll,
+    Find,
+    Tidy,
+    Fit,
+    ZoomIn,
+    ZoomOut,
+    Leave,
+}
+
+impl Verb {
+    pub const ON_SELECTION: [Self; 6] =
+        [Self::Cut, Self::Copy, Self::Duplicate, Self::Delete, Self::Rename, Self::Group];
+    pub const ON_DIAGRAM: [Self; 3] = [Self::SelectAll, Self::Find, Self::Tidy];
+    pub const ON_VIEW: [Self; 4] = [Self::Fit, Self::ZoomIn, Self::ZoomOut, Self::Leave];
+
+    fn title_and_shortcut(self) -> (&'static str, KeyboardShortcut) {
+        let (command, plain) = (
+            |key| KeyboardShortcut::new(Modifiers::COMMAND, key),
+            |key| KeyboardShortcut::new(Modifiers::NONE, key),
+        );
+        match self {
+            Self::Cut => ("Cut", command(Key::X)),
+            Self::Copy => ("Copy", command(Key::C)),
+            Self::Duplicate => ("Duplicate", command(Key::D)),
+            Self::Delete => ("Delete", plain(Key::Delete)),
+            Self::Rename => ("Rename", plain(Key::F2)),
+            Self::Group => ("Group into a subsystem", command(Key::G)),
+            Self::SelectAll => ("Select all", command(Key::A)),
+            Self::Find => ("Find", command(Key::F)),
+            Self::Tidy => ("Lay out anew", command(Key::L)),
+            Self::Fit => ("Fit the diagram", plain(Key::Home)),
+            Self::ZoomIn => ("Zoom in", plain(Key::Plus)),
+            Self::ZoomOut => ("Zoom out", plain(Key::Minus)),
+            Self::Leave => ("Leave the subsystem", plain(Key::Escape)),
+        }
+    }
+}
+
+impl Canvas {
+    pub fn menu(&mut self, ui: &mut Ui, cx: &mut Cx, verbs: &[Verb]) {
+        for &verb in verbs {
+            let (title, shortcut) = verb.title_and_shortcut();
+            let is_possible = !Verb::ON_SELECTION.contains(&verb) || !cx.view.selection.is_empty();
+            if ui
+                .add_enabled(
+                    is_possible,
+                    egui::Button::new(title).shortcut_text(ui.ctx().format_shortcut(&shortcut)),
+                )
+                .clicked()
+            {
+                self.perform(verb, ui, cx);
+            }
+        }
+    }
+
+    pub(super) fn context_menu(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let (hit, pointer) = self.pressed;
+        if let Some((node, output)) = self.figure.signal_at(hit) {
+            let signal = cx.signal(&self.figure.nodes[node].key, &self.figure.nodes[node].outputs[output].0);
+            if ui
+                .button(if cx.is_probed(&signal) { "Take out of the scopes" } else { "Show in the scopes" })
+                .clicked()
+            {
+                cx.toggle_probe(&signal);
+            }
+        }
+        match hit {
+            Hit::Wire(wire) if ui.button("Disconnect").clicked() => cx.edit(self.figure.unplug(wire)),
+            Hit::Wire(_) => {}
+            Hit::Nothing if ui.button("Add a block…").clicked() => {
+                self.offer_blocks(pointer, String::new())
+            }
+            Hit::Nothing => self.menu(ui, cx, &[Verb::SelectAll, Verb::Find, Verb::Tidy, Verb::Fit]),
+            _ => self.menu(ui, cx, &Verb::ON_SELECTION),
+        }
+    }
+
+    pub(super) fn keyboard(&mut self, ui: &Ui, cx: &mut Cx) {
+        for verb in [&Verb::ON_SELECTION[..], &Verb::ON_DIAGRAM, &Verb::ON_VIEW].concat() {
+            if ui.input_mut(|input| input.consume_shortcut(&verb.title_and_shortcut().1)) {
+                self.perform(verb, ui, cx);
+            }
+        }
+        let pointer = ui
+            .input(|input| input.pointer.hover_pos())
+            .filter(|&pointer| self.area.contains(pointer))
+            .unwrap_or(self.area.center());
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::Cut => self.perform(Verb::Cut, ui, cx),
+                Event::Copy => self.perform(Verb::Copy, ui, cx),
+                Event::Key { key: Key::Backspace, pressed: true, .. } => self.perform(Verb::Delete, ui, cx),
+                Event::Paste(text) => {
+                    cx.edit(Edit::Paste(text, self.figure.free_place(self.to_screen.inverse() * pointer)))
+                }
+                Event::Text(text) if text.starts_with(char::is_alphabetic) && self.picker.is_none() => {
+                    self.offer_blocks(pointer, text)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn perform(&mut self, verb: Verb, ui: &Ui, cx: &mut Cx) {
+        let placed = self.figure.places(|key| cx.view.selection.contains(key));
+        let copy = || document::copy(cx.workspace.text(&cx.address)?, &cx.address, &placed).ok();
+        match verb {
+            _ if cx.view.selection.is_empty() && Verb::ON_SELECTION.contains(&verb) => {}
+            Verb::Cut => [Verb::Copy, Verb::Delete].into_iter().for_each(|verb| self.perform(verb, ui, cx)),
+            Verb::Copy => copy().into_iter().for_each(|text| ui.ctx().copy_text(text)),
+            Verb::Duplicate => {
+                let corner = placed
+                    .iter()
+                    .fold(egui::Pos2::new(f32::MAX, f32::MAX), |corner, (_, place)| corner.min(*place));
+                copy().into_iter().for_each(|text| {
+                    cx.edit(Edit::Paste(text, self.figure.free_place(corner + vec2(0.0, 8.0))))
+                });
+            }
+            Verb::Delete => cx.edit(Edit::Delete(cx.view.selection.iter().cloned().collect())),
+            Verb::Rename => (cx.view.is_renaming, cx.view.inspecting) = (true, Inspecting::Selection),
+            Verb::Group => {
+                let blocks: Vec<String> = placed
+                    .into_iter()
+                    .filter(|(key, _)| key.part == Part::Block)
+                    .map(|(key, _)| key.name)
+                    .collect();
+                cx.commands.push(if blocks.is_empty() {
+                    Command::Tell("Select some blocks to group.".to_owned())
+                } else {
+                    Command::Edit(Edit::Group(blocks))
+                });
+            }
+            Verb::SelectAll => cx.view.select(self.figure.nodes.iter().map(|node| node.key.clone())),
+            Verb::Find => {
+                self.picker = Some(Picker::new(
+                    Purpose::Find,
+                    self.area.center_top() + vec2(-130.0, 8.0),
+                    String::new(),
+                ))
+            }
+            Verb::Tidy | Verb::Fit => {
+                cx.commands.extend((verb == Verb::Tidy).then_some(Command::Edit(Edit::Tidy)));
+                self.is_fitted = true;
+            }
+            Verb::ZoomIn | Verb::ZoomOut => {
+                self.zoom_about(
+                    self.area.center(),
+                    self.to_screen.scaling * 2f32.powf(if verb == Verb::ZoomIn { 0.5 } else { -0.5 }),
+                );
+                self.is_fitted = false;
+            }
+            Verb::Leave if cx.view.selection.is_empty() => {
+                let inner = cx.view.prefix.trim_end_matches('/');
+                cx.view.enter(inner[..inner.rfind('/').map_or(0, |slash| slash + 1)].to_owned());
+            }
+            Verb::Leave => cx.view.select([]),
+        }
+    }
+}

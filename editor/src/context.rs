@@ -1,0 +1,214 @@
+//! What a panel is given, and how it asks for a change.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use egui::Color32;
+use reflexa_runtime::authoring::{self, Address, MemberState};
+use reflexa_runtime::{Model, Problem};
+
+use crate::dialogs::Dialog;
+use crate::document::edit::Edit;
+use crate::document::members::{Chosen, MemberEdit};
+use crate::document::outline::{Key, Outline, Part};
+use crate::document::workspace::Workspace;
+use crate::session::live::Live;
+use crate::session::{Order, Session};
+use crate::theme::{self, Colours};
+
+/// What takes the place of the open diagram.
+#[derive(Clone, Debug)]
+pub enum Next {
+    Blank,
+    Open(Address),
+    Quit,
+}
+
+/// Panels change nothing but the view: they emit these, and the editor applies them.
+pub enum Command {
+    /// In the diagram on the canvas.
+    Edit(Edit),
+    /// In the top diagram, with parameters fading over some seconds.
+    Recast(MemberEdit, f64),
+    Undo,
+    Redo,
+    Run(Order),
+    /// Asks about unsaved work first.
+    Leave(Next),
+    Save,
+    Show(Dialog),
+    Tell(String),
+}
+
+/// Where the user is and what they have chosen. None of it is part of the document or its history.
+#[derive(Default)]
+pub struct View {
+    /// The subsystem on the canvas: nothing, or its path and a slash.
+    pub prefix: String,
+    pub selection: BTreeSet<Key>,
+    /// Something for the canvas to bring into sight.
+    pub reveal: Option<Key>,
+    /// Whether the inspector should put the cursor in the name.
+    pub is_renaming: bool,
+    /// The member whose values are on the wires, and all that are chosen.
+    pub focus: String,
+    pub members: BTreeSet<String>,
+    /// `None` until the user chooses: the scopes then show the first outputs.
+    pub probes: Option<Vec<String>>,
+    pub inspecting: Inspecting,
+    pub is_making_set: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Inspecting {
+    #[default]
+    Selection,
+    Member,
+    Inputs,
+}
+
+impl View {
+    pub fn select(&mut self, keys: impl IntoIterator<Item = Key>) {
+        self.selection = keys.into_iter().collect();
+        self.inspecting = Inspecting::Selection;
+    }
+
+    pub fn enter(&mut self, prefix: String) {
+        if prefix != self.prefix {
+            self.prefix = prefix;
+            self.selection.clear();
+        }
+    }
+
+    /// Shows something, in whichever subsystem it is.
+    pub fn go_to(&mut self, prefix: &str, key: Key) {
+        self.enter(prefix.to_owned());
+        self.select([key.clone()]);
+        self.reveal = Some(key);
+    }
+
+    pub fn go_to_block(&mut self, path: &str) {
+        let (prefix, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        self.go_to(prefix, Key::new(Part::Block, name));
+    }
+
+    pub fn probes(&self, workspace: &Workspace) -> Vec<String> {
+        self.probes.clone().unwrap_or_else(|| workspace.outputs().into_iter().take(3).collect())
+    }
+}
+
+/// A problem, and what it concerns.
+pub struct Mark {
+    pub problem: Problem,
+    pub line: Option<usize>,
+    pub place: Option<(Address, Key)>,
+}
+
+pub struct Cx<'a> {
+    pub workspace: &'a Workspace,
+    pub session: &'a Session,
+    pub live: &'a Live,
+    pub marks: &'a [Mark],
+    pub view: &'a mut View,
+    pub commands: &'a mut Vec<Command>,
+    pub colours: Colours,
+    /// The diagram on the canvas.
+    pub address: Address,
+    pub outline: Rc<Outline>,
+    /// The view's members, by their place in the running model.
+    pub focus: usize,
+    pub chosen: BTreeSet<usize>,
+}
+
+impl<'a> Cx<'a> {
+    pub fn edit(&mut self, edit: Edit) {
+        self.commands.push(Command::Edit(edit));
+    }
+
+    pub fn run(&mut self, order: Order) {
+        self.commands.push(Command::Run(order));
+    }
+
+    pub fn model(&self) -> Option<&'a Model> {
+        self.live.model.as_ref()
+    }
+
+    pub fn state(&self, member: usize) -> Option<&'a MemberState> {
+        self.live.present.members.get(member)
+    }
+
+    /// Changes the chosen members.
+    pub fn recast(&mut self, fade: f64, edit: impl FnOnce(Chosen) -> MemberEdit) {
+        let chosen = self.model().map(|model| Chosen::new(model, &self.chosen));
+        self.commands.extend(chosen.map(|chosen| Command::Recast(edit(chosen), fade)));
+    }
+
+    /// Chooses a member as a click does: Ctrl adds one, and Shift a range.
+    pub fn choose(&mut self, member: usize, modifiers: egui::Modifiers) {
+        let Some(model) = self.model() else { return };
+        let name = authoring::member_name(model, member).to_owned();
+        if modifiers.shift {
+            let range = member.min(self.focus)..=member.max(self.focus);
+            self.view.members.extend(range.map(|member| authoring::member_name(model, member).to_owned()));
+        } else if !modifiers.command {
+            (self.view.focus, self.view.members) = (name.clone(), [name].into());
+        } else if !self.view.members.remove(&name) {
+            self.view.members.insert(name);
+        }
+        self.view.inspecting = Inspecting::Member;
+    }
+
+    /// The colour of a member's last set.
+    pub fn colour_of(&self, member: usize) -> Color32 {
+        self.state(member).and_then(|state| state.sets.last()).map_or(theme::PORT, |&set| theme::hue(set))
+    }
+
+    /// The runtime's name for an output of something on the canvas.
+    pub fn signal(&self, key: &Key, port: &str) -> String {
+        match (key.part, self.view.prefix.strip_suffix('/')) {
+            (Part::Output, Some(subsystem)) => format!("{subsystem}.{}", key.name),
+            (Part::Output, None) => key.name.clone(),
+            _ => format!("{}{}.{port}", self.view.prefix, key.name),
+        }
+    }
+
+    fn plain(&self, signal: &str) -> String {
+        self.model().map_or(signal, |model| authoring::plain_name(model, signal)).to_owned()
+    }
+
+    pub fn is_probed(&self, signal: &str) -> bool {
+        self.view.probes(self.workspace).contains(&self.plain(signal))
+    }
+
+    pub fn toggle_probe(&mut self, signal: &str) {
+        let (mut probes, signal) = (self.view.probes(self.workspace), self.plain(signal));
+        match probes.iter().position(|probe| *probe == signal) {
+            Some(index) => _ = probes.remove(index),
+            None => probes.push(signal),
+        }
+        self.view.probes = Some(probes);
+    }
+
+    pub fn marks_on(&self, key: &Key) -> impl Iterator<Item = &'a Mark> {
+        let (address, key) = (self.address.clone(), key.clone());
+        let within = format!("{}{}/", self.view.prefix, key.name);
+        let workspace = self.workspace;
+        self.marks.iter().filter(move |mark| {
+            mark.place.as_ref().is_some_and(|(file, own)| match *file == address {
+                true => *own == key,
+                false => {
+                    key.part == Part::Block
+                        && workspace
+                            .instances
+                            .iter()
+                            .any(|(prefix, inner)| inner == file && prefix.starts_with(&within))
+                }
+            })
+        })
+    }
+
+    /// The diagram that a block on the canvas uses.
+    pub fn subsystem(&self, block: &str) -> Option<&'a Rc<Outline>> {
+        self.workspace.outline(self.workspace.at(&format!("{}{block}/", self.view.prefix))?)
+    }
+}

@@ -1,0 +1,192 @@
+//! Choosing what to export. The run is made again from its log, so anything can be chosen.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread::JoinHandle;
+
+use egui::{DragValue, ProgressBar, ScrollArea, TextEdit, Ui};
+use reflexa_runtime::authoring::{self, Excerpt, member_name};
+
+use super::Outcome;
+use super::path::PathBox;
+use crate::context::{Command, Cx};
+use crate::session::Order;
+use crate::widgets::section;
+
+type Job = JoinHandle<Result<(), String>>;
+
+#[derive(Default)]
+struct Progress {
+    steps: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+pub struct Export {
+    /// The outputs, then what is probed, then all the rest.
+    signals: Vec<String>,
+    chosen: BTreeSet<usize>,
+    query: String,
+    only_chosen_members: bool,
+    times: [f64; 2],
+    every: f64,
+    path: PathBox,
+    job: Option<(Job, Arc<Progress>)>,
+    error: Option<String>,
+}
+
+impl Drop for Export {
+    fn drop(&mut self) {
+        self.job.iter().for_each(|(_, progress)| progress.is_cancelled.store(true, Ordering::Relaxed));
+    }
+}
+
+impl Export {
+    pub fn new(cx: &Cx) -> Self {
+        let mut signals = cx.workspace.outputs();
+        signals.extend(
+            cx.view.probes(cx.workspace).into_iter().filter(|probe| !cx.workspace.outputs().contains(probe)),
+        );
+        let (chosen, first): (_, BTreeSet<String>) =
+            ((0..signals.len()).collect(), signals.iter().cloned().collect());
+        signals.extend(
+            cx.model()
+                .into_iter()
+                .flat_map(authoring::signal_names)
+                .filter(|name| !first.contains(*name))
+                .map(str::to_owned),
+        );
+        let (times, path) = (
+            [0.0, (cx.live.time() * 1e6).round() / 1e6],
+            PathBox::new(cx.workspace, Some("trace"), &["csv", "parquet"]),
+        );
+        Self {
+            signals,
+            chosen,
+            query: String::new(),
+            only_chosen_members: false,
+            times,
+            every: 0.0,
+            path,
+            job: None,
+            error: None,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) -> Outcome {
+        ui.heading("Export a trace");
+        let is_entered = ui.add_enabled_ui(self.job.is_none(), |ui| self.form(ui, cx)).inner;
+        self.error.iter().for_each(|error| _ = ui.colored_label(cx.colours.error, error));
+        if let Some((job, _)) = self.job.take_if(|(job, _)| job.is_finished()) {
+            self.error =
+                job.join().unwrap_or_else(|_| Err("The export stopped unexpectedly.".to_owned())).err();
+            if self.error.is_none() {
+                cx.commands.push(Command::Tell(format!("Wrote {}", self.path.path().display())));
+                return Outcome::Closed;
+            }
+        }
+        if let Some((_, progress)) = &self.job {
+            ui.add(
+                ProgressBar::new(
+                    (progress.steps.load(Ordering::Relaxed) as f64 * cx.live.step_size()
+                        / self.times[1].max(1e-9)) as f32,
+                )
+                .animate(true),
+            );
+        }
+        let can_start = self.job.is_none() && !self.chosen.is_empty() && cx.model().is_some();
+        match super::buttons(ui, &[("Write the file", can_start)]) {
+            Some(None) => return Outcome::Closed,
+            clicked if can_start && (is_entered || clicked.is_some()) => self.start(cx),
+            _ => {}
+        }
+        Outcome::Open
+    }
+
+    fn form(&mut self, ui: &mut Ui, cx: &Cx) -> bool {
+        section(ui, &format!("Signals: {} chosen", self.chosen.len()));
+        let query = self.query.to_lowercase();
+        let shown: Vec<usize> = (0..self.signals.len())
+            .filter(|&index| self.signals[index].to_lowercase().contains(&query))
+            .collect();
+        ui.horizontal(|ui| {
+            ui.add(TextEdit::singleline(&mut self.query).hint_text("Search all signals"))
+                .accessible_name("Search the signals");
+            if ui.button("All shown").clicked() {
+                self.chosen.extend(&shown);
+            }
+            if ui.button("None").clicked() {
+                self.chosen.clear();
+            }
+        });
+        ScrollArea::vertical().max_height(190.0).min_scrolled_height(190.0).auto_shrink(false).show_rows(
+            ui,
+            18.0,
+            shown.len(),
+            |ui, rows| {
+                for &index in &shown[rows] {
+                    let tick = ui
+                        .checkbox(&mut self.chosen.contains(&index), &self.signals[index])
+                        .accessible_name(format!("Signal {}", self.signals[index]));
+                    if tick.changed() && !self.chosen.remove(&index) {
+                        self.chosen.insert(index);
+                    }
+                }
+            },
+        );
+        section(ui, "Members");
+        ui.horizontal(|ui| {
+            ui.radio_value(&mut self.only_chosen_members, false, "Everyone");
+            ui.radio_value(&mut self.only_chosen_members, true, format!("The {} chosen", cx.chosen.len()));
+        });
+        section(ui, "Times");
+        ui.horizontal(|ui| {
+            let [from, to] = &mut self.times;
+            let last = *to;
+            for (name, value, range) in [
+                ("From", from, 0.0..=last),
+                ("to", to, 0.0..=1e9),
+                ("a row every", &mut self.every, 0.0..=1e9),
+            ] {
+                ui.label(name);
+                ui.add(DragValue::new(value).range(range).speed(0.05).suffix(" s"))
+                    .accessible_name(format!("Time {name}"));
+            }
+            ui.weak(if self.every == 0.0 { "(each step)" } else { "" });
+        });
+        section(ui, "File");
+        ui.horizontal(|ui| {
+            for (title, ending) in [("CSV", "csv"), ("Parquet", "parquet")] {
+                if ui.radio(self.path.path().extension().is_some_and(|own| own == ending), title).clicked() {
+                    self.path.set_ending(ending);
+                }
+            }
+        });
+        self.path.show(ui)
+    }
+
+    fn start(&mut self, cx: &mut Cx) {
+        let Some(model) = cx.model() else { return };
+        let members = (0..model.members().len())
+            .filter(|member| !self.only_chosen_members || cx.chosen.contains(member));
+        let excerpt = Excerpt {
+            signals: self.chosen.iter().map(|&index| self.signals[index].clone()).collect(),
+            members: members.map(|member| member_name(model, member).to_owned()).collect(),
+            times: self.times,
+            every: self.every,
+        };
+        let ((reply, log), progress, path) =
+            (crossbeam_channel::bounded(1), Arc::new(Progress::default()), self.path.path());
+        cx.run(Order::SendLog(reply));
+        let shared = progress.clone();
+        let goes_on = move |steps| {
+            shared.steps.store(steps, Ordering::Relaxed);
+            !shared.is_cancelled.load(Ordering::Relaxed)
+        };
+        let job = std::thread::spawn(move || {
+            let log = log.recv().map_err(|_| "Nothing is running.".to_owned())?;
+            log.export(&excerpt, &path, goes_on).map_err(|error| crate::document::workspace::sentence(&error))
+        });
+        (self.job, self.error) = (Some((job, progress)), None);
+    }
+}

@@ -1,0 +1,157 @@
+//! Questions that must be answered before anything else.
+
+mod export;
+mod path;
+
+use std::path::PathBuf;
+
+use egui::{Align, Button, Id, Layout, Modal, Ui};
+use export::Export;
+use path::PathBox;
+use reflexa_runtime::authoring::Address;
+
+use crate::context::{Cx, Next};
+use crate::document::recovery::Recovery;
+use crate::document::workspace::Workspace;
+use crate::widgets::hint;
+
+/// What a path is asked for.
+#[derive(Clone)]
+pub enum Purpose {
+    Open,
+    /// And what follows once it is saved.
+    SaveAs(Option<Next>),
+    LoadCast,
+    SaveCast,
+    Picture,
+}
+
+pub enum Dialog {
+    Path {
+        purpose: Purpose,
+        path: PathBox,
+        error: Option<String>,
+    },
+    Export(Box<Export>),
+    Unsaved(Next),
+    /// A file that was changed both here and outside.
+    Conflict(Address),
+    Recover(Recovery),
+}
+
+pub enum Outcome {
+    Open,
+    Closed,
+    Path(PathBuf),
+    /// The first of two ways, or the second.
+    Chose(bool),
+}
+
+/// A row of buttons and Cancel: which was clicked, where `None` is Cancel.
+fn buttons(ui: &mut Ui, choices: &[(&str, bool)]) -> Option<Option<usize>> {
+    ui.add_space(8.0);
+    let row = ui.allocate_ui_with_layout(
+        egui::vec2(ui.available_width(), 24.0),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            let mut clicked = None;
+            for (index, &(title, is_possible)) in choices.iter().enumerate() {
+                let button = if index == 0 {
+                    Button::new(title).fill(ui.visuals().selection.bg_fill)
+                } else {
+                    Button::new(title)
+                };
+                clicked = clicked.or(ui.add_enabled(is_possible, button).clicked().then_some(Some(index)));
+            }
+            clicked.or(ui.button("Cancel").clicked().then_some(None))
+        },
+    );
+    row.inner
+}
+
+fn question(ui: &mut Ui, title: &str, text: &str, ways: [&str; 2]) -> Outcome {
+    ui.heading(title);
+    hint(ui, text);
+    buttons(ui, &ways.map(|way| (way, true)))
+        .map_or(Outcome::Open, |way| way.map_or(Outcome::Closed, |way| Outcome::Chose(way == 0)))
+}
+
+impl Dialog {
+    pub fn path(purpose: Purpose, workspace: &Workspace) -> Self {
+        let stem = workspace.top.to_path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let path = match purpose {
+            Purpose::Open => PathBox::new(workspace, None, &["toml"]),
+            Purpose::SaveAs(_) => PathBox::new(workspace, Some(&stem), &["toml"]),
+            Purpose::LoadCast => PathBox::new(workspace, None, &["toml", "csv", "tsv"]),
+            Purpose::SaveCast => PathBox::new(workspace, Some("cast"), &["toml", "csv"]),
+            Purpose::Picture => PathBox::new(workspace, Some("scopes"), &["png"]),
+        };
+        Self::Path { purpose, path, error: None }
+    }
+
+    pub fn export(cx: &Cx) -> Self {
+        Self::Export(Box::new(Export::new(cx)))
+    }
+
+    pub fn show(&mut self, ui: &Ui, cx: &mut Cx) -> Outcome {
+        let modal = Modal::new(Id::unique(("dialog", std::mem::discriminant(self)))).show(ui.ctx(), |ui| {
+            ui.set_width(480.0);
+            self.contents(ui, cx)
+        });
+        if ui.input(|input| input.key_pressed(egui::Key::Escape)) { Outcome::Closed } else { modal.inner }
+    }
+
+    fn contents(&mut self, ui: &mut Ui, cx: &mut Cx) -> Outcome {
+        match self {
+            Self::Path { purpose, path, error } => {
+                let (title, text, verb) = match purpose {
+                    Purpose::Open => ("Open a diagram", "A .toml file.", "Open the file"),
+                    Purpose::SaveAs(_) => (
+                        "Save the diagram",
+                        "Subsystems that you made or changed are saved beside it.",
+                        "Save the file",
+                    ),
+                    Purpose::LoadCast => (
+                        "Load a cast",
+                        "A .toml or .csv file. Its members take the place of the diagram's.",
+                        "Open the file",
+                    ),
+                    Purpose::SaveCast => (
+                        "Save the cast",
+                        "A .toml file has the sets and cues too; a .csv file, a row for each member.",
+                        "Save the file",
+                    ),
+                    Purpose::Picture => ("Save the scopes as a picture", "A .png file.", "Save the file"),
+                };
+                ui.heading(title);
+                hint(ui, text);
+                let is_entered = path.show(ui);
+                error.iter().for_each(|error| _ = ui.colored_label(cx.colours.error, error));
+                match buttons(ui, &[(verb, true)]) {
+                    Some(None) => Outcome::Closed,
+                    None if !is_entered => Outcome::Open,
+                    _ => Outcome::Path(path.path()),
+                }
+            }
+            Self::Export(export) => export.show(ui, cx),
+            Self::Unsaved(_) => question(
+                ui,
+                "Save your changes?",
+                "The diagram has changes that are not in a file yet.",
+                ["Save them", "Discard them"],
+            ),
+            Self::Conflict(address) => {
+                let text = format!(
+                    "{address} was changed by another program, and you have changed it here too. Loading theirs can be undone."
+                );
+                question(ui, "The file has changed", &text, ["Keep mine", "Load theirs"])
+            }
+            Self::Recover(_) => question(
+                ui,
+                "Recover unsaved work?",
+                "The editor ended last time with changes that were not saved.",
+                ["Recover it", "Discard it"],
+            ),
+        }
+    }
+}

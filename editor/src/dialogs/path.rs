@@ -1,0 +1,104 @@
+//! A path that is typed, or picked in the system's dialog where there is one.
+
+use std::path::PathBuf;
+
+use crossbeam_channel::{Receiver, bounded};
+use egui::{Id, TextEdit, Ui};
+use reflexa_runtime::authoring::Address;
+
+use crate::document::workspace::Workspace;
+use crate::widgets::select_all;
+
+pub struct PathBox {
+    text: String,
+    endings: &'static [&'static str],
+    is_new_file: bool,
+    is_fresh: bool,
+    /// The system's dialog runs on a thread, so that the window lives on.
+    browsing: Option<Receiver<Option<PathBuf>>>,
+}
+
+impl PathBox {
+    /// Suggests a name beside the open diagram. `None` as the name is for a file to read.
+    pub fn new(workspace: &Workspace, name: Option<&str>, endings: &'static [&'static str]) -> Self {
+        let beside =
+            if let Address::File(path) = &workspace.top { path.parent().map(PathBuf::from) } else { None };
+        let path = beside
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default()
+            .join(name.map_or(String::new(), |name| format!("{name}.{}", endings[0])));
+        Self {
+            text: path.display().to_string(),
+            endings,
+            is_new_file: name.is_some(),
+            is_fresh: true,
+            browsing: None,
+        }
+    }
+
+    /// With the usual ending, if it has none.
+    pub fn path(&self) -> PathBuf {
+        let text = self.text.trim().trim_matches('"');
+        let path = text
+            .strip_prefix("~/")
+            .and_then(|rest| Some(dirs::home_dir()?.join(rest)))
+            .unwrap_or_else(|| text.into());
+        if self.is_new_file && path.extension().is_none() {
+            path.with_extension(self.endings[0])
+        } else {
+            path
+        }
+    }
+
+    pub fn would_replace(&self) -> bool {
+        self.is_new_file && self.path().is_file()
+    }
+
+    pub fn set_ending(&mut self, ending: &str) {
+        self.text = self.path().with_extension(ending).display().to_string();
+    }
+
+    /// True when Enter is pressed in it.
+    pub fn show(&mut self, ui: &mut Ui) -> bool {
+        let (id, mut is_entered) = (Id::unique("path"), false);
+        ui.horizontal(|ui| {
+            let typed = ui
+                .add(TextEdit::singleline(&mut self.text).id(id).desired_width(ui.available_width() - 84.0))
+                .accessible_name("Path");
+            is_entered = typed.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            if self.is_fresh && !ui.is_sizing_pass() {
+                self.is_fresh = false;
+                typed.request_focus();
+                select_all(ui, id, &self.text);
+            }
+            if ui.add_enabled(self.browsing.is_none(), egui::Button::new("Browse…")).clicked() {
+                self.browse();
+            }
+        });
+        if let Some(picked) = self.browsing.as_ref().and_then(|browsing| browsing.try_recv().ok()) {
+            self.browsing = None;
+            picked.into_iter().for_each(|path| self.text = path.display().to_string());
+        }
+        if self.would_replace() {
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                "There is a file of that name, and it will be replaced.",
+            );
+        }
+        is_entered
+    }
+
+    fn browse(&mut self) {
+        let ((done, browsing), path, is_new_file) = (bounded(1), self.path(), self.is_new_file);
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let name = path.file_name().filter(|_| is_new_file).unwrap_or_default().to_string_lossy();
+        let dialog = rfd::FileDialog::new()
+            .add_filter(self.endings.join(", "), self.endings)
+            .set_directory(folder)
+            .set_file_name(name);
+        std::thread::spawn(move || {
+            done.send(if is_new_file { dialog.save_file() } else { dialog.pick_file() })
+        });
+        self.browsing = Some(browsing);
+    }
+}

@@ -1,0 +1,17 @@
+//! The TOML text, which is the editor's only truth: reading it, changing it, undoing and saving.
+
+mod clipboard;
+pub mod edit;
+mod grouping;
+pub mod members;
+pub mod outline;
+pub mod recovery;
+mod references;
+mod saving;
+#[cfg(test)]
+mod tests;
+pub mod toml;
+pub mod value;
+pub mod workspace;
+
+pub use clipboard::copy;

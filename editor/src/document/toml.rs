@@ -1,0 +1,151 @@
+//! Changes to TOML that leave the rest of the text as it was.
+
+use toml_edit::{DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
+
+pub struct Toml {
+    pub document: DocumentMut,
+    has_crlf: bool,
+}
+
+pub fn find<'a>(root: &'a Item, path: &[&str]) -> Option<&'a Item> {
+    path.iter().try_fold(root, |item, key| item.as_table_like()?.get(key))
+}
+
+pub fn keys(root: &Item, path: &[&str]) -> Vec<String> {
+    let table = find(root, path).and_then(Item::as_table_like);
+    table.map_or(Vec::new(), |table| table.iter().map(|(key, _)| key.to_owned()).collect())
+}
+
+/// Renames a key where it stands, with its comments.
+pub fn rename_key(table: &mut dyn TableLike, from: &str, to: &str) {
+    let later = table.iter().map(|(key, _)| key).skip_while(|key| *key != from);
+    let later: Vec<Key> = later.filter_map(|key| table.key(key).cloned()).collect();
+    for key in later {
+        let Some(item) = table.remove(key.get()) else { continue };
+        let key = match key.get() == from {
+            true => Key::new(to)
+                .with_leaf_decor(key.leaf_decor().clone())
+                .with_dotted_decor(key.dotted_decor().clone()),
+            false => key,
+        };
+        table.entry_format(&key).or_insert(item);
+    }
+}
+
+/// Replaces a value, with the comment after it kept.
+pub fn replace(old: &mut Value, mut new: Value) {
+    *new.decor_mut() = old.decor().clone();
+    *old = new;
+}
+
+impl Toml {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let document = text
+            .parse()
+            .map_err(|_| "The file is not valid TOML. Mend it in a text editor; see Problems.")?;
+        Ok(Self { document, has_crlf: text.contains("\r\n") })
+    }
+
+    pub fn text(&self) -> String {
+        let text = self.document.to_string();
+        if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+    }
+
+    pub fn root(&self) -> &Item {
+        self.document.as_item()
+    }
+
+    pub fn get(&self, path: &[&str]) -> Option<&Item> {
+        find(self.root(), path)
+    }
+
+    pub fn get_mut(&mut self, path: &[&str]) -> Option<&mut Item> {
+        path.iter().try_fold(self.document.as_item_mut(), |item, key| item.as_table_like_mut()?.get_mut(key))
+    }
+
+    pub fn keys(&self, path: &[&str]) -> Vec<String> {
+        keys(self.root(), path)
+    }
+
+    pub fn set(&mut self, path: &[&str], value: impl Into<Value>) {
+        let mut value = value.into();
+        match self.get_mut(path).and_then(Item::as_value_mut) {
+            Some(old) => replace(old, value),
+            None => {
+                value.decor_mut().clear();
+                self.insert(path, Item::Value(value));
+            }
+        }
+    }
+
+    /// Adds the tables on the way, in the style of the bundled diagrams.
+    pub fn insert(&mut self, path: &[&str], item: Item) {
+        let Some((key, parents)) = path.split_last() else { return };
+        for depth in 0..parents.len() {
+            if self.get(&path[..=depth]).is_none_or(|parent| !parent.is_table_like()) {
+                let has_header = depth == 0 || depth == 1 && matches!(path[0], "blocks" | "sets" | "layout");
+                let mut table = Table::new();
+                table.set_implicit(depth == 0);
+                self.insert(
+                    &path[..=depth],
+                    if has_header { table.into() } else { InlineTable::new().into() },
+                );
+            }
+        }
+        match self.get_mut(parents) {
+            Some(Item::Table(table)) => _ = table.insert(key, item),
+            Some(Item::Value(Value::InlineTable(table))) => {
+                item.into_value().into_iter().for_each(|value| _ = table.insert(*key, value));
+                table.fmt();
+            }
+            _ => {}
+        }
+    }
+
+    pub fn remove(&mut self, path: &[&str]) -> Option<Item> {
+        let (key, parents) = path.split_last()?;
+        let parent = self.get_mut(parents)?;
+        let removed = parent.as_table_like_mut()?.remove(key);
+        parent.as_inline_table_mut().into_iter().for_each(InlineTable::fmt);
+        removed
+    }
+
+    pub fn rename(&mut self, table: &[&str], from: &str, to: &str) {
+        self.get_mut(table)
+            .and_then(Item::as_table_like_mut)
+            .into_iter()
+            .for_each(|table| rename_key(table, from, to));
+    }
+
+    /// Each cue, whether it has a header or stands inline.
+    pub fn cues(&mut self) -> Vec<&mut dyn TableLike> {
+        match self.get_mut(&["cues"]) {
+            Some(Item::ArrayOfTables(tables)) => tables.iter_mut().map(|table| table as _).collect(),
+            Some(Item::Value(Value::Array(items))) => {
+                items.iter_mut().filter_map(|item| Some(item.as_inline_table_mut()? as _)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// A copy for another place, where it must not keep its old position in the file.
+pub fn detached(item: &Item) -> Item {
+    let mut item = item.clone();
+    match &mut item {
+        Item::Table(table) => {
+            table.set_position(None);
+            table.set_dotted(false);
+            table.decor_mut().clear();
+            table
+                .iter_mut()
+                .filter(|(_, inner)| !inner.is_value())
+                .for_each(|(_, inner)| *inner = detached(inner));
+        }
+        Item::ArrayOfTables(tables) => tables
+            .iter_mut()
+            .for_each(|table| *table = detached(&table.clone().into()).into_table().unwrap_or_default()),
+        _ => {}
+    }
+    item
+}

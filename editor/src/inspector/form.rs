@@ -1,0 +1,250 @@
+//! Lines of a form: a label, and a way to change one field.
+
+use egui::{Align2, ComboBox, CursorIcon, Id, Response, ScrollArea, Sense, Ui, vec2};
+use toml_edit::{Item, Value};
+
+use crate::context::Cx;
+use crate::document::edit::{Edit, Entry, Target};
+use crate::document::outline::{Key, Part};
+use crate::document::toml::find;
+use crate::document::value;
+use crate::theme::Colours;
+use crate::widgets::{named, paint_text, text_area, text_box};
+
+/// A label with its unit, then what `add` puts beside it. `add` gets the label, which can be dragged.
+pub fn line(ui: &mut Ui, label: &str, unit: &str, doc: &str, add: impl FnOnce(&mut Ui, &Response)) {
+    ui.horizontal(|ui| {
+        let (rect, response) = ui.allocate_exact_size(
+            vec2((ui.available_width() * 0.46).min(170.0), 19.0),
+            Sense::click_and_drag(),
+        );
+        let colours = Colours::of(ui.ctx());
+        let name = paint_text(
+            ui.painter(),
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            label,
+            (12.5, colours.text),
+            rect.width() - 4.0,
+        );
+        if name.right() + 20.0 < rect.right() {
+            paint_text(
+                ui.painter(),
+                name.right_center() + vec2(4.0, 1.0),
+                Align2::LEFT_CENTER,
+                unit,
+                (10.5, colours.faint),
+                rect.right() - name.right(),
+            );
+        }
+        let response = named(response, &format!("Label of {label}"));
+        add(
+            ui,
+            &response.on_hover_text(
+                format!(
+                    "{label} {}\n{doc}",
+                    if unit.is_empty() { String::new() } else { format!("({unit})") }
+                )
+                .trim(),
+            ),
+        );
+    });
+}
+
+/// What dragging a label sideways makes of a number.
+pub fn scrubbed(label: &Response, number: f64, (min, max): (f64, f64)) -> Option<f64> {
+    label.clone().on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+    if label.drag_started() {
+        label.ctx.data_mut(|data| data.insert_temp(label.id, number));
+    }
+    let start = label
+        .ctx
+        .data(|data| data.get_temp::<f64>(label.id))
+        .filter(|start| label.dragged() && start.is_finite() && min <= max)?;
+    let per_unit = 10f64.powf(2.0 - if start == 0.0 { 0.0 } else { start.abs().log10().floor() });
+    let moved = (start * per_unit + f64::from(label.total_drag_delta()?.x) * 2.0).round() / per_unit;
+    Some(moved.clamp(min, max)).filter(|&moved| moved != number)
+}
+
+/// What is known of a numeric field.
+#[derive(Clone, Default)]
+pub struct About {
+    pub unit: String,
+    pub doc: String,
+    /// Shown while the field is empty.
+    pub default: String,
+    pub limits: Option<(f64, f64)>,
+}
+
+impl About {
+    pub fn of(doc: &str, default: &str) -> Self {
+        Self { doc: doc.to_owned(), default: default.to_owned(), ..Self::default() }
+    }
+
+    /// From the table of a param or an input.
+    pub fn declared(root: &Item, key: &Key) -> Self {
+        let shown = |field| key.field(root, field).map_or(String::new(), value::show);
+        let limit = |field, otherwise| key.field(root, field).and_then(value::as_number).unwrap_or(otherwise);
+        let limits = Some((limit("min", f64::NEG_INFINITY), limit("max", f64::INFINITY)));
+        Self { unit: shown("unit"), doc: shown("doc"), default: shown(key.part.main_key()), limits }
+    }
+
+    pub fn help(&self) -> String {
+        match self.limits.filter(|(min, max)| min.is_finite() || max.is_finite()) {
+            Some((min, max)) if max.is_finite() => format!("{}\nFrom {min} to {max}.", self.doc),
+            Some((min, _)) => format!("{}\nAt least {min}.", self.doc),
+            None => self.doc.clone(),
+        }
+    }
+}
+
+/// The fields of one thing in the diagram.
+pub struct Form<'a, 'b> {
+    pub key: &'a Key,
+    /// What a field can be wired to.
+    pub references: Vec<String>,
+    pub cx: &'a mut Cx<'b>,
+}
+
+impl Form<'_, '_> {
+    pub fn given(&self, field: &str, entry: &Entry) -> Option<Item> {
+        let whole = self.key.field(self.cx.outline.root(), field)?;
+        match entry {
+            Entry::Whole => Some(whole.clone()),
+            Entry::Named(name) => find(whole, &[name]).cloned(),
+            Entry::Item(index) => {
+                whole.as_array().map_or(Some(whole.clone()).filter(|_| *index == 0), |items| {
+                    items.get(*index).map(Item::from)
+                })
+            }
+        }
+    }
+
+    pub fn set(&mut self, field: &str, entry: &Entry, value: Option<Value>) {
+        self.cx.edit(Edit::Set(Target { entry: entry.clone(), ..Target::new(self.key, field) }, value));
+    }
+
+    fn id(&self, field: &str, label: &str) -> Id {
+        Id::unique((&self.cx.view.prefix, self.key, field, label))
+    }
+
+    /// A number, a vector or a formula, typed without quotes.
+    pub fn value(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        (field, entry): (&str, &Entry),
+        about: &About,
+        can_be_wired: bool,
+    ) {
+        let given = self.given(field, entry);
+        line(ui, label, &about.unit, &about.help(), |ui, handle| {
+            let number = given.as_ref().map_or(about.default.parse().ok(), value::as_number);
+            if let Some(moved) = number.and_then(|number| {
+                scrubbed(handle, number, about.limits.unwrap_or((f64::NEG_INFINITY, f64::INFINITY)))
+            }) {
+                self.set(field, entry, Some(value::number(moved)));
+            }
+            let (text, width) = (
+                given.as_ref().map_or(String::new(), value::show),
+                ui.available_width() - if can_be_wired { 38.0 } else { 8.0 },
+            );
+            if let Some(typed) =
+                text_box(ui, &format!("Field {label}"), self.id(field, label), &text, &about.default, width)
+            {
+                self.set(field, entry, (!typed.trim().is_empty()).then(|| value::parse(&typed)));
+            }
+            if can_be_wired {
+                let is_fixed =
+                    given.as_ref().is_none_or(|given| !value::show(given).contains(char::is_alphabetic));
+                ui.menu_button("…", |ui| self.sources(ui, field, entry, is_fixed))
+                    .response
+                    .accessible_name(format!("Choices for {label}"));
+            }
+        });
+    }
+
+    fn sources(&mut self, ui: &mut Ui, field: &str, entry: &Entry, is_fixed: bool) {
+        if is_fixed
+            && *entry == Entry::Whole
+            && ui
+                .button("Make it a parameter")
+                .on_hover_text("Then each member can have its own value")
+                .clicked()
+        {
+            self.cx.edit(Edit::Promote(Target::new(self.key, field)));
+        }
+        if ui.button(if *entry == Entry::Whole { "Back to the default" } else { "Remove it" }).clicked() {
+            self.set(field, entry, None);
+        }
+        for (title, names) in
+            [("Use a parameter", self.cx.outline.names(Part::Param)), ("Wire to", self.references.clone())]
+        {
+            ui.add_enabled_ui(!names.is_empty(), |ui| {
+                ui.menu_button(title, |ui| {
+                    ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+                        names
+                            .iter()
+                            .filter(|name| ui.button(*name).clicked())
+                            .for_each(|name| self.set(field, entry, Some(name.into())));
+                    })
+                })
+            });
+        }
+    }
+
+    pub fn text(&mut self, ui: &mut Ui, field: &str, doc: &str) {
+        let text = self.given(field, &Entry::Whole).map_or(String::new(), |given| value::show(&given));
+        line(ui, field, "", doc, |ui, _| {
+            if let Some(typed) =
+                text_box(ui, &format!("Field {field}"), self.id(field, ""), &text, "", f32::INFINITY)
+            {
+                self.set(field, &Entry::Whole, (!typed.is_empty()).then(|| typed.into()));
+            }
+        });
+    }
+
+    pub fn prose(&mut self, ui: &mut Ui, field: &str, hint: &str) {
+        let text = self.given(field, &Entry::Whole).map_or(String::new(), |given| value::show(&given));
+        if let Some(typed) = text_area(ui, &format!("Field {field}"), self.id(field, ""), &text, hint) {
+            self.set(field, &Entry::Whole, (!typed.is_empty() || field == "text").then(|| typed.into()));
+        }
+    }
+
+    pub fn choice(&mut self, ui: &mut Ui, field: &str, words: &[&str], doc: &str) {
+        let present =
+            self.given(field, &Entry::Whole).map_or(words[0].to_owned(), |given| value::show(&given));
+        line(ui, field, "", doc, |ui, _| {
+            let list = ComboBox::from_id_salt(field)
+                .width(ui.available_width())
+                .selected_text(&present)
+                .show_ui(ui, |ui| {
+                    let clicked =
+                        words.iter().filter(|word| ui.selectable_label(**word == present, **word).clicked());
+                    clicked.for_each(|word| self.set(field, &Entry::Whole, Some((*word).into())));
+                });
+            list.response.accessible_name(format!("Field {field}"));
+        });
+    }
+
+    /// The chosen member's value of a signal, and a switch for its scope.
+    pub fn signal(&mut self, ui: &mut Ui, port: &str, label: &str, doc: &str) {
+        let signal = self.cx.signal(self.key, port);
+        line(ui, label, "", doc, |ui, _| {
+            if ui
+                .selectable_label(self.cx.is_probed(&signal), "scope")
+                .accessible_name(format!("Probe {label}"))
+                .clicked()
+            {
+                self.cx.toggle_probe(&signal);
+            }
+            let values = self
+                .cx
+                .live
+                .wires
+                .get(&signal)
+                .map_or(String::new(), |reading| value::brief_all(&reading.values));
+            ui.add(egui::Label::new(egui::RichText::new(values).color(self.cx.colours.positive)).truncate());
+        });
+    }
+}

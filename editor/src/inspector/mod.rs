@@ -1,0 +1,64 @@
+//! The details of what is chosen, derived from its declaration.
+
+mod block;
+mod diagram;
+mod form;
+mod inputs;
+mod member;
+
+use egui::{Id, ScrollArea, Ui};
+
+use crate::canvas::Canvas;
+use crate::context::{Cx, Inspecting};
+use crate::document::edit::Edit;
+use crate::document::outline::{Key, Part};
+use crate::widgets::{hint, select_all, tabs, text_box};
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
+    let title = if cx.view.selection.is_empty() { "Diagram" } else { "Selection" };
+    ui.horizontal(|ui| {
+        tabs(
+            ui,
+            &mut cx.view.inspecting,
+            &[(Inspecting::Selection, title), (Inspecting::Member, "Member"), (Inspecting::Inputs, "Inputs")],
+        )
+    });
+    ui.separator();
+    ScrollArea::vertical().id_salt(cx.view.inspecting as u8).auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 6.0);
+        match (cx.view.inspecting, cx.view.selection.first().cloned()) {
+            (Inspecting::Member, _) => member::show(ui, cx),
+            (Inspecting::Inputs, _) => inputs::show(ui, cx),
+            (_, None) => diagram::show(ui, cx, canvas),
+            (_, Some(key)) if cx.view.selection.len() == 1 => one(ui, cx, &key, canvas),
+            _ => {
+                ui.heading(format!("{} selected", cx.view.selection.len()));
+                canvas.menu(ui, cx, &crate::canvas::Verb::ON_SELECTION);
+            }
+        }
+    });
+}
+
+fn one(ui: &mut Ui, cx: &mut Cx, key: &Key, canvas: &Canvas) {
+    if key.part != Part::Note {
+        let id = Id::unique(("name", key));
+        if std::mem::take(&mut cx.view.is_renaming) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+            select_all(ui, id, &key.name);
+        }
+        form::line(ui, "Name", "", "Whatever uses it follows a new name.", |ui, _| {
+            text_box(ui, "Name", id, &key.name, "", f32::INFINITY)
+                .into_iter()
+                .for_each(|name| cx.edit(Edit::Rename(key.clone(), name)));
+        });
+    }
+    for mark in cx.marks_on(key) {
+        ui.add(egui::Label::new(egui::RichText::new(mark.problem.message()).color(cx.colours.error)).wrap());
+        mark.problem.help().into_iter().for_each(|help| hint(ui, help));
+    }
+    let mut form = form::Form { key, references: canvas.references(), cx };
+    match key.part {
+        Part::Block => block::show(ui, &mut form),
+        _ => diagram::port(ui, &mut form),
+    }
+}

@@ -1,0 +1,38 @@
+//! Reflexa's visual editor. It computes no signal: it edits text, and shows what the runtime makes of it.
+
+mod app;
+mod canvas;
+mod context;
+mod dialogs;
+mod document;
+mod inspector;
+mod panels;
+mod session;
+mod settings;
+mod theme;
+mod widgets;
+
+use std::path::Path;
+
+#[doc(hidden)]
+pub use app::Editor;
+
+/// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.
+pub fn run(diagram: Option<&Path>) -> Result<(), String> {
+    let folder = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("reflexa");
+    let editor = Editor::new(diagram, &folder)?;
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("reflexa")
+        .with_inner_size([1280.0, 800.0])
+        .with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::run_native("Reflexa", options, Box::new(|_| Ok(Box::new(editor)))).map_err(|cause| {
+        format!("cannot open a window: {cause}\nWithout a display, try: reflexa run lib:reflexive/audience")
+    })
+}
+
+impl eframe::App for Editor {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}

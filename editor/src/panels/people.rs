@@ -1,0 +1,133 @@
+//! Draws a member from above, with the face turned up so that it can be read.
+
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+
+use crate::session::live::Body;
+
+const SKIN: Color32 = Color32::from_rgb(0xf3, 0xe3, 0xc9);
+const INK: Color32 = Color32::from_rgb(0x2b, 0x24, 0x20);
+const FLUSH: Color32 = Color32::from_rgb(0xf0, 0x80, 0x68);
+
+pub struct Person<'a> {
+    pub body: &'a Body,
+    pub at: Pos2,
+    /// Of the head, in pixels.
+    pub radius: f32,
+    pub colour: Color32,
+    /// From 1, just after a startle, down to 0.
+    pub flinch: f32,
+    /// Whether the hand is at the head, and for how many seconds it has been moving.
+    pub touch: Option<(bool, f32)>,
+}
+
+/// On the screen, where y is down.
+fn direction(angle: f32) -> Vec2 {
+    vec2(angle.cos(), -angle.sin())
+}
+
+impl Person<'_> {
+    fn look(&self) -> Vec2 {
+        vec2(self.body.gaze[0] - self.body.place[0], self.body.place[1] - self.body.gaze[1]).normalized()
+    }
+
+    /// All that can be told in a crowd: the set, the mood and a startle.
+    pub fn paint_small(&self, mesh: &mut egui::Mesh, alarm: Color32) {
+        let [happiness, _, _, _, anger, _] = self.body.face;
+        let colour = self
+            .colour
+            .lerp_to_gamma(SKIN, happiness)
+            .lerp_to_gamma(FLUSH, anger)
+            .lerp_to_gamma(alarm, self.flinch);
+        let centre = self.at + self.look() * self.radius * self.body.gaze_extent;
+        mesh.add_colored_rect(
+            Rect::from_center_size(centre, Vec2::splat((self.radius * (2.0 + self.flinch)).max(1.5))),
+            colour,
+        );
+    }
+
+    pub fn paint_gaze(&self, painter: &Painter) {
+        let (reach, look) = (self.radius * (2.6 + 2.4 * self.body.gaze_extent), self.look());
+        let mut cone = egui::Mesh::default();
+        cone.colored_vertex(self.at, self.colour.gamma_multiply(0.85));
+        [-0.22, 0.22].into_iter().for_each(|side| {
+            cone.colored_vertex(
+                self.at + (look + look.rot90() * side) * reach,
+                self.colour.gamma_multiply(0.05),
+            )
+        });
+        cone.add_triangle(0, 1, 2);
+        painter.add(cone);
+    }
+
+    pub fn paint(&self, painter: &Painter, alarm: Color32) {
+        let (r, look, ahead) = (self.radius, self.look(), direction(self.body.heading));
+        // Upright; slumped back; leaning one way; leaning the other.
+        let lean = match self.body.posture.round() as u32 {
+            0 => Vec2::ZERO,
+            posture => [-ahead, ahead.rot90(), -ahead.rot90()][(posture as usize - 1) % 3] * 0.45 * r,
+        };
+        let chest = (ahead + look * (self.body.gaze_extent - 0.33).max(0.0) * 1.6).normalized();
+        let (torso, side) = (self.at - chest * 0.35 * r, chest.rot90() + lean * 0.5 / r);
+        let shoulders = (0..16)
+            .map(|i| direction(i as f32 * std::f32::consts::TAU / 16.0))
+            .map(|on| torso + side * on.x * 1.55 * r + chest * on.y * 0.85 * r);
+        painter.add(Shape::convex_polygon(shoulders.collect(), self.colour, Stroke::NONE));
+
+        let head = self.at + lean - ahead * self.flinch * 0.5 * r;
+        if self.flinch > 0.0 {
+            painter.circle_stroke(
+                head,
+                r * (2.6 - 1.4 * self.flinch),
+                Stroke::new(2.0, alarm.gamma_multiply(self.flinch)),
+            );
+        }
+        painter.circle(
+            head,
+            r,
+            SKIN.lerp_to_gamma(FLUSH, self.body.face[4]),
+            Stroke::new(1.0, INK.gamma_multiply(0.5)),
+        );
+        self.paint_face(painter, head + look * 0.18 * r);
+        if let Some((is_at_head, seconds)) = self.touch {
+            let rub = vec2((seconds * 14.0).sin(), 0.0) * 0.2 * r;
+            let hands = if is_at_head {
+                [head + vec2(0.9, -0.6) * r + rub.rot90(); 2]
+            } else {
+                [1.0, -1.0].map(|hand| self.at + ahead * 1.35 * r + (rub + vec2(0.25 * r, 0.0)) * hand)
+            };
+            hands
+                .into_iter()
+                .for_each(|hand| _ = painter.circle(hand, 0.36 * r, SKIN, Stroke::new(1.0, INK)));
+        }
+    }
+
+    fn paint_face(&self, painter: &Painter, centre: Pos2) {
+        let [happiness, sadness, surprise, fear, anger, disgust] = self.body.face;
+        let (r, wide) = (self.radius, surprise.max(fear));
+        let ink = Stroke::new((r / 9.0).max(1.0), INK);
+        for side in [-1.0, 1.0] {
+            let eye = centre + vec2(side * 0.36, -0.2) * r;
+            painter.circle_filled(eye + self.look() * 0.06 * r, r * (0.12 + 0.07 * wide), INK);
+            let slant = (anger + disgust - sadness - fear).clamp(-1.0, 1.0) * 0.35;
+            if slant.abs() + wide > 0.05 {
+                let brow = eye - vec2(0.0, 0.28 + 0.12 * wide) * r;
+                painter.line_segment(
+                    [brow + vec2(-side * 0.2, slant) * r, brow + vec2(side * 0.2, -slant * 0.4) * r],
+                    ink,
+                );
+            }
+        }
+        let mouth = centre + vec2(0.0, 0.38 * r);
+        if wide > 0.2 {
+            painter.circle_filled(mouth, r * 0.27 * wide, INK);
+        } else {
+            let smile = (2.0 * (happiness - sadness - anger - disgust)).clamp(-1.0, 1.0) * 0.3;
+            painter.line(
+                [-1.0f32, -0.5, 0.0, 0.5, 1.0]
+                    .map(|x| mouth + vec2(x * 0.36, smile * (0.5 - x * x)) * r)
+                    .to_vec(),
+                ink,
+            );
+        }
+    }
+}

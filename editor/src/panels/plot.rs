@@ -1,0 +1,133 @@
+//! Draws tracks against time.
+
+use std::ops::Range;
+
+use egui::{Align2, Color32, ColorImage, Painter, Pos2, Rangef, Rect, Stroke, pos2};
+
+use crate::document::value::brief;
+use crate::session::track::{Extent, Track};
+use crate::theme::{self, Colours};
+use crate::widgets::paint_text;
+
+pub fn action_colour(name: &str) -> Color32 {
+    theme::hue(if name == "startle" { 7 } else { name.bytes().map(usize::from).sum::<usize>() % 7 })
+}
+
+/// The steps that lie along some pixels.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub pixels: Rangef,
+    pub first: f64,
+    pub steps: f64,
+}
+
+impl Axis {
+    pub fn x(&self, step: f64) -> f32 {
+        self.pixels.min + ((step - self.first) / self.steps) as f32 * self.pixels.span()
+    }
+
+    pub fn step(&self, x: f32) -> f64 {
+        self.first + f64::from((x - self.pixels.min) / self.pixels.span()) * self.steps
+    }
+
+    /// The steps in sight, in at most about `most` slices. They do not shift as the axis scrolls.
+    pub fn slices(&self, most: f32) -> impl Iterator<Item = Range<u64>> + use<> {
+        let length = (self.steps / f64::from(most.max(1.0))).ceil().max(1.0) as u64;
+        (self.first.max(0.0) as u64 / length..=(self.first + self.steps) as u64 / length)
+            .map(move |slice| slice * length..(slice + 1) * length)
+    }
+
+    /// Round times, with their places.
+    pub fn ticks(&self, h: f64) -> impl Iterator<Item = (f64, f32)> {
+        let least = self.steps * h * 80.0 / f64::from(self.pixels.span().max(1.0));
+        let decade = 10f64.powf(least.log10().floor());
+        let gap = [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|factor| factor * decade)
+            .find(|&gap| gap >= least)
+            .unwrap_or(10.0 * decade);
+        let ticks =
+            (self.first.max(0.0) * h / gap).ceil() as u64..=((self.first + self.steps) * h / gap) as u64;
+        ticks.map(move |tick| ((tick as f64 * gap * 1e6).round() / 1e6, self.x(tick as f64 * gap / h)))
+    }
+}
+
+/// The lines of one member's track. Each slice shows its whole extent, and one without values is a gap.
+pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) -> Vec<Vec<Pos2>> {
+    let mut lines = vec![Vec::<Pos2>::new()];
+    for slice in axis.slices(axis.pixels.span()) {
+        let ([low, high], x) = (track.over(member..member + 1, slice.clone()), axis.x(slice.start as f64));
+        let Some(line) = lines.last_mut().filter(|line| !low.is_nan() || line.is_empty()) else {
+            lines.push(Vec::new());
+            continue;
+        };
+        let mut points = [pos2(x, y(low)), pos2(x, y(high))];
+        if line.last().is_some_and(|last| (last.y - points[1].y).abs() < (last.y - points[0].y).abs()) {
+            points.reverse();
+        }
+        for point in points.into_iter().filter(|_| !low.is_nan()) {
+            match &mut line[..] {
+                [.., last] if *last == point => {}
+                [.., before, last] if before.y == point.y && last.y == point.y => *last = point,
+                _ => line.push(point),
+            }
+        }
+    }
+    lines.retain(|line| !line.is_empty());
+    lines
+}
+
+pub fn paint_lines(painter: &Painter, lines: Vec<Vec<Pos2>>, stroke: Stroke) {
+    for line in lines {
+        match line[..] {
+            [only] => _ = painter.circle_filled(only, stroke.width, stroke.color),
+            // Segment by segment: a joined line would grow spikes where it turns right round.
+            _ => line.windows(2).for_each(|pair| _ = painter.line_segment([pair[0], pair[1]], stroke)),
+        }
+    }
+}
+
+/// A range to draw in, which takes in 0 and is never empty.
+pub fn scale([low, high]: Extent) -> Extent {
+    let (low, high) = (low.min(0.0), high.max(0.0));
+    if low < high { [low, high] } else { [0.0, 1.0] }
+}
+
+pub fn paint_scale(painter: &Painter, rect: Rect, [low, high]: Extent, colours: &Colours) {
+    for (value, at, align) in
+        [(high, rect.left_top(), Align2::RIGHT_TOP), (low, rect.left_bottom(), Align2::RIGHT_BOTTOM)]
+    {
+        paint_text(
+            painter,
+            at - egui::vec2(3.0, 0.0),
+            align,
+            &brief(value.into()),
+            (9.5, colours.faint),
+            36.0,
+        );
+    }
+}
+
+/// Every member as a line of pixels, and the steps that the picture spans.
+pub fn raster(
+    track: &Track,
+    members: usize,
+    axis: &Axis,
+    height: f32,
+    colours: &Colours,
+) -> (ColorImage, Range<u64>) {
+    let (slices, rows): (Vec<_>, _) =
+        (axis.slices(axis.pixels.span() / 2.0).collect(), members.min(height.max(1.0) as usize));
+    let ([low, high], mut image) =
+        (scale(track.extent), ColorImage::filled([slices.len(), rows], colours.paper));
+    for (column, slice) in slices.iter().enumerate() {
+        for row in 0..rows {
+            let [least, most] = track.over(row * members / rows..(row + 1) * members / rows, slice.clone());
+            let (colour, share) =
+                if -least > most { (colours.negative, least / low) } else { (colours.positive, most / high) };
+            image[(column, row)] =
+                colours.paper.lerp_to_gamma(colour, if share > 0.0 { share.min(1.0) } else { 0.0 });
+        }
+    }
+    (image, slices.first().map_or(0, |slice| slice.start)..slices.last().map_or(0, |slice| slice.end))
+}

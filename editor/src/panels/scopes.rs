@@ -1,0 +1,292 @@
+//! Stacked plots on one time axis.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use egui::{
+    Align2, Color32, Painter, Rect, Response, ScrollArea, Sense, Shape, Stroke, TextureHandle,
+    TextureOptions, Ui, pos2, vec2,
+};
+use reflexa_runtime::authoring::{columns_of, member_name};
+
+use super::plot::{self, Axis};
+use crate::context::{Command, Cx};
+use crate::dialogs::{Dialog, Purpose};
+use crate::document::value::brief;
+use crate::session::sampler::MOST_PROBED_ELEMENTS;
+use crate::session::track::{Track, widened};
+use crate::theme;
+use crate::widgets::{hint, named, paint_text};
+
+const MOST_OVERLAID: usize = 6;
+const LABELS: f32 = 150.0;
+const MARKS: f32 = 14.0;
+const TIMES: f32 = 16.0;
+/// Seconds for which a raster is kept before it is drawn anew.
+const RASTER_AGE: f64 = 0.1;
+
+/// A run kept to compare with.
+struct Ghost {
+    tracks: HashMap<String, Track>,
+    members: Vec<String>,
+    h: f64,
+}
+
+pub struct Scopes {
+    /// The seconds in sight, and the last of them unless they follow the run.
+    span: f64,
+    end: Option<f64>,
+    shows_everyone: bool,
+    ghost: Option<Ghost>,
+    rasters: HashMap<String, (TextureHandle, Range<u64>, f64)>,
+    /// Where they were last drawn, for a picture.
+    pub area: Rect,
+}
+
+impl Default for Scopes {
+    fn default() -> Self {
+        Self {
+            span: 20.0,
+            end: None,
+            shows_everyone: false,
+            ghost: None,
+            rasters: HashMap::new(),
+            area: Rect::ZERO,
+        }
+    }
+}
+
+impl Scopes {
+    pub fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if ui.button("Picture").on_hover_text("Save the scopes as a PNG file").clicked() {
+            cx.commands.push(Command::Show(Dialog::path(Purpose::Picture, cx.workspace)));
+        }
+        if ui
+            .selectable_label(self.ghost.is_some(), "Ghost")
+            .on_hover_text("Keep this run in grey; then change something and reset")
+            .clicked()
+        {
+            let keep = |model: &reflexa_runtime::Model| Ghost {
+                tracks: cx.live.tracks.clone(),
+                members: model.members().map(str::to_owned).collect(),
+                h: model.step_size(),
+            };
+            self.ghost = cx.model().filter(|_| self.ghost.is_none()).map(keep);
+        }
+        ui.toggle_value(&mut self.shows_everyone, "Everyone")
+            .on_hover_text("A line of colour for each member");
+        if self.end.is_some() && ui.button("Follow").on_hover_text("Go back to the present").clicked() {
+            self.end = None;
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let (Some(model), probes) = (cx.model(), cx.view.probes(cx.workspace)) else { return };
+        let columns_of = |probe: &'_ String| {
+            columns_of(model, probe)
+                .into_iter()
+                .take(MOST_PROBED_ELEMENTS)
+                .map(|column| (probe.clone(), column))
+                .collect::<Vec<_>>()
+        };
+        let columns: Vec<(String, String)> = probes.iter().flat_map(columns_of).collect();
+        self.rasters
+            .retain(|name, _| self.shows_everyone && columns.iter().any(|(_, column)| column == name));
+        if columns.is_empty() {
+            return hint(ui, "Double-click a wire, or add an output, to see its signal here.");
+        }
+        self.area = ui.available_rect_before_wrap();
+        let height = ((self.area.height() - MARKS - TIMES - 1.0) / columns.len() as f32).max(30.0);
+        ScrollArea::vertical().id_salt("scopes").auto_shrink(false).show(ui, |ui| {
+            let size = vec2(ui.available_width(), height * columns.len() as f32 + MARKS + TIMES);
+            let (whole, _) = ui.allocate_exact_size(size, Sense::hover());
+            let plots = Rect::from_min_max(whole.min + vec2(LABELS, MARKS), whole.max - vec2(4.0, TIMES));
+            let response =
+                named(ui.interact(plots, ui.scope_id().with("plots"), Sense::click_and_drag()), "Plots");
+            let (axis, painter) = (self.steer(ui, &response, cx), ui.painter_at(whole));
+            let cursor = response.hover_pos().map(|pointer| axis.step(pointer.x).round().max(0.0) as u64);
+            for (index, (probe, column)) in columns.iter().enumerate() {
+                let rect = Rect::from_min_size(
+                    plots.min + vec2(0.0, height * index as f32),
+                    vec2(plots.width(), height - 4.0),
+                );
+                painter.rect_filled(rect, 3, cx.colours.paper);
+                axis.ticks(model.step_size()).for_each(|(_, x)| {
+                    _ = painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)))
+                });
+                match cx.live.tracks.get(column) {
+                    Some(track) if self.shows_everyone => {
+                        self.raster(&painter, rect, &axis, (column, track), cx)
+                    }
+                    Some(track) => self.traces(&painter, rect, &axis, (column, track), cx),
+                    None => {}
+                }
+                let label =
+                    Rect::from_min_size(pos2(whole.left(), rect.top()), vec2(LABELS - 36.0, rect.height()));
+                label_plot(ui, label, (probe, column), cursor.unwrap_or(cx.live.step), cx);
+            }
+            annotate(&painter, plots, &axis, cursor, cx);
+        });
+    }
+
+    /// The wheel zooms, a drag goes back in time, and a double click shows the whole run.
+    fn steer(&mut self, ui: &Ui, response: &Response, cx: &Cx) -> Axis {
+        let (h, now, rect) = (cx.live.step_size(), cx.live.time(), response.rect);
+        let end = |scopes: &Self| scopes.end.unwrap_or(now).max(scopes.span);
+        if let Some(pointer) = response.hover_pos() {
+            let factor = ui.input_mut(|input| {
+                (-std::mem::take(&mut input.smooth_scroll_delta.y) / 300.0).exp() / input.zoom_delta()
+            });
+            let span = (self.span * f64::from(factor)).clamp(8.0 * h, (2.0 * now).max(120.0).max(16.0 * h));
+            let after_pointer = f64::from((rect.right() - pointer.x) / rect.width());
+            self.end = self.end.map(|_| end(self) + (span - self.span) * after_pointer);
+            self.span = span;
+        }
+        if response.dragged() {
+            self.end = Some(end(self) - f64::from(response.drag_delta().x / rect.width()) * self.span);
+        } else if response.double_clicked() {
+            (self.span, self.end) = (now.max(8.0 * h), None);
+        }
+        Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h }
+    }
+
+    fn traces(&self, painter: &Painter, rect: Rect, axis: &Axis, (column, track): (&str, &Track), cx: &Cx) {
+        let ghost = self.ghost.as_ref().and_then(|ghost| Some((ghost, ghost.tracks.get(column)?)));
+        let scale @ [low, high] =
+            plot::scale(ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent)));
+        let y = |value: f32| egui::remap(value, low..=high, rect.bottom() - 3.0..=rect.top() + 3.0);
+        plot::paint_scale(painter, rect, scale, &cx.colours);
+        let painter = painter.with_clip_rect(rect);
+        for (member, colour) in overlaid(cx).into_iter().rev() {
+            let name = cx.model().map_or("", |model| member_name(model, member));
+            if let Some((ghost, old)) = ghost
+                && let Some(was) = ghost.members.iter().position(|known| known == name)
+            {
+                let ratio = cx.live.step_size() / ghost.h;
+                let axis = Axis { first: axis.first * ratio, steps: axis.steps * ratio, ..*axis };
+                plot::paint_lines(
+                    &painter,
+                    plot::lines(old, was, &axis, y),
+                    Stroke::new(2.5, cx.colours.wire.gamma_multiply(0.6)),
+                );
+            }
+            plot::paint_lines(&painter, plot::lines(track, member, axis, y), Stroke::new(1.4, colour));
+        }
+    }
+
+    fn raster(
+        &mut self,
+        painter: &Painter,
+        rect: Rect,
+        axis: &Axis,
+        (column, track): (&str, &Track),
+        cx: &Cx,
+    ) {
+        let now = painter.ctx().input(|input| input.time);
+        // One a frame at most, so that the cost is spread.
+        let is_turn = self.rasters.values().all(|(.., drawn)| *drawn < now);
+        if self.rasters.get(column).is_none_or(|(.., drawn)| is_turn && now - drawn > RASTER_AGE) {
+            let (image, steps) = plot::raster(track, cx.live.latest.len(), axis, rect.height(), &cx.colours);
+            self.rasters.insert(
+                column.to_owned(),
+                (painter.ctx().load_texture(column, image, TextureOptions::NEAREST), steps, now),
+            );
+        }
+        if let Some((texture, steps, _)) = self.rasters.get(column) {
+            let spanned =
+                Rect::from_x_y_ranges(axis.x(steps.start as f64)..=axis.x(steps.end as f64), rect.y_range());
+            painter.with_clip_rect(rect).image(
+                texture.id(),
+                spanned,
+                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                Color32::WHITE,
+            );
+        }
+    }
+}
+
+/// The members whose lines are drawn, the focused one first.
+fn overlaid(cx: &Cx) -> Vec<(usize, Color32)> {
+    let others = cx.chosen.iter().copied().filter(|&member| member != cx.focus);
+    [cx.focus].into_iter().chain(others).take(MOST_OVERLAID).zip((0..).map(theme::hue)).collect()
+}
+
+fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx: &mut Cx) {
+    let response =
+        named(ui.interact(rect, ui.scope_id().with(column), Sense::click()), &format!("Scope of {column}"));
+    let short = column.rsplit('/').next().unwrap_or(column);
+    paint_text(ui.painter(), rect.left_top(), Align2::LEFT_TOP, short, (12.5, cx.colours.text), rect.width());
+    let mut at = rect.left_top() + vec2(0.0, 15.0);
+    for (member, colour) in overlaid(cx).into_iter().take(3) {
+        let value = cx
+            .live
+            .tracks
+            .get(column)
+            .map_or(f32::NAN, |track| track.over(member..member + 1, step..step + 1)[1]);
+        let text = if value.is_nan() { "-".to_owned() } else { brief(value.into()) };
+        at.x = paint_text(ui.painter(), at, Align2::LEFT_TOP, &text, (11.0, colour), 44.0).right() + 6.0;
+    }
+    if response.hovered() {
+        paint_text(ui.painter(), rect.right_top(), Align2::RIGHT_TOP, "×", (15.0, cx.colours.error), 20.0);
+    }
+    if response.on_hover_text(format!("{column}\nClick to take it out of the scopes")).clicked() {
+        cx.toggle_probe(probe);
+    }
+}
+
+/// Times, the members' names and actions, and the cursor.
+fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
+    let (h, members) = (cx.live.step_size(), overlaid(cx));
+    for (time, x) in axis.ticks(h).filter(|(_, x)| *x < plots.right() - 14.0) {
+        paint_text(
+            painter,
+            pos2(x, plots.bottom()),
+            Align2::CENTER_TOP,
+            &format!("{time} s"),
+            (10.5, cx.colours.faint),
+            80.0,
+        );
+    }
+    members.iter().fold(plots.left_bottom() - vec2(LABELS, 0.0), |at, &(member, colour)| {
+        let (name, room) =
+            (cx.model().map_or("", |model| member_name(model, member)), plots.left() - 14.0 - at.x);
+        if room < 16.0 {
+            at
+        } else {
+            paint_text(painter, at, Align2::LEFT_TOP, name, (11.0, colour), room).right_top() + vec2(6.0, 0.0)
+        }
+    });
+    let in_sight = cx.live.events.iter().rev().take_while(|event| event.step as f64 >= axis.first);
+    let own = in_sight.filter(|event| {
+        members.iter().any(|(member, _)| *member == event.member)
+            && axis.x(event.step as f64) <= plots.right()
+    });
+    let mut pointed = Vec::new();
+    for event in own.take(400) {
+        let tip = pos2(axis.x(event.step as f64), plots.top() - 2.0);
+        painter.add(Shape::convex_polygon(
+            vec![tip, tip + vec2(-4.0, -8.0), tip + vec2(4.0, -8.0)],
+            plot::action_colour(&event.name),
+            Stroke::NONE,
+        ));
+        pointed.extend(
+            cursor
+                .filter(|&step| (axis.x(step as f64) - tip.x).abs() < 5.0)
+                .map(|_| format!("{} {}", event.name, event.words)),
+        );
+    }
+    if let Some(step) = cursor {
+        let x = axis.x(step as f64);
+        painter.vline(x, plots.y_range(), (1.0, cx.colours.text));
+        let align = if x > plots.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
+        let text = format!("  {:.2} s  {}  ", step as f64 * h, pointed.join(", "));
+        paint_text(
+            painter,
+            pos2(x, plots.top() + 2.0),
+            align,
+            &text,
+            (11.5, cx.colours.text),
+            plots.width() / 2.0,
+        );
+    }
+}

@@ -1,0 +1,201 @@
+//! The menus, the run's controls and the breadcrumb.
+
+use egui::{
+    Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, RichText, ThemePreference, Ui,
+};
+use reflexa_runtime::authoring::Address;
+
+use crate::canvas::{Canvas, Verb};
+use crate::context::{Command, Cx, Next};
+use crate::dialogs::{Dialog, Purpose};
+use crate::session::Order;
+use crate::settings::Settings;
+use crate::widgets::{Strokes, icon_button};
+
+const RUN: Strokes = &[&[(0.1, 0.0), (1.0, 0.5), (0.1, 1.0)]];
+const PAUSE: Strokes =
+    &[&[(0.1, 0.0), (0.4, 0.0), (0.4, 1.0), (0.1, 1.0)], &[(0.6, 0.0), (0.9, 0.0), (0.9, 1.0), (0.6, 1.0)]];
+const STEP: Strokes =
+    &[&[(0.0, 0.0), (0.7, 0.5), (0.0, 1.0)], &[(0.75, 0.0), (1.0, 0.0), (1.0, 1.0), (0.75, 1.0)]];
+const RESET: Strokes =
+    &[&[(1.0, 0.0), (1.0, 1.0), (0.3, 0.5)], &[(0.0, 0.0), (0.25, 0.0), (0.25, 1.0), (0.0, 1.0)]];
+
+type Item = (&'static str, Modifiers, Key, fn(&Cx) -> Command);
+
+const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+const FILE: [Item; 6] = [
+    ("New", Modifiers::COMMAND, Key::N, |_| Command::Leave(Next::Blank)),
+    ("Open…", Modifiers::COMMAND, Key::O, |cx| Command::Show(Dialog::path(Purpose::Open, cx.workspace))),
+    ("Save", Modifiers::COMMAND, Key::S, |_| Command::Save),
+    ("Save as…", SHIFTED, Key::S, |cx| Command::Show(Dialog::path(Purpose::SaveAs(None), cx.workspace))),
+    ("Export a trace…", Modifiers::COMMAND, Key::E, |cx| Command::Show(Dialog::export(cx))),
+    ("Quit", Modifiers::COMMAND, Key::Q, |_| Command::Leave(Next::Quit)),
+];
+const HISTORY: [Item; 2] =
+    [("Undo", Modifiers::COMMAND, Key::Z, |_| Command::Undo), ("Redo", SHIFTED, Key::Z, |_| Command::Redo)];
+const UNLISTED: [Item; 4] = [
+    ("", Modifiers::COMMAND, Key::Y, |_| Command::Redo),
+    ("", Modifiers::NONE, Key::Space, |cx| Command::Run(Order::Pause(!cx.session.is_paused))),
+    ("", Modifiers::NONE, Key::Period, |_| Command::Run(Order::StepOnce)),
+    ("", Modifiers::COMMAND, Key::R, |_| Command::Run(Order::Reset)),
+];
+
+/// While text is being typed, only the file's shortcuts act.
+pub fn shortcuts(ui: &Ui, cx: &mut Cx, has_keyboard: bool) {
+    let mut items: Vec<&Item> =
+        FILE.iter().chain(HISTORY.iter().chain(&UNLISTED).filter(|_| has_keyboard)).collect();
+    // A shortcut also answers with Shift held, so those that need it go first.
+    items.sort_by_key(|item| !item.1.shift);
+    for (_, modifiers, key, command) in items {
+        if ui.input_mut(|input| input.consume_key(*modifiers, *key)) {
+            cx.commands.push(command(cx));
+        }
+    }
+}
+
+fn item(ui: &mut Ui, cx: &mut Cx, (title, modifiers, key, command): &Item, is_possible: bool) {
+    let shortcut = ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key));
+    if ui.add_enabled(is_possible, Button::new(*title).shortcut_text(shortcut)).clicked() {
+        cx.commands.push(command(cx));
+    }
+}
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settings) {
+    MenuBar::new().ui(ui, |ui| {
+        ui.menu_button("File", |ui| file_menu(ui, cx, settings));
+        ui.menu_button("Edit", |ui| {
+            item(ui, cx, &HISTORY[0], cx.workspace.can_undo());
+            item(ui, cx, &HISTORY[1], cx.workspace.can_redo());
+            ui.separator();
+            canvas.menu(ui, cx, &Verb::ON_SELECTION);
+            if ui
+                .add(Button::new("Paste").shortcut_text(
+                    ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::V)),
+                ))
+                .clicked()
+            {
+                ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+            }
+            ui.separator();
+            canvas.menu(ui, cx, &Verb::ON_DIAGRAM);
+        });
+        ui.menu_button("View", |ui| {
+            canvas.menu(ui, cx, &Verb::ON_VIEW);
+            ui.separator();
+            for (theme, title) in [
+                (ThemePreference::System, "The system's theme"),
+                (ThemePreference::Light, "Light"),
+                (ThemePreference::Dark, "Dark"),
+            ] {
+                ui.radio_value(&mut settings.theme, theme, title);
+            }
+        });
+        ui.add_space(24.0);
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = cx.colours.line;
+        controls(ui, cx);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let export = Button::new(RichText::new("  Export  ").color(egui::Color32::WHITE))
+                .fill(cx.colours.accent.gamma_multiply(0.85));
+            if ui.add(export).accessible_name("Export").clicked() {
+                cx.commands.push(Command::Show(Dialog::export(cx)));
+            }
+        });
+    });
+}
+
+fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
+    FILE[..2].iter().for_each(|entry| item(ui, cx, entry, true));
+    ui.menu_button("Open recent", |ui| {
+        for path in &settings.recent {
+            if ui.button(path.display().to_string()).clicked() {
+                cx.commands.push(Command::Leave(Next::Open(Address::File(path.clone()))));
+            }
+        }
+        if settings.recent.is_empty() {
+            ui.weak("No files yet");
+        }
+    });
+    FILE[2..4].iter().for_each(|entry| item(ui, cx, entry, true));
+    ui.separator();
+    for (title, purpose) in [("Load a cast…", Purpose::LoadCast), ("Save the cast…", Purpose::SaveCast)] {
+        if ui.button(title).clicked() {
+            cx.commands.push(Command::Show(Dialog::path(purpose, cx.workspace)));
+        }
+    }
+    item(ui, cx, &FILE[4], true);
+    ui.separator();
+    item(ui, cx, &FILE[5], true);
+}
+
+fn controls(ui: &mut Ui, cx: &mut Cx) {
+    let is_paused = cx.session.is_paused;
+    if icon_button(ui, "Reset", RESET, "Back to time 0 (Ctrl+R)").clicked() {
+        cx.run(Order::Reset);
+    }
+    let (name, icon) = if is_paused { ("Run", RUN) } else { ("Pause", PAUSE) };
+    if icon_button(ui, name, icon, &format!("{name} (Space)")).clicked() {
+        cx.run(Order::Pause(!is_paused));
+    }
+    if icon_button(ui, "Step", STEP, "One step (.)").clicked() {
+        cx.run(Order::Pause(true));
+        cx.run(Order::StepOnce);
+    }
+    let speeds = ComboBox::from_id_salt("speed")
+        .width(54.0)
+        .selected_text(format!("{}×", cx.session.speed))
+        .show_ui(ui, |ui| {
+            for speed in [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0] {
+                if ui.selectable_label(speed == cx.session.speed, format!("{speed}×")).clicked() {
+                    cx.run(Order::Speed(speed));
+                }
+            }
+        });
+    speeds.response.accessible_name("Speed");
+    ui.label(RichText::new(format!("{:8.2} s", cx.live.time())).monospace().size(14.0));
+    let timing = cx.live.present.timing;
+    let colour = if timing.overruns * 20 > timing.steps { cx.colours.error } else { cx.colours.faint };
+    ui.colored_label(colour, format!("{} late", timing.overruns))
+        .on_hover_text(format!("No step is skipped. So far: {timing}."));
+    if cx.marks.iter().any(|mark| mark.problem.is_error()) {
+        ui.add_space(12.0);
+        ui.colored_label(
+            cx.colours.error,
+            if cx.model().is_some() {
+                "The diagram has a problem; its last good version runs on."
+            } else {
+                "The diagram has a problem."
+            },
+        );
+    }
+}
+
+pub fn breadcrumb(ui: &mut Ui, cx: &mut Cx) {
+    ui.horizontal(|ui| {
+        let (prefix, mut end) = (cx.view.prefix.clone(), 0);
+        let title =
+            cx.workspace.title(&cx.workspace.top) + if cx.workspace.has_unsaved_work() { " *" } else { "" };
+        for (depth, name) in [title.as_str()].into_iter().chain(prefix.split_terminator('/')).enumerate() {
+            if depth > 0 {
+                ui.weak("›");
+                end += name.len() + 1;
+            }
+            let text = RichText::new(name).color(if end == prefix.len() {
+                cx.colours.text
+            } else {
+                cx.colours.accent
+            });
+            if ui.add(Button::new(text).frame(false)).accessible_name(format!("Go to {name}")).clicked() {
+                cx.view.enter(prefix[..end].to_owned());
+            }
+        }
+        let is_bundled = reflexa_runtime::bundled_diagrams().any(|name| name == cx.address.to_string());
+        let note = match cx.workspace.is_changed(&cx.address) {
+            _ if !is_bundled => String::new(),
+            true => format!("your copy of {}", cx.address),
+            false => format!("{}; a change makes your own copy", cx.address),
+        };
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.add(egui::Label::new(RichText::new(note).small().weak()).truncate())
+        });
+    });
+}

@@ -1,0 +1,152 @@
+//! Keeps a simulation running on the latest diagram that compiles, all off the window's thread.
+
+pub mod live;
+mod runner;
+pub mod sampler;
+pub mod sound;
+pub mod track;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
+use live::Live;
+use reflexa_runtime::authoring::Revision;
+use reflexa_runtime::{Error, Model, Problem};
+pub use runner::Order;
+use runner::Runner;
+use sampler::Interest;
+
+use crate::document::workspace::{Renames, Workspace};
+
+const QUEUED_ORDERS: usize = 256;
+
+pub struct Session {
+    pub live: Arc<Mutex<Live>>,
+    orders: Sender<Order>,
+    /// Orders that found the queue full.
+    unsent: VecDeque<Order>,
+    /// The revision of the workspace that was last sent to be compiled.
+    revision: Option<u64>,
+    compiling: Option<Receiver<(Revision, Result<Model, Error>)>>,
+    /// What was renamed since the running model.
+    renames: Renames,
+    starts_afresh: bool,
+    /// How many models were handed to the run.
+    models: u64,
+    /// Seconds over which the next edit's parameters fade in.
+    pub fade: f64,
+    pub problems: Vec<Problem>,
+    pub is_paused: bool,
+    pub speed: f64,
+    interest: Interest,
+    focus: String,
+}
+
+impl Session {
+    pub fn start() -> Self {
+        let (live, (orders, inbox)) = (Arc::new(Mutex::new(Live::default())), bounded(QUEUED_ORDERS));
+        let runner = Runner::new(live.clone());
+        std::thread::spawn(move || runner.run(&inbox));
+        let (unsent, revision, compiling, renames, problems, interest, focus) = Default::default();
+        Self {
+            live,
+            orders,
+            unsent,
+            revision,
+            compiling,
+            renames,
+            starts_afresh: true,
+            models: 0,
+            fade: 0.0,
+            problems,
+            is_paused: false,
+            speed: 1.0,
+            interest,
+            focus,
+        }
+    }
+
+    pub fn order(&mut self, order: Order) {
+        match order {
+            Order::Pause(is_paused) => self.is_paused = is_paused,
+            Order::Speed(speed) => self.speed = speed,
+            _ => {}
+        }
+        self.unsent.push_back(order);
+        self.flush();
+    }
+
+    fn flush(&mut self) {
+        while let Some(order) = self.unsent.pop_front() {
+            if let Err(TrySendError::Full(order)) = self.orders.try_send(order) {
+                return self.unsent.push_front(order);
+            }
+        }
+    }
+
+    /// Forgets the run, for another diagram.
+    pub fn close(&mut self) {
+        (self.revision, self.compiling, self.starts_afresh) = (None, None, true);
+        self.renames.clear();
+        self.problems.clear();
+        self.order(Order::Unload);
+    }
+
+    pub fn look_at(&mut self, interest: Interest, focus: &str) {
+        if interest != self.interest {
+            self.interest = interest.clone();
+            self.order(Order::Watch(interest));
+        }
+        if focus != self.focus {
+            focus.clone_into(&mut self.focus);
+            self.order(Order::Focus(focus.to_owned()));
+        }
+    }
+
+    /// Whether the problems are those of the workspace as it is.
+    pub fn is_up_to_date(&self, workspace: &Workspace) -> bool {
+        self.compiling.is_none() && self.revision == Some(workspace.revision)
+    }
+
+    /// Whether the run has caught up with the workspace, as far as that compiles.
+    pub fn is_running(&self, workspace: &Workspace, live: &Live) -> bool {
+        self.is_up_to_date(workspace) && live.models == self.models && live.model.is_some()
+    }
+
+    /// Hands a compiled model to the run, and starts to compile a changed workspace. Gives the renames that took effect.
+    pub fn follow(&mut self, workspace: &mut Workspace, wake: &egui::Context) -> Option<Revision> {
+        self.flush();
+        let mut loaded = None;
+        if let Some((revision, outcome)) =
+            self.compiling.as_ref().and_then(|compiling| compiling.try_recv().ok())
+        {
+            self.compiling = None;
+            self.problems = outcome.as_ref().map_or_else(Error::problems, |model| model.warnings()).to_vec();
+            if let Ok(model) = outcome {
+                self.renames.clear();
+                loaded = Some(revision.clone());
+                let afresh = std::mem::take(&mut self.starts_afresh);
+                self.models += 1;
+                self.order(Order::Load { model, revision, afresh });
+            }
+        }
+        if self.compiling.is_none() && self.revision.replace(workspace.revision) != Some(workspace.revision) {
+            self.renames.append(&mut workspace.renames);
+            let revision = Revision {
+                setup: workspace.setup(),
+                renamed: self.renames.clone(),
+                fade: std::mem::take(&mut self.fade),
+            };
+            let ((done, compiling), wake) = (bounded(1), wake.clone());
+            std::thread::spawn(move || {
+                let outcome = revision.setup.load();
+                // Nobody listens if another diagram has been opened meanwhile.
+                _ = done.send((revision, outcome));
+                wake.request_repaint();
+            });
+            self.compiling = Some(compiling);
+        }
+        loaded
+    }
+}

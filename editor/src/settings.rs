@@ -1,0 +1,54 @@
+//! What the editor remembers between runs.
+
+use std::path::{Path, PathBuf};
+
+use egui::ThemePreference;
+use reflexa_runtime::authoring::write_file;
+
+use crate::document::toml::Toml;
+
+const MOST_RECENT: usize = 10;
+const THEMES: [(ThemePreference, &str); 3] =
+    [(ThemePreference::System, "system"), (ThemePreference::Light, "light"), (ThemePreference::Dark, "dark")];
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Settings {
+    pub theme: ThemePreference,
+    pub recent: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn read(folder: &Path) -> Self {
+        let text = std::fs::read_to_string(folder.join("settings.toml")).unwrap_or_default();
+        let Ok(toml) = Toml::parse(&text) else { return Self::default() };
+        let theme = THEMES
+            .into_iter()
+            .find(|(_, name)| toml.get(&["theme"]).and_then(|theme| theme.as_str()) == Some(name));
+        let recent = toml.get(&["recent"]).and_then(|recent| recent.as_array()).into_iter().flatten();
+        Self {
+            theme: theme.map(|(theme, _)| theme).unwrap_or_default(),
+            recent: recent.filter_map(|path| path.as_str().map(PathBuf::from)).collect(),
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<(), String> {
+        let mut toml = Toml::parse("")?;
+        THEMES
+            .into_iter()
+            .filter(|(theme, _)| *theme == self.theme)
+            .for_each(|(_, name)| toml.set(&["theme"], name));
+        toml.set(
+            &["recent"],
+            self.recent.iter().filter_map(|path| path.to_str()).collect::<toml_edit::Array>(),
+        );
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
+        write_file(&folder.join("settings.toml"), toml.text().as_bytes()).map_err(|error| error.to_string())
+    }
+
+    pub fn remember(&mut self, path: &Path) {
+        self.recent.retain(|known| known != path);
+        self.recent.insert(0, path.to_owned());
+        self.recent.truncate(MOST_RECENT);
+    }
+}

@@ -1,0 +1,114 @@
+//! Small parts that several panels use.
+
+use egui::{
+    Color32, FontId, Id, Key, Painter, Pos2, Rect, Response, Role, Sense, Shape, Stroke, TextEdit, Ui,
+    WidgetInfo, pos2, vec2,
+};
+
+/// Gives a painted area a name, by which screen readers and tests find it.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+    response
+}
+
+/// A line through points of the unit square, y up.
+pub type Strokes = &'static [&'static [(f32, f32)]];
+
+pub fn paint_strokes(painter: &Painter, rect: Rect, strokes: Strokes, stroke: Stroke) {
+    for points in strokes {
+        painter.line(points.iter().map(|&(x, y)| rect.lerp_inside(vec2(x, 1.0 - y))).collect(), stroke);
+    }
+}
+
+/// A button with a picture of filled shapes, since the font has no signs for running and pausing.
+pub fn icon_button(ui: &mut Ui, name: &str, shapes: Strokes, hint: &str) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(30.0, 22.0), Sense::click());
+    let style = ui.style().interact(&response);
+    ui.painter().rect_filled(rect, 4, style.weak_bg_fill);
+    let inner = Rect::from_center_size(rect.center(), vec2(11.0, 11.0));
+    for points in shapes {
+        let points = points.iter().map(|&(x, y)| inner.lerp_inside(vec2(x, y))).collect();
+        ui.painter().add(Shape::convex_polygon(points, style.fg_stroke.color, Stroke::NONE));
+    }
+    named(response, name).on_hover_text(hint)
+}
+
+/// A text box that gives its text once the user is done with it, if it has changed.
+pub fn text_box(ui: &mut Ui, name: &str, id: Id, text: &str, hint: &str, width: f32) -> Option<String> {
+    edit_text(ui, name, id, text, |typed| {
+        TextEdit::singleline(typed).hint_text(hint.to_owned()).desired_width(width)
+    })
+}
+
+pub fn text_area(ui: &mut Ui, name: &str, id: Id, text: &str, hint: &str) -> Option<String> {
+    edit_text(ui, name, id, text, |typed| {
+        TextEdit::multiline(typed).hint_text(hint.to_owned()).desired_rows(2).desired_width(f32::INFINITY)
+    })
+}
+
+fn edit_text(
+    ui: &mut Ui,
+    name: &str,
+    id: Id,
+    text: &str,
+    make: impl FnOnce(&mut String) -> TextEdit,
+) -> Option<String> {
+    let draft = id.with("draft");
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(draft)).unwrap_or_else(|| text.to_owned());
+    let response = ui.add(make(&mut typed).id(id)).accessible_name(name);
+    if response.has_focus() {
+        if response.gained_focus() {
+            select_all(ui, id, &typed);
+        }
+        ui.data_mut(|data| data.insert_temp(draft, typed));
+        return None;
+    }
+    (typed != text && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
+
+pub fn select_all(ui: &Ui, id: Id, text: &str) {
+    use egui::text::{CCursor, CCursorRange};
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    TextEdit::store_state(ui.ctx(), id, state);
+}
+
+pub fn tabs<T: PartialEq + Copy>(ui: &mut Ui, current: &mut T, tabs: &[(T, &str)]) {
+    tabs.iter().for_each(|&(tab, title)| _ = ui.selectable_value(current, tab, title));
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(4.0);
+    ui.label(egui::RichText::new(title.to_uppercase()).small().weak());
+}
+
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(egui::RichText::new(text).weak()).wrap());
+}
+
+/// One line of text, cut short to fit a width. `at` is the middle of its left or right edge.
+pub fn paint_text(
+    painter: &Painter,
+    at: Pos2,
+    align: egui::Align2,
+    text: &str,
+    (size, colour): (f32, Color32),
+    width: f32,
+) -> Rect {
+    // Few sizes, so that zooming does not fill the font's atlas.
+    let mut job = egui::text::LayoutJob::simple_singleline(
+        text.to_owned(),
+        FontId::proportional((size * 2.0).round() / 2.0),
+        colour,
+    );
+    job.wrap = egui::text::TextWrapping::truncate_at_width((width / 4.0).ceil() * 4.0);
+    let galley = painter.layout_job(job);
+    let rect = align.anchor_size(at, galley.size());
+    painter.galley(rect.min, galley, colour);
+    rect
+}
+
+pub fn dot(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 14.0), Sense::hover());
+    ui.painter().circle_filled(pos2(rect.center().x, rect.center().y), 4.0, colour);
+}
