@@ -101,7 +101,7 @@ pub fn paint_text(
         FontId::proportional((size * 2.0).round() / 2.0),
         colour,
     );
-    job.wrap = egui::text::TextWrapping::truncate_at_width((width / 4.0).ceil() * 4.0);
+    job.wrap = egui::text::TextWrapping::truncate_at_width((width / 4.0).floor() * 4.0);
     let galley = painter.layout_job(job);
     let rect = align.anchor_size(at, galley.size());
     painter.galley(rect.min, galley, colour);

@@ -18,7 +18,7 @@ use crate::theme;
 pub const HEADER: f32 = 32.0;
 pub const ROW: f32 = 16.0;
 /// The mean width of a letter in a row.
-const LETTER: f32 = 5.6;
+const LETTER: f32 = 5.3;
 
 /// A field as the canvas shows it.
 pub struct Row {

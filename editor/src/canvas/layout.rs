@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use dagre::graph::Graph;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
-use egui::{Pos2, Vec2, pos2, vec2};
+use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use toml_edit::Item;
 
 use super::figure::{Figure, HEADER, Wire, snapped};
@@ -15,6 +15,8 @@ const MOST_LAYERED: usize = 300;
 
 /// Even, since every other one goes from right to left.
 const ROUNDS: usize = 12;
+
+const LONGEST_LINE: f32 = 1200.0;
 
 type Shape = (Vec<[u32; 2]>, BTreeSet<(usize, usize)>);
 
@@ -109,8 +111,8 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
     let mut tops: Vec<f32> =
         figure.nodes.iter().zip(&centres).map(|(node, centre)| centre.y - node.rect.height() / 2.0).collect();
     for round in 0..ROUNDS {
-        columns.iter_mut().for_each(|column| line_up(figure, column, &mut tops, round + 1 == ROUNDS));
         columns.reverse();
+        columns.iter_mut().for_each(|column| line_up(figure, column, &mut tops, round + 1 == ROUNDS));
     }
     let (mut places, mut left) = (vec![Pos2::ZERO; tops.len()], 0.0);
     for (rank, column) in columns.iter().enumerate() {
@@ -127,9 +129,44 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
         let turning =
             figure.wires.iter().filter(|wire| column.contains(&wire.from.0) || next.contains(&wire.to.0));
         left +=
-            width + 28.0 + 4.0 * turning.map(|wire| wire.from).collect::<BTreeSet<_>>().len().min(16) as f32;
+            width + 32.0 + 5.0 * turning.map(|wire| wire.from).collect::<BTreeSet<_>>().len().min(16) as f32;
     }
+    fold(figure, &columns, &mut places);
     places
+}
+
+/// Breaks a long thin diagram into two lines, near the middle and where few signals cross.
+fn fold(figure: &Figure, columns: &[Vec<usize>], places: &mut [Pos2]) {
+    let bounds = |columns: &[Vec<usize>], places: &[Pos2]| {
+        columns.iter().flatten().fold(Rect::NOTHING, |all, &index| {
+            all.union(Rect::from_min_size(places[index], figure.nodes[index].rect.size()))
+        })
+    };
+    let whole = bounds(columns, places);
+    let crossing = |cut: usize| {
+        let is_before = |index: usize| columns[..cut].iter().flatten().any(|&before| before == index);
+        figure
+            .wires
+            .iter()
+            .filter(|wire| is_before(wire.from.0) != is_before(wire.to.0))
+            .map(|wire| wire.from)
+            .collect::<BTreeSet<_>>()
+            .len() as f32
+    };
+    let cost = |&cut: &usize| {
+        (bounds(&columns[..cut], places).width().max(bounds(&columns[cut..], places).width())
+            + 60.0 * crossing(cut)) as u32
+    };
+    let Some(cut) = (1..columns.len())
+        .min_by_key(cost)
+        .filter(|_| whole.width() > LONGEST_LINE && whole.aspect_ratio() > 3.0)
+    else {
+        return;
+    };
+    let (upper, lower) = (bounds(&columns[..cut], places), bounds(&columns[cut..], places));
+    let shift =
+        snapped(pos2(upper.left() - lower.left(), upper.bottom() + 48.0 + 6.0 * crossing(cut) - lower.top()));
+    columns[cut..].iter().flatten().for_each(|&index| places[index] += shift.to_vec2());
 }
 
 /// Moves a column's nodes as near to level with the ports that they are wired to as they can be without touching.

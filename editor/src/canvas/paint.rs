@@ -13,7 +13,7 @@ use crate::theme::Colours;
 use crate::widgets::paint_text;
 
 /// Below these zooms, rows and then names are too small to read.
-const ROWS_FROM: f32 = 0.5;
+const ROWS_FROM: f32 = 0.48;
 const NAMES_FROM: f32 = 0.22;
 
 pub struct Brush<'a> {
@@ -150,7 +150,7 @@ impl Brush<'_> {
         let icon =
             Rect::from_center_size(header.left_center() + vec2(19.0 * zoom, 0.0), vec2(16.0, 14.0) * zoom);
         icons::paint(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
-        let (left, room) = (header.left() + 34.0 * zoom, header.width() - 38.0 * zoom);
+        let (left, room) = (header.left() + 34.0 * zoom, header.width() - 34.0 * zoom);
         paint_text(
             painter,
             pos2(left, header.top() + 11.0 * zoom),
@@ -184,7 +184,7 @@ impl Brush<'_> {
                     (10.5 * zoom, colours.text),
                     header.width() * 0.7,
                 );
-                taken.push((*y, name.width() + 6.0 * zoom));
+                taken.push((*y, name.width() + 12.0 * zoom));
             }
             if let Some([only]) =
                 reading.map(|reading| &reading.values[..]).filter(|values| zoom >= 0.7 && values[0] != 0.0)
@@ -205,7 +205,7 @@ impl Brush<'_> {
                 painter.circle(at, 3.0 * zoom, colours.paper, Stroke::new(1.2, colours.wire));
             }
             let room = header.width()
-                - 14.0 * zoom
+                - 10.0 * zoom
                 - taken.iter().find(|(y, _)| *y == row.y).map_or(0.0, |(_, width)| *width);
             if row.y > HEADER {
                 let colour =

@@ -97,7 +97,16 @@ impl Router {
                 + self.cost(pos2(x, port.y), pos2(x, y), signal)
         };
         let first = ((port.x + direction * STUB) / PITCH).round() * PITCH;
-        let choices = (0..6).map(|lane| first + direction * lane as f32 * PITCH).map(|x| (x, cost(x)));
+        // Beside the port, or else beyond a wider block that is in the way.
+        let in_the_way = self.blocks_in(Rect::from_two_pos(pos2(first, port.y), pos2(first, y)));
+        let beyond = in_the_way
+            .map(|block| (direction * block.left()).max(direction * block.right()))
+            .reduce(f32::max);
+        let starts =
+            [first].into_iter().chain(beyond.map(|edge| direction * (edge / PITCH + 1.0).ceil() * PITCH));
+        let choices = starts
+            .flat_map(|start| (0..8).map(move |lane| start + direction * lane as f32 * PITCH))
+            .map(|x| (x, cost(x)));
         choices.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((first, 0.0))
     }
 

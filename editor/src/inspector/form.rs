@@ -11,11 +11,23 @@ use crate::document::value;
 use crate::theme::Colours;
 use crate::widgets::{named, paint_text, text_area, text_box};
 
+const LABEL_WIDTH: &str = "label width";
+const WIDE_LABELS: f32 = 170.0;
+
+/// Leaves more room for formulas, in a form whose labels are short.
+pub fn with_short_labels<T>(ui: &mut Ui, form: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.data_mut(|data| data.insert_temp(Id::unique(LABEL_WIDTH), 78f32));
+    let result = form(ui);
+    ui.data_mut(|data| data.remove_temp::<f32>(Id::unique(LABEL_WIDTH)));
+    result
+}
+
 /// A label with its unit, then what `add` puts beside it. `add` gets the label, which can be dragged.
 pub fn line(ui: &mut Ui, label: &str, unit: &str, doc: &str, add: impl FnOnce(&mut Ui, &Response)) {
+    let widest = ui.data(|data| data.get_temp(Id::unique(LABEL_WIDTH))).unwrap_or(WIDE_LABELS);
     ui.horizontal(|ui| {
         let (rect, response) = ui.allocate_exact_size(
-            vec2((ui.available_width() * 0.46).min(170.0), 19.0),
+            vec2((ui.available_width() * 0.46).min(widest), 19.0),
             Sense::click_and_drag(),
         );
         let colours = Colours::of(ui.ctx());
@@ -232,7 +244,7 @@ impl Form<'_, '_> {
         let signal = self.cx.signal(self.key, port);
         line(ui, label, "", doc, |ui, _| {
             if ui
-                .selectable_label(self.cx.is_probed(&signal), "scope")
+                .add(egui::Button::new("scope").selected(self.cx.is_probed(&signal)))
                 .accessible_name(format!("Probe {label}"))
                 .clicked()
             {

@@ -30,7 +30,12 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
             (Inspecting::Member, _) => member::show(ui, cx),
             (Inspecting::Inputs, _) => inputs::show(ui, cx),
             (_, None) => diagram::show(ui, cx, canvas),
-            (_, Some(key)) if cx.view.selection.len() == 1 => one(ui, cx, &key, canvas),
+            (_, Some(key)) if cx.view.selection.len() == 1 => {
+                match cx.subsystem(&key.name).filter(|_| key.part == Part::Block) {
+                    Some(_) => one(ui, cx, &key, canvas),
+                    None => form::with_short_labels(ui, |ui| one(ui, cx, &key, canvas)),
+                }
+            }
             _ => {
                 ui.heading(format!("{} selected", cx.view.selection.len()));
                 canvas.menu(ui, cx, &crate::canvas::Verb::ON_SELECTION);

@@ -62,7 +62,7 @@ impl Scopes {
             cx.commands.push(Command::Show(Dialog::path(Purpose::Picture, cx.workspace)));
         }
         if ui
-            .selectable_label(self.ghost.is_some(), "Ghost")
+            .add(egui::Button::new("Ghost").selected(self.ghost.is_some()))
             .on_hover_text("Keep this run in grey; then change something and reset")
             .clicked()
         {
@@ -73,8 +73,10 @@ impl Scopes {
             };
             self.ghost = cx.model().filter(|_| self.ghost.is_none()).map(keep);
         }
-        ui.toggle_value(&mut self.shows_everyone, "Everyone")
-            .on_hover_text("A line of colour for each member");
+        self.shows_everyone ^= ui
+            .add(egui::Button::new("Everyone").selected(self.shows_everyone))
+            .on_hover_text("A line of colour for each member")
+            .clicked();
         if self.end.is_some() && ui.button("Follow").on_hover_text("Go back to the present").clicked() {
             self.end = None;
         }

@@ -88,7 +88,7 @@ impl Stage {
             ui.add_enabled_ui(sound::can_hear(model), |ui| {
                 for kind in Kind::ALL {
                     let tool = ui
-                        .selectable_label(self.tool == Some(kind), kind.name())
+                        .add(egui::Button::new(kind.name()).selected(self.tool == Some(kind)))
                         .on_hover_text("Choose it, then click where the sound is");
                     if tool.on_disabled_hover_text("Sounds go to an input called amplitude").clicked() {
                         self.tool = Some(kind).filter(|&kind| self.tool != Some(kind));
@@ -177,6 +177,7 @@ impl Stage {
         if let Some(kind) = self.tool {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
             if response.clicked() {
+                self.tool = None;
                 cx.run(Order::Play(Sound { kind, at: map.to_room(pointer) }));
             }
             return;
