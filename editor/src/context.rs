@@ -118,6 +118,8 @@ pub struct Cx<'a> {
     /// The view's members, by their place in the running model.
     pub focus: usize,
     pub chosen: BTreeSet<usize>,
+    /// The signals in the scopes.
+    pub probes: Vec<String>,
 }
 
 impl<'a> Cx<'a> {
@@ -165,23 +167,19 @@ impl<'a> Cx<'a> {
 
     /// The runtime's name for an output of something on the canvas.
     pub fn signal(&self, key: &Key, port: &str) -> String {
-        match (key.part, self.view.prefix.strip_suffix('/')) {
-            (Part::Output, Some(subsystem)) => format!("{subsystem}.{}", key.name),
-            (Part::Output, None) => key.name.clone(),
-            _ => format!("{}{}.{port}", self.view.prefix, key.name),
-        }
+        key.signal(&self.view.prefix, port)
     }
 
-    fn plain(&self, signal: &str) -> String {
-        self.model().map_or(signal, |model| authoring::plain_name(model, signal)).to_owned()
+    fn plain<'s>(&self, signal: &'s str) -> &'s str {
+        self.model().map_or(signal, |model| authoring::plain_name(model, signal))
     }
 
     pub fn is_probed(&self, signal: &str) -> bool {
-        self.view.probes(self.workspace).contains(&self.plain(signal))
+        self.probes.iter().any(|probe| signal.starts_with(probe) && probe == self.plain(signal))
     }
 
     pub fn toggle_probe(&mut self, signal: &str) {
-        let (mut probes, signal) = (self.view.probes(self.workspace), self.plain(signal));
+        let (mut probes, signal) = (self.probes.clone(), self.plain(signal).to_owned());
         match probes.iter().position(|probe| *probe == signal) {
             Some(index) => _ = probes.remove(index),
             None => probes.push(signal),
@@ -189,22 +187,19 @@ impl<'a> Cx<'a> {
         self.view.probes = Some(probes);
     }
 
-    pub fn marks_on(&self, key: &Key) -> impl Iterator<Item = &'a Mark> {
-        let (address, key) = (self.address.clone(), key.clone());
-        let within = format!("{}{}/", self.view.prefix, key.name);
-        let workspace = self.workspace;
-        self.marks.iter().filter(move |mark| {
-            mark.place.as_ref().is_some_and(|(file, own)| match *file == address {
-                true => *own == key,
-                false => {
-                    key.part == Part::Block
-                        && workspace
-                            .instances
-                            .iter()
-                            .any(|(prefix, inner)| inner == file && prefix.starts_with(&within))
-                }
-            })
-        })
+    /// The problems of something on the canvas; for a subsystem, those within it too.
+    pub fn marks_on(&self, key: &Key) -> Vec<&'a Mark> {
+        let is_within = |file: &Address| {
+            let within = format!("{}{}/", self.view.prefix, key.name);
+            self.workspace
+                .instances
+                .iter()
+                .any(|(prefix, inner)| inner == file && prefix.starts_with(&within))
+        };
+        let concerns = |(file, own): &(Address, Key)| {
+            if *file == self.address { own == key } else { key.part == Part::Block && is_within(file) }
+        };
+        self.marks.iter().filter(|mark| mark.place.as_ref().is_some_and(concerns)).collect()
     }
 
     /// The diagram that a block on the canvas uses.

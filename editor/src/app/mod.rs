@@ -18,7 +18,7 @@ use window::Window;
 use crate::context::{Command, Cx, Mark, Next, View};
 use crate::dialogs::{Dialog, Outcome};
 use crate::document::edit::Edit;
-use crate::document::outline::{Key, Outline, Part};
+use crate::document::outline::{Key, Outline};
 use crate::document::recovery::Recovery;
 use crate::document::toml::find;
 use crate::document::workspace::Workspace;
@@ -133,7 +133,9 @@ impl Editor {
         let outline = self.workspace.outline(&address).cloned().unwrap_or_else(|| Outline::new("").into());
         let (workspace, session, marks, colours) =
             (&self.workspace, &self.session, &self.marks.0, Colours::of(ui.ctx()));
+        let probes = self.view.probes(workspace);
         let mut cx = Cx {
+            probes,
             workspace,
             session,
             live,
@@ -146,17 +148,13 @@ impl Editor {
             focus,
             chosen,
         };
-        let top_inputs = workspace.outline(&workspace.top).map_or(Vec::new(), |top| top.names(Part::Input));
-        let wires = self
-            .window
-            .canvas
-            .signals(&cx)
-            .into_iter()
-            .chain(top_inputs.iter().filter(|_| !prefix.is_empty()).map(|input| format!("{input}.out")));
-        let wires = wires.collect();
         self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
         let outcome = self.dialog.as_mut().map_or(Outcome::Open, |dialog| dialog.show(ui, &mut cx));
-        (prefix, Interest { wires, probes: self.view.probes(workspace) }, outcome)
+        (
+            prefix,
+            Interest { wires: self.window.canvas.signals.clone(), probes: self.view.probes(workspace) },
+            outcome,
+        )
     }
 
     /// Drops from the view what is no longer there. Gives the places of the focused and the chosen members.

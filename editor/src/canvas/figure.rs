@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
-use reflexa_runtime::authoring::{Address, references};
+use reflexa_runtime::authoring::references;
 use reflexa_runtime::blocks::FieldKind;
 use toml_edit::{Item, Value};
 
@@ -42,6 +42,8 @@ pub struct Node {
     pub rows: Vec<Row>,
     /// Each with its height from the node's top.
     pub outputs: Vec<(String, f32)>,
+    /// The runtime's name for each output.
+    pub signals: Vec<String>,
     /// Where a wire goes that is dropped on the block itself.
     pub spare: Option<Target>,
 }
@@ -79,15 +81,22 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn new(workspace: &Workspace, address: &Address, layouts: &mut layout::Cache) -> Self {
-        let Some(outline) = workspace.outline(address) else { return Self::default() };
+    pub fn new(workspace: &Workspace, prefix: &str, layouts: &mut layout::Cache) -> Self {
+        let Some((address, outline)) =
+            workspace.at(prefix).and_then(|address| Some((address, workspace.outline(address)?)))
+        else {
+            return Self::default();
+        };
         let used = |block: &str| {
             workspace.outline(&address.follow(outline.used_by(block)?).identity()).map(|used| &**used)
         };
         let drawn = all_keys(outline.root()).into_iter().filter(|key| key.part != Part::Param);
-        let nodes: Vec<Node> = drawn
+        let mut nodes: Vec<Node> = drawn
             .map(|key| node(outline, used(&key.name).filter(|_| key.part == Part::Block), key))
             .collect();
+        for node in &mut nodes {
+            node.signals = node.outputs.iter().map(|(port, _)| node.key.signal(prefix, port)).collect();
+        }
         let by_name: HashMap<&str, usize> = nodes
             .iter()
             .zip(0..)
@@ -191,6 +200,7 @@ fn node(outline: &Outline, used: Option<&Outline>, key: Key) -> Node {
         rect: Rect::ZERO,
         rows: Vec::new(),
         outputs: Vec::new(),
+        signals: Vec::new(),
         spare: None,
     };
     let outputs = match (node.key.part, used) {

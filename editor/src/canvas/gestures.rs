@@ -238,9 +238,7 @@ impl Canvas {
     /// What a double click does.
     fn open(&mut self, hit: Hit, pointer: Pos2, cx: &mut Cx) {
         match (hit, self.figure.signal_at(hit)) {
-            (_, Some((node, output))) => cx.toggle_probe(
-                &cx.signal(&self.figure.nodes[node].key, &self.figure.nodes[node].outputs[output].0),
-            ),
+            (_, Some((node, output))) => cx.toggle_probe(&self.figure.nodes[node].signals[output]),
             (Hit::Node(node), _) => match &self.figure.nodes[node] {
                 node if node.is_subsystem => cx.view.enter(format!("{}{}/", cx.view.prefix, node.key.name)),
                 node => cx.view.is_renaming = node.key.part != Part::Note,

@@ -12,6 +12,7 @@ mod tests;
 mod verbs;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
@@ -33,6 +34,8 @@ pub struct Canvas {
     figure: Figure,
     /// The revision and the subsystem that the figure shows.
     shown: Option<(u64, String)>,
+    /// The signals that the canvas, the inspector and the stage show.
+    pub signals: Arc<[String]>,
     layouts: layout::Cache,
     to_screen: TSTransform,
     /// Whether the view follows the diagram's size, as it does until the user moves it.
@@ -48,10 +51,11 @@ pub struct Canvas {
 
 impl Default for Canvas {
     fn default() -> Self {
-        let (figure, shown, layouts, to_screen, views, drag, picker) = Default::default();
+        let (figure, shown, signals, layouts, to_screen, views, drag, picker) = Default::default();
         Self {
             figure,
             shown,
+            signals,
             layouts,
             to_screen,
             is_fitted: true,
@@ -74,7 +78,21 @@ impl Canvas {
             (self.to_screen, self.is_fitted) =
                 self.views.get(prefix).copied().unwrap_or((self.to_screen, true));
         }
-        self.figure = Figure::new(workspace, address, &mut self.layouts);
+        self.figure = Figure::new(workspace, prefix, &mut self.layouts);
+        let of_all = |address, prefix, part| {
+            let names = workspace.outline(address).map_or(Vec::new(), |outline| outline.names(part));
+            names.into_iter().map(move |name| Key::new(part, name).signal(prefix, "out"))
+        };
+        let undrawn = of_all(address, prefix, Part::Param).chain(of_all(address, prefix, Part::Output));
+        let top_inputs = of_all(&workspace.top, "", Part::Input).filter(|_| !prefix.is_empty());
+        self.signals = self
+            .figure
+            .nodes
+            .iter()
+            .flat_map(|node| node.signals.clone())
+            .chain(undrawn)
+            .chain(top_inputs)
+            .collect();
         (self.drag, self.pressed.0) = (None, Hit::Nothing);
     }
 
@@ -91,19 +109,6 @@ impl Canvas {
     pub fn add(&self, template: Template) -> Edit {
         let at = self.figure.free_place(self.to_screen.inverse() * self.area.lerp_inside(vec2(0.2, 0.25)));
         Edit::Add { template, at, wired: None, feeds: None }
-    }
-
-    /// The signals that the canvas and the inspector show.
-    pub fn signals(&self, cx: &Cx) -> Vec<String> {
-        let ports = self
-            .figure
-            .nodes
-            .iter()
-            .flat_map(|node| node.outputs.iter().map(|(port, _)| cx.signal(&node.key, port)));
-        let others = [Part::Param, Part::Output]
-            .into_iter()
-            .flat_map(|part| cx.outline.names(part).into_iter().map(move |name| Key::new(part, name)));
-        ports.chain(others.map(|key| cx.signal(&key, "out"))).collect()
     }
 
     /// Everything that a field could be wired to.
@@ -172,14 +177,16 @@ impl Canvas {
         let (figure, colours) = (&self.figure, &cx.colours);
         let hovered = response.hover_pos().map_or(Hit::Nothing, |pointer| self.hit_at(pointer));
         brush.painter.rect_filled(self.area, 0, colours.paper);
+        let is_read_out = ui.ctx().has_accesskit_node(response.id);
         brush.grid();
         brush.wires(figure, cx, figure.signal_at(hovered));
-        for node in
-            figure.nodes.iter().filter(|node| (self.to_screen * node.rect).intersects(self.area.expand(40.0)))
-        {
-            brush.node(node, cx);
-            self.name_parts(ui, node);
-        }
+        let in_sight: Vec<_> = figure
+            .nodes
+            .iter()
+            .filter(|node| (self.to_screen * node.rect).intersects(self.area.expand(40.0)))
+            .collect();
+        brush.nodes(&in_sight, cx);
+        in_sight.iter().filter(|_| is_read_out).for_each(|node| self.name_parts(ui, node));
         if figure.nodes.is_empty() {
             let text = "Type a block's name, or drag one in from the left. Begin with an input.";
             paint_text(
@@ -252,7 +259,7 @@ impl Canvas {
                 paint::tooltip(ui, &node.reference(output), paint::reading(cx, node, output), &cx.colours)
             });
         } else if let Hit::Node(node) = hovered
-            && let Some(mark) = cx.marks_on(&self.figure.nodes[node].key).next()
+            && let Some(mark) = cx.marks_on(&self.figure.nodes[node].key).first()
         {
             tip(&|ui| _ = ui.colored_label(cx.colours.error, mark.problem.message()));
         }

@@ -1,7 +1,9 @@
 //! Draws a figure, lit by the chosen member's values.
 
 use egui::emath::TSTransform;
-use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{
+    Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2,
+};
 
 use super::figure::{Figure, HEADER, Node};
 use super::icons;
@@ -23,7 +25,7 @@ pub struct Brush<'a> {
 }
 
 pub fn reading<'a>(cx: &Cx<'a>, node: &Node, output: usize) -> Option<&'a Reading> {
-    cx.live.wires.get(&cx.signal(&node.key, node.outputs.get(output).map_or("", |(port, _)| port)))
+    cx.live.wires.get(node.signals.get(output)?)
 }
 
 impl Brush<'_> {
@@ -38,7 +40,7 @@ impl Brush<'_> {
                 (self.to_screen.translation.x - area.left()).rem_euclid(pitch),
                 (self.to_screen.translation.y - area.top()).rem_euclid(pitch),
             );
-        let mut dots = egui::Mesh::default();
+        let mut dots = Mesh::default();
         for (x, y) in (0..=(area.width() / pitch) as u32)
             .flat_map(|x| (0..=(area.height() / pitch) as u32).map(move |y| (x, y)))
         {
@@ -53,6 +55,7 @@ impl Brush<'_> {
     /// `hovered` is the output whose wires are pointed at.
     pub fn wires(&self, figure: &Figure, cx: &Cx, hovered: Option<(usize, usize)>) {
         let zoom = self.to_screen.scaling;
+        let mut plain = Mesh::default();
         for wire in &figure.wires {
             let points: Vec<Pos2> = wire.points.iter().map(|&point| self.to_screen * point).collect();
             if !Rect::from_points(&points).intersects(self.painter.clip_rect()) {
@@ -72,75 +75,101 @@ impl Brush<'_> {
             };
             let is_vector = reading.is_some_and(|reading| reading.values.len() > 1);
             let width = (if is_vector { 2.2 } else { 1.3 } + 0.6 * glow.abs()) * zoom.clamp(0.6, 1.5);
-            self.painter.line(
-                if zoom < ROWS_FROM { points } else { rounded(&points, 6.0 * zoom) },
-                Stroke::new(width, colour),
-            );
+            if zoom >= ROWS_FROM {
+                self.painter.line(rounded(&points, 6.0 * zoom), Stroke::new(width, colour));
+                continue;
+            }
+            // From afar there are many, and square corners on whole pixels are several times cheaper.
+            for stretch in points.windows(2).map(|ends| Rect::from_two_pos(ends[0].floor(), ends[1].floor()))
+            {
+                plain.add_colored_rect(
+                    Rect::from_min_max(stretch.min, stretch.max + vec2(1.0, 1.0) * width.round().max(1.0)),
+                    colour,
+                );
+            }
         }
+        self.painter.add(plain);
     }
 
-    pub fn node(&self, node: &Node, cx: &Cx) {
+    pub fn nodes(&self, nodes: &[&Node], cx: &Cx) {
+        let (zoom, colours) = (self.to_screen.scaling, &self.colours);
+        let (mut plain, beneath) = (Mesh::default(), self.painter.add(egui::Shape::Noop));
+        for node in nodes {
+            let (rect, has_problem) = (self.to_screen * node.rect, !cx.marks_on(&node.key).is_empty());
+            let outline = match (cx.view.selection.contains(&node.key), has_problem) {
+                (true, _) => Stroke::new(2.0, colours.accent),
+                (_, true) => Stroke::new(2.0, colours.error),
+                _ => Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55)),
+            };
+            let header = rect.with_max_y(rect.top() + HEADER * zoom);
+            let tint = colours.card.lerp_to_gamma(node.colour, if zoom < NAMES_FROM { 0.7 } else { 0.26 });
+            if node.key.part == Part::Note {
+                self.note(node, outline);
+            } else if zoom >= ROWS_FROM {
+                self.card(node, header, outline, tint);
+                self.details(node, header, cx);
+            } else {
+                for (rect, colour) in
+                    [(rect.expand(outline.width), outline.color), (rect, colours.card), (header, tint)]
+                {
+                    plain.add_colored_rect(Rect::from_min_max(rect.min.round(), rect.max.round()), colour);
+                }
+                if zoom >= NAMES_FROM {
+                    let size = (20.0 * zoom).min(11.0);
+                    paint_text(
+                        self.painter,
+                        header.center(),
+                        Align2::CENTER_CENTER,
+                        &node.key.name,
+                        (size, colours.text),
+                        rect.width(),
+                    );
+                }
+            }
+            if has_problem {
+                self.painter.circle_filled(rect.right_top(), 8.0, colours.error);
+                paint_text(
+                    self.painter,
+                    rect.right_top(),
+                    Align2::CENTER_CENTER,
+                    "!",
+                    (13.0, Color32::WHITE),
+                    16.0,
+                );
+            }
+        }
+        self.painter.set(beneath, plain);
+    }
+
+    fn note(&self, node: &Node, outline: Stroke) {
         let (rect, zoom, colours) = (self.to_screen * node.rect, self.to_screen.scaling, &self.colours);
-        let is_port = matches!(node.key.part, Part::Input | Part::Output);
-        let radius = if zoom < NAMES_FROM { 0 } else { (zoom * if is_port { 16.0 } else { 6.0 }) as u8 };
-        let problem = cx.marks_on(&node.key).map(|mark| mark.problem.is_error()).max();
-        let outline = match (cx.view.selection.contains(&node.key), problem) {
-            (true, _) => Stroke::new(2.0, colours.accent),
-            (_, Some(_)) => Stroke::new(2.0, colours.error),
-            _ => Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55)),
-        };
-        if node.key.part == Part::Note {
-            self.painter.rect(
-                rect,
-                3,
-                colours.card.lerp_to_gamma(colours.positive, 0.16),
-                outline,
-                StrokeKind::Outside,
-            );
-            let text = self.painter.layout(
-                node.kind.clone(),
-                FontId::proportional((24.0 * zoom).round().max(2.0) / 2.0),
-                colours.text,
-                rect.width() - 16.0 * zoom,
-            );
-            return self.painter.galley(rect.min + vec2(8.0, 9.0) * zoom, text, colours.text);
-        }
+        self.painter.rect(
+            rect,
+            3,
+            colours.card.lerp_to_gamma(colours.positive, 0.16),
+            outline,
+            StrokeKind::Outside,
+        );
+        let font = FontId::proportional((24.0 * zoom).round().max(2.0) / 2.0);
+        let text = self.painter.layout(node.kind.clone(), font, colours.text, rect.width() - 16.0 * zoom);
+        self.painter.galley(rect.min + vec2(8.0, 9.0) * zoom, text, colours.text);
+    }
+
+    fn card(&self, node: &Node, header: Rect, outline: Stroke, tint: Color32) {
+        let (rect, zoom) = (self.to_screen * node.rect, self.to_screen.scaling);
+        let radius =
+            (zoom * if matches!(node.key.part, Part::Input | Part::Output) { 16.0 } else { 6.0 }) as u8;
         if node.is_subsystem {
-            self.painter.rect(
-                rect.translate(vec2(4.0, 4.0) * zoom),
-                radius,
-                colours.card,
-                Stroke::new(1.0, colours.line),
-                StrokeKind::Outside,
-            );
+            self.painter.rect_filled(rect.translate(vec2(5.0, 5.0) * zoom), radius, self.colours.line);
         }
-        self.painter.rect(rect, radius, colours.card, outline, StrokeKind::Outside);
-        let header = rect.with_max_y(rect.top() + HEADER * zoom);
-        let lower = if node.rect.height() > HEADER { 0 } else { radius };
-        let tint = colours.card.lerp_to_gamma(node.colour, if zoom < NAMES_FROM { 0.7 } else { 0.26 });
-        self.painter.rect_filled(header, CornerRadius { nw: radius, ne: radius, sw: lower, se: lower }, tint);
-        if zoom >= ROWS_FROM {
-            self.details(node, header, cx);
-        } else if zoom >= NAMES_FROM {
-            let size = (12.0 * zoom * 1.7).min(11.0);
-            paint_text(
-                self.painter,
-                header.center(),
-                Align2::CENTER_CENTER,
-                &node.key.name,
-                (size, colours.text),
-                rect.width(),
-            );
-        }
-        if problem.is_some() {
-            self.painter.circle_filled(rect.right_top(), 8.0, colours.error);
-            paint_text(
-                self.painter,
-                rect.right_top(),
-                Align2::CENTER_CENTER,
-                "!",
-                (13.0, Color32::WHITE),
-                16.0,
+        // Two fills take fewer vertices than a fill and a stroke.
+        self.painter.rect_filled(rect.expand(outline.width), radius + outline.width as u8, outline.color);
+        self.painter.rect_filled(rect, radius, tint);
+        if node.rect.height() > HEADER && node.key.part == Part::Block {
+            self.painter.rect_filled(
+                rect.with_min_y(header.bottom()),
+                CornerRadius { nw: 0, ne: 0, sw: radius, se: radius },
+                self.colours.card,
             );
         }
     }
@@ -172,7 +201,7 @@ impl Brush<'_> {
         for (index, (port, y)) in node.outputs.iter().enumerate() {
             let (at, reading) = (self.to_screen * node.outlet(index), reading(cx, node, index));
             painter.circle_filled(at, 3.5 * zoom, colours.lit(reading.map_or(0.0, |reading| reading.glow)));
-            if cx.is_probed(&cx.signal(&node.key, port)) {
+            if cx.is_probed(&node.signals[index]) {
                 painter.circle_stroke(at, 6.5 * zoom, Stroke::new(1.5, colours.accent));
             }
             if *y > HEADER {
@@ -187,7 +216,7 @@ impl Brush<'_> {
                 taken.push((*y, name.width() + 12.0 * zoom));
             }
             if let Some([only]) =
-                reading.map(|reading| &reading.values[..]).filter(|values| zoom >= 0.7 && values[0] != 0.0)
+                reading.map(|reading| &reading.values[..]).filter(|values| zoom >= 0.8 && values[0] != 0.0)
             {
                 paint_text(
                     painter,
@@ -202,7 +231,8 @@ impl Brush<'_> {
         for (index, row) in node.rows.iter().enumerate() {
             let at = self.to_screen * node.inlet(index);
             if row.has_port {
-                painter.circle(at, 3.0 * zoom, colours.paper, Stroke::new(1.2, colours.wire));
+                painter.circle_filled(at, 3.0 * zoom + 1.0, colours.wire);
+                painter.circle_filled(at, 3.0 * zoom - 0.3, colours.paper);
             }
             let room = header.width()
                 - 10.0 * zoom
@@ -235,7 +265,9 @@ impl Brush<'_> {
 }
 
 fn rounded(points: &[Pos2], radius: f32) -> Vec<Pos2> {
-    let corners = points.windows(3).flat_map(|three| {
+    // A straight wire has no corners to round.
+    let turns = points.windows(3).filter(|three| three[0].x != three[2].x && three[0].y != three[2].y);
+    let corners = turns.flat_map(|three| {
         let (before, corner, after) = (three[0] - three[1], three[1], three[2] - three[1]);
         let radius = radius.min(before.length() / 2.1).min(after.length() / 2.1);
         let (a, b) = (before.normalized() * radius, after.normalized() * radius);

@@ -9,7 +9,7 @@ use crate::document::workspace::Workspace;
 fn in_every_bundled_diagram_nothing_covers_a_block() {
     for name in reflexa_runtime::bundled_diagrams() {
         let workspace = Workspace::open(&Address::new(name.as_ref())).unwrap();
-        let figure = Figure::new(&workspace, &workspace.top, &mut Cache::default());
+        let figure = Figure::new(&workspace, "", &mut Cache::default());
         assert!(!figure.wires.is_empty(), "{name}");
         for (index, node) in figure.nodes.iter().enumerate() {
             assert!(

@@ -76,7 +76,7 @@ impl Canvas {
     pub(super) fn context_menu(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (hit, pointer) = self.pressed;
         if let Some((node, output)) = self.figure.signal_at(hit) {
-            let signal = cx.signal(&self.figure.nodes[node].key, &self.figure.nodes[node].outputs[output].0);
+            let signal = self.figure.nodes[node].signals[output].clone();
             if ui
                 .button(if cx.is_probed(&signal) { "Take out of the scopes" } else { "Show in the scopes" })
                 .clicked()

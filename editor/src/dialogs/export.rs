@@ -44,9 +44,7 @@ impl Drop for Export {
 impl Export {
     pub fn new(cx: &Cx) -> Self {
         let mut signals = cx.workspace.outputs();
-        signals.extend(
-            cx.view.probes(cx.workspace).into_iter().filter(|probe| !cx.workspace.outputs().contains(probe)),
-        );
+        signals.extend(cx.probes.clone().into_iter().filter(|probe| !cx.workspace.outputs().contains(probe)));
         let (chosen, first): (_, BTreeSet<String>) =
             ((0..signals.len()).collect(), signals.iter().cloned().collect());
         signals.extend(

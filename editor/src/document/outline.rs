@@ -80,6 +80,15 @@ impl Key {
         }
     }
 
+    /// The runtime's name for one of its outputs, in the subsystem at `prefix`.
+    pub fn signal(&self, prefix: &str, port: &str) -> String {
+        match (self.part, prefix.strip_suffix('/')) {
+            (Part::Output, Some(subsystem)) => format!("{subsystem}.{}", self.name),
+            (Part::Output, None) => self.name.clone(),
+            _ => format!("{prefix}{}.{port}", self.name),
+        }
+    }
+
     pub fn place(&self, root: &Item) -> Option<Pos2> {
         value::as_point(find(root, &self.place_path())?)
     }

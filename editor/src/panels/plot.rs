@@ -55,7 +55,7 @@ impl Axis {
 /// The lines of one member's track. Each slice shows its whole extent, and one without values is a gap.
 pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) -> Vec<Vec<Pos2>> {
     let mut lines = vec![Vec::<Pos2>::new()];
-    for slice in axis.slices(axis.pixels.span()) {
+    for slice in axis.slices(axis.pixels.span() / 1.5) {
         let ([low, high], x) = (track.over(member..member + 1, slice.clone()), axis.x(slice.start as f64));
         let Some(line) = lines.last_mut().filter(|line| !low.is_nan() || line.is_empty()) else {
             lines.push(Vec::new());
@@ -77,14 +77,22 @@ pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) 
     lines
 }
 
+/// Piece by piece, since a joined line would grow spikes where it turns right round.
 pub fn paint_lines(painter: &Painter, lines: Vec<Vec<Pos2>>, stroke: Stroke) {
+    // Most pieces are upright, and far cheaper as plain rectangles.
+    let mut upright = egui::Mesh::default();
     for line in lines {
-        match line[..] {
-            [only] => _ = painter.circle_filled(only, stroke.width, stroke.color),
-            // Segment by segment: a joined line would grow spikes where it turns right round.
-            _ => line.windows(2).for_each(|pair| _ = painter.line_segment([pair[0], pair[1]], stroke)),
+        for pair in line.windows(2).chain(line.get(..1).filter(|_| line.len() == 1)) {
+            let (a, b) = (pair[0], pair[pair.len() - 1]);
+            if b.x - a.x <= 2.5 && (a.y - b.y).abs() >= 1.0 || a == b {
+                let rect = Rect::from_two_pos(pos2(b.x, a.y), b);
+                upright.add_colored_rect(rect.expand(stroke.width / 2.0), stroke.color);
+            } else {
+                painter.line_segment([a, b], stroke);
+            }
         }
     }
+    painter.add(upright);
 }
 
 /// A range to draw in, which takes in 0 and is never empty.

@@ -83,7 +83,7 @@ impl Scopes {
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (Some(model), probes) = (cx.model(), cx.view.probes(cx.workspace)) else { return };
+        let (Some(model), probes) = (cx.model(), cx.probes.clone()) else { return };
         let columns_of = |probe: &'_ String| {
             columns_of(model, probe)
                 .into_iter()

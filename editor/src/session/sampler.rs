@@ -27,7 +27,7 @@ const BODY: [&str; 11] = [
 /// What the window wants to see. Names that the running model lacks are passed over.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Interest {
-    pub wires: Vec<String>,
+    pub wires: Arc<[String]>,
     pub probes: Vec<String>,
 }
 

@@ -21,7 +21,7 @@ pub struct Track {
     members: usize,
     length: usize,
     pub steps: Range<u64>,
-    /// A ring, by step and then member.
+    /// A ring for each member in turn, so that drawing one member reads memory in order.
     recent: Vec<f32>,
     buckets: Vec<Extent>,
     bucket_steps: u64,
@@ -31,12 +31,13 @@ pub struct Track {
 impl Track {
     pub fn new(members: usize, first_step: u64) -> Self {
         let length = (BUDGET / members).clamp(LENGTHS.0, LENGTHS.1) / 2 * 2;
+        let (recent, buckets) = (vec![f32::NAN; members * length], vec![NOTHING; members * length]);
         Self {
             members,
             length,
             steps: first_step..first_step,
-            recent: Vec::new(),
-            buckets: Vec::new(),
+            recent,
+            buckets,
             bucket_steps: 1,
             extent: NOTHING,
         }
@@ -50,42 +51,40 @@ impl Track {
         let age = self.steps.end - self.steps.start;
         self.steps.end += 1;
         if age / self.bucket_steps == self.length as u64 {
-            let pairs = self.buckets.chunks(2 * self.members).map(|pair| pair.split_at(self.members));
-            self.buckets = pairs.flat_map(|(a, b)| a.iter().zip(b).map(|(&a, &b)| widened(a, b))).collect();
+            for own in self.buckets.chunks_mut(self.length) {
+                (0..self.length / 2)
+                    .for_each(|bucket| own[bucket] = widened(own[2 * bucket], own[2 * bucket + 1]));
+                own[self.length / 2..].fill(NOTHING);
+            }
             self.bucket_steps *= 2;
         }
-        let (row, bucket) =
-            (age as usize % self.length * self.members, (age / self.bucket_steps) as usize * self.members);
-        self.recent.resize(self.recent.len().max(row + self.members), f32::NAN);
-        self.buckets.resize(bucket + self.members, NOTHING);
-        for ((&value, recent), bucket) in
-            values.iter().zip(&mut self.recent[row..]).zip(&mut self.buckets[bucket..])
+        let (place, bucket) = (age as usize % self.length, (age / self.bucket_steps) as usize);
+        for ((&value, recent), buckets) in
+            values.iter().zip(self.recent.chunks_mut(self.length)).zip(self.buckets.chunks_mut(self.length))
         {
-            *recent = if value.is_finite() { value } else { f32::NAN };
-            *bucket = widened(*bucket, [*recent; 2]);
-            self.extent = widened(self.extent, *bucket);
+            recent[place] = if value.is_finite() { value } else { f32::NAN };
+            buckets[bucket] = widened(buckets[bucket], [recent[place]; 2]);
+            self.extent = widened(self.extent, buckets[bucket]);
         }
     }
 
-    /// The same past for other members: `was` has each one's old place.
+    /// The same past for other members, unless so many more or fewer need another length.
+    /// `was` has each one's old place.
     pub fn recast(&mut self, was: &[Option<usize>]) {
-        let mut new = Self::new(was.len(), self.steps.start);
-        if new.length != self.length {
-            *self = Self::new(was.len(), self.steps.end);
-            return;
+        let mut new = Self::new(was.len(), self.steps.end);
+        if new.length == self.length {
+            for (member, was) in was.iter().enumerate().filter_map(|(member, was)| Some((member, (*was)?))) {
+                let (from, to) = (self.own(was), self.own(member));
+                new.recent[to.clone()].copy_from_slice(&self.recent[from.clone()]);
+                new.buckets[to].copy_from_slice(&self.buckets[from]);
+            }
+            (new.steps, new.bucket_steps, new.extent) = (self.steps.clone(), self.bucket_steps, self.extent);
         }
-        new.recent = self
-            .recent
-            .chunks(self.members)
-            .flat_map(|row| was.iter().map(|was| was.map_or(f32::NAN, |was| row[was])))
-            .collect();
-        new.buckets = self
-            .buckets
-            .chunks(self.members)
-            .flat_map(|row| was.iter().map(|was| was.map_or(NOTHING, |was| row[was])))
-            .collect();
-        *self =
-            Self { steps: self.steps.clone(), bucket_steps: self.bucket_steps, extent: self.extent, ..new };
+        *self = new;
+    }
+
+    fn own(&self, member: usize) -> Range<usize> {
+        member * self.length..(member + 1) * self.length
     }
 
     /// The extent of some members' values over some steps.
@@ -94,16 +93,18 @@ impl Track {
         if from >= to || members.end > self.members {
             return NOTHING;
         }
-        let is_recent = self.steps.end - from <= self.length as u64;
-        let (from, to) = (from - self.steps.start, to - self.steps.start);
-        let of_row = |row: usize| row * self.members + members.start..row * self.members + members.end;
-        if is_recent && to - from < 4 * self.bucket_steps {
-            let values = (from..to).flat_map(|age| &self.recent[of_row(age as usize % self.length)]);
-            values.fold(NOTHING, |extent, &value| widened(extent, [value; 2]))
-        } else {
-            let buckets = from / self.bucket_steps..to.div_ceil(self.bucket_steps);
-            buckets.flat_map(|bucket| &self.buckets[of_row(bucket as usize)]).copied().fold(NOTHING, widened)
+        let is_whole = self.steps.end - from <= self.length as u64 && to - from < 4 * self.bucket_steps;
+        let (from, to, mut extent) = (from - self.steps.start, to - self.steps.start, NOTHING);
+        for member in members {
+            extent = if is_whole {
+                let own = &self.recent[self.own(member)];
+                (from..to).fold(extent, |extent, age| widened(extent, [own[age as usize % self.length]; 2]))
+            } else {
+                let buckets = (from / self.bucket_steps) as usize..to.div_ceil(self.bucket_steps) as usize;
+                self.buckets[self.own(member)][buckets].iter().copied().fold(extent, widened)
+            };
         }
+        extent
     }
 }
 
