@@ -28,6 +28,8 @@ use crate::document::outline::{Key, Part};
 use crate::document::workspace::Workspace;
 use crate::widgets::{named, paint_text};
 
+/// With more blocks in sight than this, they are drawn plainly.
+const MOST_IN_FULL: usize = 80;
 const ZOOMS: (f32, f32) = (0.05, 3.0);
 
 pub struct Canvas {
@@ -40,6 +42,8 @@ pub struct Canvas {
     to_screen: TSTransform,
     /// Whether the view follows the diagram's size, as it does until the user moves it.
     is_fitted: bool,
+    /// Whether the last edit added a node.
+    has_grown: bool,
     /// How each subsystem was left.
     views: HashMap<String, (TSTransform, bool)>,
     area: Rect,
@@ -59,6 +63,7 @@ impl Default for Canvas {
             layouts,
             to_screen,
             is_fitted: true,
+            has_grown: false,
             views,
             area: Rect::ZERO,
             drag,
@@ -78,7 +83,8 @@ impl Canvas {
             (self.to_screen, self.is_fitted) =
                 self.views.get(prefix).copied().unwrap_or((self.to_screen, true));
         }
-        self.figure = Figure::new(workspace, prefix, &mut self.layouts);
+        let before = std::mem::replace(&mut self.figure, Figure::new(workspace, prefix, &mut self.layouts));
+        self.has_grown = self.figure.nodes.len() > before.nodes.len();
         let of_all = |address, prefix, part| {
             let names = workspace.outline(address).map_or(Vec::new(), |outline| outline.names(part));
             names.into_iter().map(move |name| Key::new(part, name).signal(prefix, "out"))
@@ -107,7 +113,7 @@ impl Canvas {
 
     /// Adds something where there is room, near the middle of what is in sight.
     pub fn add(&self, template: Template) -> Edit {
-        let at = self.figure.free_place(self.to_screen.inverse() * self.area.lerp_inside(vec2(0.2, 0.25)));
+        let at = self.figure.free_place(self.to_screen.inverse() * self.area.lerp_inside(vec2(0.05, 0.3)));
         Edit::Add { template, at, wired: None, feeds: None }
     }
 
@@ -145,6 +151,11 @@ impl Canvas {
             self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
             self.is_fitted = false;
         }
+        // What has just been added must not be out of sight.
+        let is_hidden = |node: &figure::Node| {
+            cx.view.selection.contains(&node.key) && !self.area.contains_rect(self.to_screen * node.rect)
+        };
+        self.is_fitted |= std::mem::take(&mut self.has_grown) && self.figure.nodes.iter().any(is_hidden);
         self.pan_and_zoom(ui, &response);
         if self.is_fitted {
             let bounds = self.figure.bounds().expand(20.0);
@@ -165,26 +176,23 @@ impl Canvas {
         if has_keyboard && self.picker.is_none() {
             self.keyboard(ui, cx);
         }
-        self.paint(
-            ui,
-            &response,
-            &Brush { painter: &painter, to_screen: self.to_screen, colours: cx.colours },
-            cx,
-        );
+        self.paint(ui, &response, &painter, cx);
     }
 
-    fn paint(&self, ui: &Ui, response: &Response, brush: &Brush, cx: &Cx) {
+    fn paint(&self, ui: &Ui, response: &Response, painter: &egui::Painter, cx: &Cx) {
         let (figure, colours) = (&self.figure, &cx.colours);
+        let in_sight: Vec<_> = figure
+            .nodes
+            .iter()
+            .filter(|node| (self.to_screen * node.rect).intersects(self.area.expand(8.0)))
+            .collect();
+        let is_plain = in_sight.len() > MOST_IN_FULL || self.to_screen.scaling < paint::ROWS_FROM;
+        let brush = Brush { painter, to_screen: self.to_screen, colours: *colours, is_plain };
         let hovered = response.hover_pos().map_or(Hit::Nothing, |pointer| self.hit_at(pointer));
         brush.painter.rect_filled(self.area, 0, colours.paper);
         let is_read_out = ui.ctx().has_accesskit_node(response.id);
         brush.grid();
         brush.wires(figure, cx, figure.signal_at(hovered));
-        let in_sight: Vec<_> = figure
-            .nodes
-            .iter()
-            .filter(|node| (self.to_screen * node.rect).intersects(self.area.expand(40.0)))
-            .collect();
         brush.nodes(&in_sight, cx);
         in_sight.iter().filter(|_| is_read_out).for_each(|node| self.name_parts(ui, node));
         if figure.nodes.is_empty() {

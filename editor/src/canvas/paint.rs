@@ -15,13 +15,15 @@ use crate::theme::Colours;
 use crate::widgets::paint_text;
 
 /// Below these zooms, rows and then names are too small to read.
-const ROWS_FROM: f32 = 0.48;
+pub const ROWS_FROM: f32 = 0.48;
 const NAMES_FROM: f32 = 0.22;
 
 pub struct Brush<'a> {
     pub painter: &'a Painter,
     pub to_screen: TSTransform,
     pub colours: Colours,
+    /// Whether to draw square corners on whole pixels, which is several times cheaper.
+    pub is_plain: bool,
 }
 
 pub fn reading<'a>(cx: &Cx<'a>, node: &Node, output: usize) -> Option<&'a Reading> {
@@ -75,11 +77,10 @@ impl Brush<'_> {
             };
             let is_vector = reading.is_some_and(|reading| reading.values.len() > 1);
             let width = (if is_vector { 2.2 } else { 1.3 } + 0.6 * glow.abs()) * zoom.clamp(0.6, 1.5);
-            if zoom >= ROWS_FROM {
+            if !self.is_plain {
                 self.painter.line(rounded(&points, 6.0 * zoom), Stroke::new(width, colour));
                 continue;
             }
-            // From afar there are many, and square corners on whole pixels are several times cheaper.
             for stretch in points.windows(2).map(|ends| Rect::from_two_pos(ends[0].floor(), ends[1].floor()))
             {
                 plain.add_colored_rect(
@@ -105,7 +106,7 @@ impl Brush<'_> {
             let tint = colours.card.lerp_to_gamma(node.colour, if zoom < NAMES_FROM { 0.7 } else { 0.26 });
             if node.key.part == Part::Note {
                 self.note(node, outline);
-            } else if zoom >= ROWS_FROM {
+            } else if !self.is_plain {
                 self.card(node, header, outline, tint);
                 self.details(node, header, cx);
             } else {
@@ -114,7 +115,9 @@ impl Brush<'_> {
                 {
                     plain.add_colored_rect(Rect::from_min_max(rect.min.round(), rect.max.round()), colour);
                 }
-                if zoom >= NAMES_FROM {
+                if zoom >= ROWS_FROM {
+                    self.details(node, header, cx);
+                } else if zoom >= NAMES_FROM {
                     let size = (20.0 * zoom).min(11.0);
                     paint_text(
                         self.painter,
@@ -188,14 +191,16 @@ impl Brush<'_> {
             (12.5 * zoom, colours.text),
             room,
         );
-        paint_text(
-            painter,
-            pos2(left, header.top() + 24.0 * zoom),
-            Align2::LEFT_CENTER,
-            &node.kind,
-            (9.0 * zoom, colours.faint),
-            room,
-        );
+        if !self.is_plain {
+            paint_text(
+                painter,
+                pos2(left, header.top() + 24.0 * zoom),
+                Align2::LEFT_CENTER,
+                &node.kind,
+                (9.0 * zoom, colours.faint),
+                room,
+            );
+        }
 
         let mut taken = Vec::new();
         for (index, (port, y)) in node.outputs.iter().enumerate() {
@@ -230,7 +235,7 @@ impl Brush<'_> {
         }
         for (index, row) in node.rows.iter().enumerate() {
             let at = self.to_screen * node.inlet(index);
-            if row.has_port {
+            if row.has_port && !self.is_plain {
                 painter.circle_filled(at, 3.0 * zoom + 1.0, colours.wire);
                 painter.circle_filled(at, 3.0 * zoom - 0.3, colours.paper);
             }

@@ -1,6 +1,6 @@
 //! A list that narrows as the user types: to add a block, or to find one.
 
-use egui::{Area, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui};
+use egui::{Area, Event, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui};
 
 use crate::context::Cx;
 use crate::document::edit::{Edit, Target, Template};
@@ -26,6 +26,17 @@ pub struct Picker {
 enum Choice {
     Add(Template),
     Go(String, DocumentKey),
+}
+
+/// The text typed in this frame.
+pub fn typed(ui: &Ui) -> String {
+    ui.input(|input| {
+        input
+            .events
+            .iter()
+            .filter_map(|event| if let Event::Text(text) = event { Some(text.as_str()) } else { None })
+            .collect()
+    })
 }
 
 impl Picker {
@@ -63,6 +74,10 @@ impl Picker {
 
     /// False once it has closed.
     pub fn show(&mut self, ui: &Ui, cx: &mut Cx) -> bool {
+        // A quick typist gets ahead of the text box, which takes the focus only once it is drawn.
+        if !ui.ctx().text_edit_focused() {
+            self.query += &typed(ui);
+        }
         let mut choices = self.choices(cx);
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let moved = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));

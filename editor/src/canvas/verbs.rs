@@ -4,11 +4,11 @@ use egui::{Event, Key, KeyboardShortcut, Modifiers, Ui, vec2};
 
 use super::Canvas;
 use super::gestures::Hit;
-use super::picker::{Picker, Purpose};
+use super::picker::{Picker, Purpose, typed};
 use crate::context::{Command, Cx, Inspecting};
+use crate::document;
 use crate::document::edit::Edit;
 use crate::document::outline::Part;
-use crate::document::{self};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verb {
@@ -105,6 +105,11 @@ impl Canvas {
             .input(|input| input.pointer.hover_pos())
             .filter(|&pointer| self.area.contains(pointer))
             .unwrap_or(self.area.center());
+        if let Some(text) =
+            Some(typed(ui)).filter(|text| text.starts_with(char::is_alphabetic) && self.picker.is_none())
+        {
+            self.offer_blocks(pointer, text);
+        }
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::Cut => self.perform(Verb::Cut, ui, cx),
@@ -112,9 +117,6 @@ impl Canvas {
                 Event::Key { key: Key::Backspace, pressed: true, .. } => self.perform(Verb::Delete, ui, cx),
                 Event::Paste(text) => {
                     cx.edit(Edit::Paste(text, self.figure.free_place(self.to_screen.inverse() * pointer)))
-                }
-                Event::Text(text) if text.starts_with(char::is_alphabetic) && self.picker.is_none() => {
-                    self.offer_blocks(pointer, text)
                 }
                 _ => {}
             }
