@@ -58,10 +58,12 @@ impl Window {
         if !has_dialog {
             toolbar::shortcuts(ui, cx, has_keyboard);
         }
+        // A much larger or smaller window shares out its room anew.
+        let class = (size.x / 500.0) as u32;
         let frame = Frame::new().fill(cx.colours.panel).inner_margin(Margin::symmetric(8, 6));
         Panel::top("toolbar").frame(frame).show(ui, |ui| toolbar::show(ui, cx, &mut self.canvas, settings));
         Panel::left("left").frame(Frame::NONE).default_size(196.0).size_range(186.0..=400.0).show(ui, |ui| {
-            Panel::bottom("members").frame(frame).resizable(true).default_size(size.y * 0.42).show(
+            Panel::bottom(("members", class)).frame(frame).resizable(true).default_size(size.y * 0.42).show(
                 ui,
                 |ui| {
                     ui.take_available_space();
@@ -79,12 +81,12 @@ impl Window {
                 }
             });
         });
-        Panel::right("right")
+        Panel::right(("right", class))
             .frame(Frame::NONE)
             .default_size((size.x * 0.26).max(310.0))
             .size_range(280.0..=900.0)
             .show(ui, |ui| {
-                Panel::top("stage")
+                Panel::top(("stage", class))
                     .frame(frame)
                     .resizable(true)
                     .default_size(size.y * 0.46)
@@ -95,13 +97,15 @@ impl Window {
                     });
                 CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, cx, &mut self.canvas));
             });
-        Panel::bottom("below").frame(frame).resizable(true).default_size(size.y * 0.29).min_size(90.0).show(
-            ui,
-            |ui| {
+        Panel::bottom(("below", class))
+            .frame(frame)
+            .resizable(true)
+            .default_size(size.y * 0.29)
+            .min_size(90.0)
+            .show(ui, |ui| {
                 ui.take_available_space();
                 self.below(ui, cx);
-            },
-        );
+            });
         Panel::top("breadcrumb")
             .frame(frame.inner_margin(Margin::symmetric(10, 4)))
             .show(ui, |ui| toolbar::breadcrumb(ui, cx));

@@ -17,6 +17,9 @@ use crate::theme;
 
 pub const HEADER: f32 = 32.0;
 pub const ROW: f32 = 16.0;
+const NARROWEST: f32 = 88.0;
+/// The least room for a wire between two blocks.
+const GAP: f32 = 24.0;
 /// The mean width of a letter in a row.
 const LETTER: f32 = 5.3;
 
@@ -125,8 +128,23 @@ impl Figure {
         }
         let mut figure = Self { nodes, wires };
         layouts.place(&mut figure, outline.root());
+        figure.keep_apart();
         routing::route(&mut figure, |_| true);
         figure
+    }
+
+    /// A block whose text has grown is cut short before it runs into the next.
+    fn keep_apart(&mut self) {
+        let mut by_left: Vec<Rect> = self.nodes.iter().map(|node| node.rect).collect();
+        by_left.sort_by(|a, b| a.left().total_cmp(&b.left()));
+        for rect in self.nodes.iter_mut().map(|node| &mut node.rect) {
+            let beyond =
+                &by_left[by_left.partition_point(|other| other.left() < rect.left() + NARROWEST + GAP)..];
+            let mut near = beyond.iter().take_while(|other| other.left() < rect.right() + GAP);
+            if let Some(next) = near.find(|other| other.y_range().intersects(rect.y_range())) {
+                rect.max.x = next.left() - GAP;
+            }
+        }
     }
 
     pub fn bounds(&self) -> Rect {
@@ -276,7 +294,7 @@ fn arrange(node: &mut Node, outputs: Vec<String>) -> Vec2 {
     let width = rows
         .chain(node.outputs.iter().map(|output| beside(output.1) + 12.0))
         .fold(title, f32::max)
-        .clamp(88.0, 216.0);
+        .clamp(NARROWEST, 216.0);
     let lowest = node
         .rows
         .iter()

@@ -142,15 +142,6 @@ impl Canvas {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
         let response = named(response, "Canvas");
         self.area = response.rect;
-        if let Some(key) = cx
-            .view
-            .reveal
-            .take_if(|_| self.shown.as_ref().is_some_and(|(_, prefix)| *prefix == cx.view.prefix))
-            && let Some(node) = self.figure.nodes.iter().find(|node| node.key == key)
-        {
-            self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
-            self.is_fitted = false;
-        }
         // What has just been added must not be out of sight.
         let is_hidden = |node: &figure::Node| {
             cx.view.selection.contains(&node.key) && !self.area.contains_rect(self.to_screen * node.rect)
@@ -163,6 +154,16 @@ impl Canvas {
                 bounds.center(),
                 (self.area.size() / bounds.size()).min_elem().clamp(ZOOMS.0, 1.0),
             );
+        }
+        if let Some(key) = cx
+            .view
+            .reveal
+            .take_if(|_| self.shown.as_ref().is_some_and(|(_, prefix)| *prefix == cx.view.prefix))
+            && let Some(node) = self.figure.nodes.iter().find(|node| node.key == key)
+            && !(self.to_screen.scaling >= 0.7 && self.area.contains_rect(self.to_screen * node.rect))
+        {
+            self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
+            self.is_fitted = false;
         }
         self.point(ui, &response, cx);
         if let Some((template, pointer)) =

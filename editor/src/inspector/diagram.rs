@@ -17,6 +17,16 @@ const SETTINGS: [(&str, &str, &str, &str); 4] = [
     ("seed", "", "0", "Another seed gives other random numbers. A change starts the run again."),
 ];
 
+const GIVEN_ABOVE: &str =
+    "The diagram that uses this one gives it a value, so the default here has no effect.";
+
+fn is_given_above(cx: &Cx, key: &Key) -> bool {
+    let Some(path) = cx.view.prefix.strip_suffix('/') else { return false };
+    let (prefix, block) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let parent = cx.workspace.at(prefix).and_then(|address| cx.workspace.outline(address));
+    parent.is_some_and(|parent| Key::new(Part::Block, block).field(parent.root(), &key.name).is_some())
+}
+
 pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
     let outline = cx.outline.clone();
     outline
@@ -49,6 +59,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
     section(ui, "Parameters");
     for key in outline.names(Part::Param).into_iter().map(|name| Key::new(Part::Param, name)) {
         let about = About::declared(outline.root(), &key);
+        if is_given_above(cx, &key) {
+            let values = cx
+                .live
+                .wires
+                .get(&cx.signal(&key, "out"))
+                .map_or(String::new(), |reading| value::brief_all(&reading.values));
+            line(ui, &key.name, &about.unit, &about.doc, |ui, _| {
+                _ = ui.weak(format!("{values}, from above")).on_hover_text(GIVEN_ABOVE)
+            });
+            continue;
+        }
         ui.horizontal(|ui| {
             ui.allocate_ui(egui::vec2(ui.available_width() - 30.0, 20.0), |ui| {
                 Form { key: &key, references: Vec::new(), cx }.value(
@@ -82,6 +103,9 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
     let (part, whole) = (form.key.part, &Entry::Whole);
     if part == Part::Note {
         return form.prose(ui, "text", "");
+    }
+    if part != Part::Output && is_given_above(form.cx, form.key) {
+        hint(ui, GIVEN_ABOVE);
     }
     let declared = About::declared(form.cx.outline.root(), form.key);
     form.value(

@@ -85,8 +85,11 @@ pub fn paint_lines(painter: &Painter, lines: Vec<Vec<Pos2>>, stroke: Stroke) {
         for pair in line.windows(2).chain(line.get(..1).filter(|_| line.len() == 1)) {
             let (a, b) = (pair[0], pair[pair.len() - 1]);
             if b.x - a.x <= 2.5 && (a.y - b.y).abs() >= 1.0 || a == b {
-                let rect = Rect::from_two_pos(pos2(b.x, a.y), b);
-                upright.add_colored_rect(rect.expand(stroke.width / 2.0), stroke.color);
+                let rect = Rect::from_two_pos(a, b);
+                upright.add_colored_rect(
+                    rect.expand2(egui::vec2((stroke.width - rect.width()).max(0.0), stroke.width) / 2.0),
+                    stroke.color,
+                );
             } else {
                 painter.line_segment([a, b], stroke);
             }
