@@ -12,8 +12,8 @@ use crate::document::edit::Edit;
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
 use crate::document::workspace::Workspace;
-use crate::session::live::Live;
-use crate::session::{Order, Session};
+use crate::driver::live::Live;
+use crate::driver::{Driver, Order};
 use crate::theme::{self, Colours};
 
 /// What takes the place of the open diagram.
@@ -106,7 +106,7 @@ pub struct Mark {
 
 pub struct Cx<'a> {
     pub workspace: &'a Workspace,
-    pub session: &'a Session,
+    pub driver: &'a Driver,
     pub live: &'a Live,
     pub marks: &'a [Mark],
     pub view: &'a mut View,

@@ -5,9 +5,9 @@ mod canvas;
 mod context;
 mod dialogs;
 mod document;
+mod driver;
 mod inspector;
 mod panels;
-mod session;
 mod settings;
 mod theme;
 mod widgets;
@@ -26,7 +26,10 @@ pub fn run(diagram: Option<&Path>) -> Result<(), String> {
         .with_inner_size([1280.0, 800.0])
         .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native("Reflexa", options, Box::new(|_| Ok(Box::new(editor)))).map_err(|cause| {
+    eframe::run_native("Reflexa", options, Box::new(|_| Ok(Box::new(editor)))).map_err(|error| {
+        // What comes before the cause is a place in the windowing library's source.
+        let error = error.to_string();
+        let cause = error.rsplit(": ").next().unwrap_or_default();
         format!("cannot open a window: {cause}\nWithout a display, try: reflexa run lib:reflexive/audience")
     })
 }

@@ -12,10 +12,13 @@ pub fn suggestion<S: AsRef<str>>(typed: &str, valid: impl IntoIterator<Item = S>
         if name.len().max(typed.len()) > LONGEST_COMPARED {
             return 0.0;
         }
-        let last_part = name.rsplit('/').next().unwrap_or(&name);
-        let spelling = |name: &str| strsim::normalized_damerau_levenshtein(&typed, name);
+        let last_part = name.rsplit_once('/').map(|(_, last)| last);
+        let spelling = |name: &str| {
+            1.0 - strsim::osa_distance(&typed, name) as f64
+                / typed.chars().count().max(name.chars().count()).max(1) as f64
+        };
         let contained = typed.len().min(name.len()) >= 3 && (name.contains(&typed) || typed.contains(&name));
-        spelling(&name).max(spelling(last_part)).max(if contained { 0.5 } else { 0.0 })
+        spelling(&name).max(last_part.map_or(0.0, spelling)).max(if contained { 0.5 } else { 0.0 })
     };
     let scored = valid.iter().rev().map(|name| (closeness(name.as_ref()), name.as_ref()));
     let (score, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;

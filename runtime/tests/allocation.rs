@@ -26,8 +26,10 @@ fn stepping_allocates_nothing_and_memory_stays_flat() {
     for threads in [1, 2] {
         let mut simulation = Simulation::new(&model).unwrap();
         simulation.set_threads(threads);
-        // A thread's first wait on each channel allocates.
+        // A thread's first wait on each channel allocates, so the worker is left to wait once.
         (0..100).for_each(|_| simulation.step().unwrap());
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        simulation.step().unwrap();
         let mut startles = 0;
         let count = allocations(|| {
             for _ in 0..200 {

@@ -30,7 +30,7 @@ impl Editor {
 
     fn replace(&mut self, workspace: Workspace) {
         self.workspace = workspace;
-        self.session.close();
+        self.driver.close();
         self.window.forget_diagram();
         (self.view, self.marks, self.upkeep.1) = (View::default(), (Vec::new(), None), 0);
         self.remember_file();

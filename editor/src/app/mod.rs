@@ -22,9 +22,9 @@ use crate::document::outline::{Key, Outline};
 use crate::document::recovery::Recovery;
 use crate::document::toml::find;
 use crate::document::workspace::Workspace;
-use crate::session::Session;
-use crate::session::live::Live;
-use crate::session::sampler::Interest;
+use crate::driver::Driver;
+use crate::driver::live::Live;
+use crate::driver::sampler::Interest;
 use crate::settings::Settings;
 use crate::theme::{self, Colours};
 
@@ -33,7 +33,7 @@ const DEMO: &str = "lib:reflexive/audience";
 /// The whole editor, apart from the window that it is shown in.
 pub struct Editor {
     workspace: Workspace,
-    session: Session,
+    driver: Driver,
     view: View,
     window: Window,
     dialog: Option<Dialog>,
@@ -57,7 +57,7 @@ impl Editor {
     pub fn new(diagram: Option<&Path>, folder: &Path) -> Result<Self, String> {
         let mut editor = Self {
             workspace: Workspace::open(&Address::new(diagram.unwrap_or(DEMO.as_ref())))?,
-            session: Session::start(),
+            driver: Driver::start(),
             view: View::default(),
             window: Window::default(),
             dialog: Recovery::orphan(folder).map(Dialog::Recover),
@@ -85,8 +85,8 @@ impl Editor {
 
     /// The time of the run, and how many models it has run; `None` while an edit is on its way to it.
     pub fn progress(&self) -> Option<(f64, u64)> {
-        let live = self.session.live.lock().unwrap_or_else(PoisonError::into_inner);
-        self.session.is_running(&self.workspace, &live).then(|| (live.time(), live.models))
+        let live = self.driver.live.lock().unwrap_or_else(PoisonError::into_inner);
+        self.driver.is_running(&self.workspace, &live).then(|| (live.time(), live.models))
     }
 
     /// Draws one frame, and acts on what the user did in it.
@@ -101,7 +101,7 @@ impl Editor {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             commands.push(Command::Leave(Next::Quit));
         }
-        let shared = self.session.live.clone();
+        let shared = self.driver.live.clone();
         let mut live = shared.lock().unwrap_or_else(PoisonError::into_inner);
         commands.extend(live.failure.take().into_iter().chain(self.messages.1.try_iter()).map(Command::Tell));
         let (edited_prefix, interest, outcome) = self.draw(ui, &live, &mut commands);
@@ -114,11 +114,11 @@ impl Editor {
         if !is_in_gesture {
             self.workspace.end_gesture();
         }
-        self.session.look_at(interest, &self.view.focus);
+        self.driver.look_at(interest, &self.view.focus);
         self.follow(&context);
         self.keep_up(&context, self.settings != settings);
         // A paused run still answers orders, a little later.
-        let is_lively = !self.session.is_paused || has_commands || self.dialog.is_some();
+        let is_lively = !self.driver.is_paused || has_commands || self.dialog.is_some();
         context.request_repaint_after(Duration::from_millis(if is_lively { 16 } else { 200 }));
     }
 
@@ -131,13 +131,13 @@ impl Editor {
             self.workspace.at(&self.view.prefix).unwrap_or(&self.workspace.top).clone(),
         );
         let outline = self.workspace.outline(&address).cloned().unwrap_or_else(|| Outline::new("").into());
-        let (workspace, session, marks, colours) =
-            (&self.workspace, &self.session, &self.marks.0, Colours::of(ui.ctx()));
+        let (workspace, driver, marks, colours) =
+            (&self.workspace, &self.driver, &self.marks.0, Colours::of(ui.ctx()));
         let probes = self.view.probes(workspace);
         let mut cx = Cx {
             probes,
             workspace,
-            session,
+            driver,
             live,
             marks,
             view: &mut self.view,
@@ -173,7 +173,7 @@ impl Editor {
             view.members.iter().filter_map(|name| authoring::member_index(model, name)).collect();
         let focus = authoring::member_index(model, &view.focus).or(chosen.first().copied()).unwrap_or(0);
         chosen.insert(focus);
-        if self.session.is_running(workspace, live) && authoring::member_name(model, focus) != view.focus {
+        if self.driver.is_running(workspace, live) && authoring::member_name(model, focus) != view.focus {
             view.focus = authoring::member_name(model, focus).to_owned();
         }
         (focus, chosen)
@@ -197,12 +197,12 @@ impl Editor {
             match command {
                 Command::Edit(_) => {}
                 Command::Recast(edit, fade) => {
-                    self.session.fade = fade;
+                    self.driver.fade = fade;
                     self.edit(&self.workspace.top.clone(), vec![Edit::Members(edit)], is_in_gesture, context);
                 }
                 Command::Undo => self.workspace.undo(),
                 Command::Redo => self.workspace.redo(),
-                Command::Run(order) => self.session.order(order),
+                Command::Run(order) => self.driver.order(order),
                 Command::Leave(next) if self.workspace.has_unsaved_work() => {
                     self.dialog = Some(Dialog::Unsaved(next))
                 }
@@ -223,10 +223,10 @@ impl Editor {
 
     /// Lets the run, the probes and the marks catch up with the text.
     fn follow(&mut self, context: &Context) {
-        if let Some(revision) = self.session.follow(&mut self.workspace, context) {
+        if let Some(revision) = self.driver.follow(&mut self.workspace, context) {
             self.view.probes.iter_mut().flatten().for_each(|probe| *probe = revision.rename(probe));
         }
-        if self.session.is_up_to_date(&self.workspace) && self.marks.1 != Some(self.workspace.revision) {
+        if self.driver.is_up_to_date(&self.workspace) && self.marks.1 != Some(self.workspace.revision) {
             let mark = |problem: &reflexa_runtime::Problem| {
                 let address = problem.file().map(|file| Address::new(file.as_ref()).identity());
                 let place = address.and_then(|address| {
@@ -234,7 +234,7 @@ impl Editor {
                 });
                 Mark { problem: problem.clone(), line: problem.line(), place }
             };
-            self.marks = (self.session.problems.iter().map(mark).collect(), Some(self.workspace.revision));
+            self.marks = (self.driver.problems.iter().map(mark).collect(), Some(self.workspace.revision));
         }
         let title = format!(
             "{}{} - Reflexa",

@@ -2,7 +2,8 @@
 
 use egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
-use super::figure::{Figure, HEADER, snapped};
+use super::figure::{Figure, snapped};
+use super::node::HEADER;
 use super::picker::{Picker, Purpose};
 use super::{Canvas, routing};
 use crate::context::Cx;

@@ -7,7 +7,8 @@ use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use toml_edit::Item;
 
-use super::figure::{Figure, HEADER, Wire, snapped};
+use super::figure::{Figure, Wire, snapped};
+use super::node::HEADER;
 use crate::document::outline::Part;
 
 /// Past this, a layered layout would take seconds, and nodes go in plain columns.
@@ -215,7 +216,7 @@ fn in_columns(figure: &Figure) -> Vec<Pos2> {
     let height =
         (figure.nodes.iter().map(|node| (node.rect.height() + 24.0) * 272.0).sum::<f32>() / 2.0).sqrt();
     let mut next = Pos2::ZERO;
-    let place = |node: &super::figure::Node| {
+    let place = |node: &super::node::Node| {
         let place = if next.y > height { pos2(next.x + 272.0, 0.0) } else { next };
         next = place + vec2(0.0, node.rect.height() + 24.0);
         snapped(place)

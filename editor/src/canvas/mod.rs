@@ -4,6 +4,7 @@ mod figure;
 mod gestures;
 pub mod icons;
 mod layout;
+mod node;
 mod paint;
 mod picker;
 mod routing;
@@ -143,7 +144,7 @@ impl Canvas {
         let response = named(response, "Canvas");
         self.area = response.rect;
         // What has just been added must not be out of sight.
-        let is_hidden = |node: &figure::Node| {
+        let is_hidden = |node: &node::Node| {
             cx.view.selection.contains(&node.key) && !self.area.contains_rect(self.to_screen * node.rect)
         };
         self.is_fitted |= std::mem::take(&mut self.has_grown) && self.figure.nodes.iter().any(is_hidden);
@@ -231,7 +232,7 @@ impl Canvas {
     }
 
     /// Names a node and its ports for screen readers and tests, if they are large enough to use.
-    fn name_parts(&self, ui: &Ui, node: &figure::Node) {
+    fn name_parts(&self, ui: &Ui, node: &node::Node) {
         let name = |rect: Rect, name: String| {
             _ = named(ui.interact(rect, egui::Id::unique(&name), Sense::hover()), &name)
         };
@@ -243,7 +244,7 @@ impl Canvas {
                 name(port(node.outlet(index)), format!("{title}, output {output}"))
             });
             (0..node.rows.len()).for_each(|row| name(port(node.inlet(row)), format!("{title}, row {row}")));
-            name(self.to_screen * node.rect.with_max_y(node.rect.top() + figure::HEADER), title);
+            name(self.to_screen * node.rect.with_max_y(node.rect.top() + node::HEADER), title);
         }
     }
 

@@ -5,12 +5,13 @@ use egui::{
     Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2,
 };
 
-use super::figure::{Figure, HEADER, Node};
+use super::figure::Figure;
 use super::icons;
+use super::node::{HEADER, Node};
 use crate::context::Cx;
 use crate::document::outline::Part;
 use crate::document::value::brief_all;
-use crate::session::live::Reading;
+use crate::driver::live::Reading;
 use crate::theme::Colours;
 use crate::widgets::paint_text;
 
@@ -220,8 +221,9 @@ impl Brush<'_> {
                 );
                 taken.push((*y, name.width() + 12.0 * zoom));
             }
-            if let Some([only]) =
-                reading.map(|reading| &reading.values[..]).filter(|values| zoom >= 0.8 && values[0] != 0.0)
+            if let Some([only]) = reading
+                .map(|reading| &reading.values[..])
+                .filter(|values| zoom >= 0.8 && values[0].abs() >= 1e-3)
             {
                 paint_text(
                     painter,

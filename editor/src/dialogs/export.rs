@@ -11,7 +11,7 @@ use reflexa_runtime::authoring::{self, Excerpt, member_name};
 use super::Outcome;
 use super::path::PathBox;
 use crate::context::{Command, Cx};
-use crate::session::Order;
+use crate::driver::Order;
 use crate::widgets::section;
 
 type Job = JoinHandle<Result<(), String>>;

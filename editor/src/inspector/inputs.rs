@@ -6,7 +6,7 @@ use reflexa_runtime::authoring::{self, Between, member_name};
 
 use super::form::line;
 use crate::context::Cx;
-use crate::session::Order;
+use crate::driver::Order;
 use crate::widgets::hint;
 
 const MOST_ELEMENTS: usize = 12;

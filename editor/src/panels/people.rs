@@ -2,7 +2,7 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
-use crate::session::live::Body;
+use crate::driver::live::Body;
 
 const SKIN: Color32 = Color32::from_rgb(0xf3, 0xe3, 0xc9);
 const INK: Color32 = Color32::from_rgb(0x2b, 0x24, 0x20);

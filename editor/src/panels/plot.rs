@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Align2, Color32, ColorImage, Painter, Pos2, Rangef, Rect, Stroke, pos2};
 
 use crate::document::value::brief;
-use crate::session::track::{Extent, Track};
+use crate::driver::track::{Extent, Track};
 use crate::theme::{self, Colours};
 use crate::widgets::paint_text;
 

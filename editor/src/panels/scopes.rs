@@ -13,8 +13,8 @@ use super::plot::{self, Axis};
 use crate::context::{Command, Cx};
 use crate::dialogs::{Dialog, Purpose};
 use crate::document::value::brief;
-use crate::session::sampler::MOST_PROBED_ELEMENTS;
-use crate::session::track::{Track, widened};
+use crate::driver::sampler::MOST_PROBED_ELEMENTS;
+use crate::driver::track::{Track, widened};
 use crate::theme;
 use crate::widgets::{hint, named, paint_text};
 

@@ -8,9 +8,9 @@ use super::people::Person;
 use crate::context::Cx;
 use crate::document::members::MemberEdit;
 use crate::document::value;
-use crate::session::Order;
-use crate::session::live::Body;
-use crate::session::sound::{self, Kind, Sound};
+use crate::driver::Order;
+use crate::driver::live::Body;
+use crate::driver::sound::{self, Kind, Sound};
 use crate::widgets::{named, paint_text};
 
 /// In metres; larger than life, so that faces can be read.
@@ -99,8 +99,16 @@ impl Stage {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
         let response = named(response, "Room");
         let has_bodies = cx.live.present.bodies.len() == model.members().len();
-        let bodies =
+        let mut bodies =
             if has_bodies { cx.live.present.bodies.clone() } else { stand_ins(model.members().len()) };
+        // A seat that is moved during a pause reaches its body only with the next step.
+        let seat = authoring::seat_param(model)
+            .and_then(|seat| authoring::params(model).find(|(path, _)| *path == seat));
+        for (body, state) in bodies.iter_mut().zip(&*cx.live.present.members).filter(|_| has_bodies) {
+            if let Some(&[x, y, z]) = seat.and_then(|(_, seat)| state.values.get(seat.elements())) {
+                body.place = [x, y, z].map(|coordinate| coordinate as f32);
+            }
+        }
         let landmarks = landmarks(cx, model);
         let points = bodies
             .iter()

@@ -8,7 +8,7 @@ use reflexa_runtime::authoring::Address;
 use crate::canvas::{Canvas, Verb};
 use crate::context::{Command, Cx, Next};
 use crate::dialogs::{Dialog, Purpose};
-use crate::session::Order;
+use crate::driver::Order;
 use crate::settings::Settings;
 use crate::widgets::{Strokes, icon_button};
 
@@ -35,7 +35,7 @@ const HISTORY: [Item; 2] =
     [("Undo", Modifiers::COMMAND, Key::Z, |_| Command::Undo), ("Redo", SHIFTED, Key::Z, |_| Command::Redo)];
 const UNLISTED: [Item; 4] = [
     ("", Modifiers::COMMAND, Key::Y, |_| Command::Redo),
-    ("", Modifiers::NONE, Key::Space, |cx| Command::Run(Order::Pause(!cx.session.is_paused))),
+    ("", Modifiers::NONE, Key::Space, |cx| Command::Run(Order::Pause(!cx.driver.is_paused))),
     ("", Modifiers::NONE, Key::Period, |_| Command::Run(Order::StepOnce)),
     ("", Modifiers::COMMAND, Key::R, |_| Command::Run(Order::Reset)),
 ];
@@ -128,7 +128,7 @@ fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
 }
 
 fn controls(ui: &mut Ui, cx: &mut Cx) {
-    let is_paused = cx.session.is_paused;
+    let is_paused = cx.driver.is_paused;
     if icon_button(ui, "Reset", RESET, "Back to time 0 (Ctrl+R)").clicked() {
         cx.run(Order::Reset);
     }
@@ -142,10 +142,10 @@ fn controls(ui: &mut Ui, cx: &mut Cx) {
     }
     let speeds = ComboBox::from_id_salt("speed")
         .width(54.0)
-        .selected_text(format!("{}×", cx.session.speed))
+        .selected_text(format!("{}×", cx.driver.speed))
         .show_ui(ui, |ui| {
             for speed in [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0] {
-                if ui.selectable_label(speed == cx.session.speed, format!("{speed}×")).clicked() {
+                if ui.selectable_label(speed == cx.driver.speed, format!("{speed}×")).clicked() {
                     cx.run(Order::Speed(speed));
                 }
             }

@@ -19,7 +19,7 @@ fn saving_keeps_the_bytes_and_the_plots() {
     user.enter_path("copy.toml");
     assert_eq!(std::fs::read_to_string(user.path("copy.toml")).unwrap(), CLOCK);
     assert!(
-        user.sees("Scope of t") && user.editor().session.live.lock().unwrap().tracks["t"].steps.start < 10
+        user.sees("Scope of t") && user.editor().driver.live.lock().unwrap().tracks["t"].steps.start < 10
     );
     user.drag_by("block t", vec2(0.0, 80.0));
     user.press(Modifiers::COMMAND, Key::S);

@@ -80,8 +80,8 @@ impl User {
         self.wait_until(|user| {
             let editor = user.editor();
             editor.progress().is_some()
-                || editor.session.is_up_to_date(&editor.workspace)
-                    && editor.session.problems.iter().any(|problem| problem.is_error())
+                || editor.driver.is_up_to_date(&editor.workspace)
+                    && editor.driver.problems.iter().any(|problem| problem.is_error())
         });
         self.harness.run_steps(2);
     }

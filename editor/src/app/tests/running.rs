@@ -1,7 +1,7 @@
 use reflexa_runtime::{Setup, Simulation};
 
 use super::*;
-use crate::session::Order;
+use crate::driver::Order;
 
 #[test]
 fn a_newcomer_builds_a_startle_circuit_makes_one_member_jumpy_and_exports() {
@@ -108,11 +108,10 @@ fn a_swap_with_a_fade_moves_the_parameter_gradually() {
 #[test]
 fn a_slam_placed_on_the_stage_startles_the_room() {
     let mut user = User::open(None);
-    user.click("Door slam");
-    user.click("Room");
+    ["Pause", "Reset", "Door slam", "Room", "Step", "Step"].into_iter().for_each(|label| user.click(label));
     let startles = |user: &User| {
         user.editor()
-            .session
+            .driver
             .live
             .lock()
             .unwrap()
@@ -129,15 +128,24 @@ fn a_slam_placed_on_the_stage_startles_the_room() {
 }
 
 #[test]
+fn dragging_on_the_stage_moves_a_seat() {
+    let mut user =
+        User::open(Some("params.seat = [0, 0, 1]\nblocks.body = { type = \"body\", place = \"seat\" }\n"));
+    // A lone member is drawn in the middle, at the greatest scale: 80 points a metre.
+    user.drag_by("Room", vec2(80.0, -40.0));
+    assert!(user.text().contains("solo = { params = { seat = [1, 0.5, 1] } }"), "{}", user.text());
+}
+
+#[test]
 fn a_stalled_window_does_not_hold_up_the_run() {
     let mut user = User::open(Some(TIRING));
     user.click("Pause");
-    let live = user.editor().session.live.clone();
+    let live = user.editor().driver.live.clone();
     let held = live.lock().unwrap();
-    let (before, session, (reply, answered)) =
-        (held.step, &mut user.harness.state_mut().session, crossbeam_channel::bounded(1));
-    (0..200).for_each(|_| session.order(Order::StepOnce));
-    session.order(Order::SendLog(reply));
+    let (before, driver, (reply, answered)) =
+        (held.step, &mut user.harness.state_mut().driver, crossbeam_channel::bounded(1));
+    (0..200).for_each(|_| driver.order(Order::StepOnce));
+    driver.order(Order::SendLog(reply));
     assert!(
         answered.recv_timeout(Duration::from_secs(60)).is_ok(),
         "all steps were taken while the window held its lock"

@@ -21,7 +21,7 @@ use crate::document::workspace::{Renames, Workspace};
 
 const QUEUED_ORDERS: usize = 256;
 
-pub struct Session {
+pub struct Driver {
     pub live: Arc<Mutex<Live>>,
     orders: Sender<Order>,
     /// Orders that found the queue full.
@@ -43,7 +43,7 @@ pub struct Session {
     focus: String,
 }
 
-impl Session {
+impl Driver {
     pub fn start() -> Self {
         let (live, (orders, inbox)) = (Arc::new(Mutex::new(Live::default())), bounded(QUEUED_ORDERS));
         let runner = Runner::new(live.clone());
