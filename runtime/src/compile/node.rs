@@ -63,7 +63,8 @@ impl Context<'_> {
     }
 
     fn control(&self, output: usize) -> Option<Value> {
-        self.control.map(|outputs| outputs[output].elements[0])
+        // One that could not be read has a single output, and has had its error.
+        self.control?.get(output).map(|signal| signal.elements[0])
     }
 
     fn scalar(&self) -> Result<Option<Value>, Failure> {

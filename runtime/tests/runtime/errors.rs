@@ -99,6 +99,8 @@ fn each_kind_of_mistake_is_named() {
     for (text, words) in [
         ("format = 2\nnovelty = 1", "a newer Reflexa"),
         ("step = 0", "the step must be"),
+        ("blocks.s = { use = \"lib:reflexive/face\", enable = \"1 +\" }", "the formula ends"),
+        ("blocks.s = { use = \"lib:reflexive/face\", every = [] }", "an empty list"),
         ("params.a = 1\nblocks.a.type = \"clock\"", "same name"),
         ("params.m = [[1, 2], [3]]", "unequal width"),
         (
