@@ -125,6 +125,10 @@ impl Window {
     }
 
     fn below(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        // With nothing running, the other tabs have nothing to show.
+        if cx.model().is_none() && cx.marks.iter().any(|mark| mark.problem.is_error()) {
+            self.below = Below::Problems;
+        }
         let problems = if cx.marks.is_empty() {
             "Problems".to_owned()
         } else {
