@@ -19,6 +19,9 @@ const ROUNDS: usize = 12;
 
 const LONGEST_LINE: f32 = 1200.0;
 
+/// With more going from one line to the next, a fold is harder to read than a long line.
+const MOST_FOLDED_SIGNALS: f32 = 4.0;
+
 type Shape = (Vec<[u32; 2]>, BTreeSet<(usize, usize)>);
 
 /// Layouts by the sizes and links that they were made for.
@@ -160,6 +163,7 @@ fn fold(figure: &Figure, columns: &[Vec<usize>], places: &mut [Pos2]) {
     };
     let Some(cut) = (1..columns.len())
         .min_by_key(cost)
+        .filter(|&cut| crossing(cut) <= MOST_FOLDED_SIGNALS)
         .filter(|_| whole.width() > LONGEST_LINE && whole.aspect_ratio() > 3.0)
     else {
         return;

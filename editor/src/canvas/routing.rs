@@ -87,7 +87,7 @@ impl Router {
         }
         range.span() - 0.6 * shared
             + clashes
-            + 2000.0 * self.blocks_in(Rect::from_two_pos(a, b)).count() as f32
+            + 20_000.0 * self.blocks_in(Rect::from_two_pos(a, b)).count() as f32
     }
 
     /// The cheapest way out of a port to the height `y`, or into one from there: its turning point and cost.
@@ -112,7 +112,7 @@ impl Router {
 
     fn best(&self, from: Pos2, to: Pos2, signal: Signal) -> Vec<Pos2> {
         let (start, end) = (from + egui::vec2(3.0, 0.0), to - egui::vec2(3.0, 0.0));
-        let mut best = (f32::INFINITY, vec![from, to]);
+        let mut best = (f32::INFINITY, vec![from, pos2(from.x, to.y), to]);
         if to.x - from.x >= 2.0 * STUB {
             let lanes = (((to.x - from.x - 2.0 * STUB) / PITCH) as i32).min(8);
             let near = |x: f32, direction: f32| {
@@ -139,7 +139,7 @@ impl Router {
                 .collect();
             heights.sort_by_key(|&lane| ((lane as f32 * PITCH - (from.y + to.y) / 2.0).abs() as i32, lane));
             heights.dedup();
-            for y in heights.into_iter().take(48).map(|lane| lane as f32 * PITCH) {
+            for y in heights.into_iter().take(160).map(|lane| lane as f32 * PITCH) {
                 let along = self.cost(pos2(from.x + 3.0 * STUB, y), pos2(to.x - 3.0 * STUB, y), signal);
                 if along + (y - from.y).abs() * 0.4 + (y - to.y).abs() >= best.0 {
                     continue;

@@ -99,6 +99,9 @@ pub fn row(ui: &mut Ui, cx: &mut Cx, member: usize, width: f32, noun: &str) -> R
 fn swap(ui: &mut Ui, cx: &mut Cx, model: &Model, fade: f64) {
     let present = sets_of(cx, model, cx.focus);
     let shown = if present.is_empty() { "no set".to_owned() } else { present.join(" ") };
+    // The list would widen past the panel to fit a long name.
+    let shown =
+        if shown.chars().count() > 10 { shown.chars().take(9).chain(['…']).collect() } else { shown };
     let list = ComboBox::from_id_salt("set")
         .width(84.0)
         .height(360.0)

@@ -255,6 +255,7 @@ fn paint_people(painter: &Painter, people: &[Person], cx: &Cx) {
         painter.add(mesh);
     } else {
         people.iter().for_each(|person| person.paint_gaze(painter));
-        people.iter().for_each(|person| person.paint(painter, cx.colours.error));
+        // The chosen member once more, on top of any who share the seat.
+        people.iter().chain(people.get(cx.focus)).for_each(|person| person.paint(painter, cx.colours.error));
     }
 }
