@@ -11,7 +11,7 @@ use crate::dialogs::Dialog;
 use crate::document::edit::Edit;
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
-use crate::document::workspace::Workspace;
+use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::Live;
 use crate::driver::{Driver, Order};
 use crate::theme::{self, Colours};
@@ -88,7 +88,7 @@ impl View {
     }
 
     pub fn go_to_block(&mut self, path: &str) {
-        let (prefix, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let (prefix, name) = split_path(path);
         self.go_to(prefix, Key::new(Part::Block, name));
     }
 
@@ -204,6 +204,6 @@ impl<'a> Cx<'a> {
 
     /// The diagram that a block on the canvas uses.
     pub fn subsystem(&self, block: &str) -> Option<&'a Rc<Outline>> {
-        self.workspace.outline(self.workspace.at(&format!("{}{block}/", self.view.prefix))?)
+        self.workspace.outline_at(&format!("{}{block}/", self.view.prefix))
     }
 }

@@ -160,12 +160,10 @@ impl Editor {
     /// Drops from the view what is no longer there. Gives the places of the focused and the chosen members.
     fn tidy_view(&mut self, live: &Live) -> (usize, BTreeSet<usize>) {
         let (view, workspace) = (&mut self.view, &self.workspace);
-        while !view.prefix.is_empty()
-            && workspace.at(&view.prefix).and_then(|address| workspace.outline(address)).is_none()
-        {
+        while !view.prefix.is_empty() && workspace.outline_at(&view.prefix).is_none() {
             view.prefix.pop();
         }
-        let outline = workspace.at(&view.prefix).and_then(|address| workspace.outline(address));
+        let outline = workspace.outline_at(&view.prefix);
         view.selection
             .retain(|key| outline.is_some_and(|outline| find(outline.root(), &key.path()).is_some()));
         let Some(model) = &live.model else { return (0, BTreeSet::new()) };
@@ -181,12 +179,13 @@ impl Editor {
 
     fn obey(&mut self, commands: Vec<Command>, prefix: &str, is_in_gesture: bool, context: &Context) {
         // All of a frame's edits are one step, as when a wire is pulled off one block and put on another.
-        let (edits, others): (Vec<_>, Vec<_>) =
-            commands.into_iter().partition(|command| matches!(command, Command::Edit(_)));
-        let mut edits: Vec<Edit> = edits
-            .into_iter()
-            .filter_map(|command| if let Command::Edit(edit) = command { Some(edit) } else { None })
-            .collect();
+        let (mut edits, mut others) = (Vec::new(), Vec::new());
+        for command in commands {
+            match command {
+                Command::Edit(edit) => edits.push(edit),
+                other => others.push(other),
+            }
+        }
         if let Some(address) = self.workspace.at(prefix).cloned().filter(|_| !edits.is_empty()) {
             if edits.iter().any(Edit::reshapes) {
                 edits.splice(..0, self.window.canvas.pin(&self.workspace, prefix));

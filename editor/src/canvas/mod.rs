@@ -105,7 +105,7 @@ impl Canvas {
 
     /// Writes down the places that automatic layout gave, so that an edit does not move everything.
     pub fn pin(&mut self, workspace: &Workspace, prefix: &str) -> Option<Edit> {
-        let root = workspace.outline(workspace.at(prefix)?)?.root();
+        let root = workspace.outline_at(prefix)?.root();
         self.is_fitted = false;
         Some(self.figure.places(|key| key.place(root).is_none()))
             .filter(|places| !places.is_empty())

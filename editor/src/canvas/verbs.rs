@@ -9,6 +9,7 @@ use crate::context::{Command, Cx, Inspecting};
 use crate::document;
 use crate::document::edit::Edit;
 use crate::document::outline::Part;
+use crate::document::workspace::split_path;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verb {
@@ -172,8 +173,8 @@ impl Canvas {
                 self.is_fitted = false;
             }
             Verb::Leave if cx.view.selection.is_empty() => {
-                let inner = cx.view.prefix.trim_end_matches('/');
-                cx.view.enter(inner[..inner.rfind('/').map_or(0, |slash| slash + 1)].to_owned());
+                let (outer, _) = split_path(cx.view.prefix.trim_end_matches('/'));
+                cx.view.enter(outer.to_owned());
             }
             Verb::Leave => cx.view.select([]),
         }

@@ -97,6 +97,10 @@ impl Workspace {
         self.instances.iter().find(|(known, _)| known == prefix).map(|(_, address)| address)
     }
 
+    pub fn outline_at(&self, prefix: &str) -> Option<&Rc<Outline>> {
+        self.outline(self.at(prefix)?)
+    }
+
     /// The diagrams in use, each once.
     pub fn addresses(&self) -> impl Iterator<Item = &Address> {
         self.outlines.keys()
@@ -209,6 +213,11 @@ impl Workspace {
         self.past.push(Step { texts: std::mem::replace(&mut self.edited, texts), renames });
         self.refresh();
     }
+}
+
+/// A block's path as the prefix of its diagram and its name.
+pub fn split_path(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
 /// An error of the runtime, as one line.

@@ -8,6 +8,7 @@ use crate::context::Cx;
 use crate::document::edit::{Edit, Entry, Template};
 use crate::document::outline::{Key, Part};
 use crate::document::value;
+use crate::document::workspace::split_path;
 use crate::widgets::{hint, section, text_box};
 
 const SETTINGS: [(&str, &str, &str, &str); 4] = [
@@ -22,8 +23,8 @@ const GIVEN_ABOVE: &str =
 
 fn is_given_above(cx: &Cx, key: &Key) -> bool {
     let Some(path) = cx.view.prefix.strip_suffix('/') else { return false };
-    let (prefix, block) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let parent = cx.workspace.at(prefix).and_then(|address| cx.workspace.outline(address));
+    let (prefix, block) = split_path(path);
+    let parent = cx.workspace.outline_at(prefix);
     parent.is_some_and(|parent| Key::new(Part::Block, block).field(parent.root(), &key.name).is_some())
 }
 
