@@ -1,6 +1,11 @@
 //! A block's one declaration, from which checking, help and the reference page derive.
 
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use crate::Builder;
+use crate::definer::Definer;
 
 /// The kind of job that a block does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +25,11 @@ pub enum Family {
     Random,
     /// Works on a vector as a whole.
     Vector,
-    /// Says what a character does.
+    /// Follows rules, plans and states that the diagram declares.
+    Rules,
+    /// Lets members perceive one another.
+    Together,
+    /// Says what a character does, and what is around it.
     Character,
 }
 
@@ -35,7 +44,9 @@ impl Family {
             Self::Event => "Events",
             Self::Random => "Chance",
             Self::Vector => "Vectors",
-            Self::Character => "Character",
+            Self::Rules => "Rules",
+            Self::Together => "Together",
+            Self::Character => "Character and scene",
         }
     }
 }
@@ -62,6 +73,14 @@ pub enum FieldKind {
     Points,
     /// A whole number from 1 that is fixed in the file.
     Count,
+    /// A list of texts, or one.
+    Names,
+    /// The path of a text file, from the diagram.
+    File,
+    /// Tables by name, each with the field's [`entries`](Field::entries).
+    Records,
+    /// A list of tables, each with the field's [`entries`](Field::entries).
+    Sequence,
 }
 
 /// One key of a block's table.
@@ -88,6 +107,8 @@ pub struct Field {
     pub late: bool,
     /// Takes numbers and parameters, but no signals.
     pub steady: bool,
+    /// The keys of each table in it.
+    pub entries: Vec<Field>,
 }
 
 impl Field {
@@ -104,6 +125,7 @@ impl Field {
             max: f64::INFINITY,
             late: false,
             steady: false,
+            entries: Vec::new(),
         }
     }
 
@@ -152,6 +174,12 @@ impl Field {
         Self { late: true, ..self }
     }
 
+    /// Adds a key to each table in it.
+    pub(crate) fn entry(mut self, entry: Self) -> Self {
+        self.entries.push(entry);
+        self
+    }
+
     /// Refuses values that change from step to step.
     pub fn steady(self) -> Self {
         Self { steady: true, ..self }
@@ -163,11 +191,13 @@ impl Field {
 #[non_exhaustive]
 pub struct Output {
     /// The name after the dot. The block's bare name means its first output.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// What it carries.
     pub doc: &'static str,
     /// Whether it marks events, which a thinned trace sums.
     pub pulse: bool,
+    /// Whether it only repeats a field, so that a picture of the block can leave it out.
+    pub repeats_field: bool,
 }
 
 /// Everything about one type of block.
@@ -188,14 +218,31 @@ pub struct BlockType {
     pub outputs: Vec<Output>,
     /// Whether it works on each element of its fields apart.
     pub elementwise: bool,
+    /// For a type whose outputs depend on its fields: what they are, in a sentence.
+    pub further_outputs: &'static str,
     pub(crate) build: fn(&mut Builder),
+    pub(crate) define: Option<fn(&mut Definer)>,
+    /// What `define` made of one block's fields.
+    pub(crate) definition: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl BlockType {
     /// Starts a declaration. `build` is called once for each element of the block's signals.
     pub fn new(name: &'static str, family: Family, build: fn(&mut Builder)) -> Self {
         let (fields, outputs) = (Vec::new(), Vec::new());
-        Self { name, family, summary: "", equations: "", fields, outputs, elementwise: true, build }
+        Self {
+            name,
+            family,
+            summary: "",
+            equations: "",
+            fields,
+            outputs,
+            elementwise: true,
+            further_outputs: "",
+            build,
+            define: None,
+            definition: None,
+        }
     }
 
     /// Says what it does.
@@ -216,14 +263,30 @@ impl BlockType {
 
     /// Adds an output.
     pub fn output(mut self, name: &'static str, doc: &'static str) -> Self {
-        self.outputs.push(Output { name, doc, pulse: false });
+        self.outputs.push(Output { name: name.into(), doc, pulse: false, repeats_field: false });
         self
     }
 
     /// Adds an output that marks events.
     pub fn pulse_output(mut self, name: &'static str, doc: &'static str) -> Self {
-        self.outputs.push(Output { name, doc, pulse: true });
+        self.outputs.push(Output { name: name.into(), doc, pulse: true, repeats_field: false });
         self
+    }
+
+    /// Adds a field, and an output that shows it.
+    pub(crate) fn shown_field(mut self, field: Field) -> Self {
+        self.outputs.push(Output {
+            name: field.name.into(),
+            doc: "As the field.",
+            pulse: false,
+            repeats_field: true,
+        });
+        self.field(field)
+    }
+
+    /// Has `define` look at each block's fields before it is built, to check them and add outputs.
+    pub(crate) fn defined_by(self, define: fn(&mut Definer), further_outputs: &'static str) -> Self {
+        Self { define: Some(define), further_outputs, ..self }
     }
 
     /// Has `build` called once, to read whole vectors and give outputs of any width.

@@ -7,8 +7,11 @@
 mod builder;
 mod catalog;
 mod declaration;
+mod definer;
 #[doc(hidden)]
 pub mod engine;
+#[doc(hidden)]
+pub mod fuzzy;
 pub mod math;
 #[cfg(test)]
 mod testing;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::engine::args::Arg;
+use crate::engine::args::{Arg, Record};
 use crate::engine::circuit::{Circuit, Origin, Start, Work};
 use crate::engine::kernel::evaluate;
 use crate::engine::stream::Stream;
-use crate::engine::{Clock, Refusal, Site, build};
+use crate::engine::{Clock, Refusal, Site, build, define};
 use crate::{BlockType, FieldKind, Value};
 
 pub struct Rig {
@@ -61,20 +61,28 @@ impl Rig {
         self.arg(field, Arg::Signal(vec![value]))
     }
 
-    fn build(&mut self) -> Result<(Clock, Vec<Vec<Value>>), Refusal> {
+    fn build(&mut self) -> Result<(Clock, Vec<Vec<Value>>), Box<Refusal>> {
         let mut args = Vec::new();
         for field in self.block_type.fields.clone() {
-            args.push(self.args.remove(field.name).unwrap_or_else(|| match (field.kind, field.default) {
-                (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
-                (FieldKind::Signal, Some(default)) => Arg::Signal(self.numbers(&default)),
-                _ => Arg::Absent,
-            }));
+            args.push((
+                field.name,
+                self.args.remove(field.name).unwrap_or_else(|| match (field.kind, field.default) {
+                    (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
+                    (FieldKind::Signal, Some(default)) => Arg::Signal(self.numbers(&default)),
+                    (FieldKind::Count, Some(default)) => Arg::Count(default[0] as usize),
+                    _ => Arg::Absent,
+                }),
+            ));
         }
         assert!(self.args.is_empty(), "undeclared fields: {:?}", self.args.keys());
         let [time, step] = [(); 2].map(|()| self.circuit.add(Origin::Step));
         let clock = Clock { time, step, dt: self.circuit.number(self.h), running: None };
-        let site = Site { block_type: &self.block_type, path: "block".into(), args: &args, clock };
-        Ok((clock, build(&mut self.circuit, &site)?))
+        let given = Record { path: Vec::new(), args };
+        if let Some(defined) = define(&self.block_type, &given.map(&|_| ())) {
+            self.block_type = defined.map_err(|mut refusals| refusals.remove(0))?;
+        }
+        let site = Site { block_type: &self.block_type, path: "block".into(), given: &given, clock };
+        Ok((clock, build(&mut self.circuit, &site)?.into_iter().map(|built| built.elements).collect()))
     }
 
     /// The field that the block refuses.
@@ -95,6 +103,7 @@ impl Rig {
             Origin::State(cell) => match circuit.cells[cell].start {
                 Start::Fixed(number) => number,
                 Start::Stream => Stream::new(1, 2, cell).state(),
+                Start::Heard | Start::Role(_) => 0.0,
             },
             _ => f64::NAN,
         };

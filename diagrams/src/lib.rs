@@ -26,3 +26,6 @@ pub const ALL: &[(&str, &str)] = bundle![
     "reflexive/pose",
     "reflexive/sounds",
 ];
+
+/// The name, with its ending, and the text of each fuzzy rule base.
+pub const RULES: &[(&str, &str)] = &[];

@@ -154,6 +154,9 @@ impl<'a> Cx<'a> {
             self.view.members.extend(range.map(|member| authoring::member_name(model, member).to_owned()));
         } else if !modifiers.command {
             (self.view.focus, self.view.members) = (name.clone(), [name].into());
+            if authoring::role_prefix(&self.view.prefix) != authoring::prefix_of(model, member) {
+                self.view.enter(authoring::prefix_of(model, member).to_owned());
+            }
         } else if !self.view.members.remove(&name) {
             self.view.members.insert(name);
         }

@@ -76,6 +76,8 @@ pub fn of_family(family: Family) -> Color32 {
         Family::Event => 1,
         Family::Random => 3,
         Family::Character => 7,
+        Family::Rules => return rgb(0xc46be0),
+        Family::Together => return rgb(0x7fb53c),
         _ => 6,
     })
 }

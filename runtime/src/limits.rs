@@ -6,6 +6,10 @@ pub const BLOCKS: u64 = 100_000;
 pub const FLATTENED_BYTES: u64 = 128 << 20;
 pub const SUBSYSTEM_DEPTH: usize = 32;
 pub const FORMULA_DEPTH: usize = 200;
+/// The entries in one of a block's tables, such as its states.
+pub const TABLES: usize = 1_000;
+/// In one cast.
+pub const DIAGRAMS: usize = 100;
 pub const WIDTH: usize = 10_000;
 /// Single numbers that a step computes for one member.
 pub const VALUES: usize = 4_000_000;

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reflexa_blocks::{BlockType, core_blocks};
+use reflexa_blocks::BlockType;
 
-use crate::cast::{Cast, Casting};
+use crate::cast::Cast;
+use crate::cast::source::Casting;
+use crate::compile::block::BlockReader;
+use crate::compile::include::Files;
 use crate::compile::program::{Inputs, Program};
-use crate::compile::{self, Catalog, include};
+use crate::compile::{self, Catalog, include, roles};
 use crate::document::Address;
 use crate::problem::{Problem, Problems};
 use crate::recorded::Recorded;
@@ -36,7 +39,7 @@ impl Setup {
         Self {
             diagram: Address::new(diagram.as_ref()),
             texts: HashMap::new(),
-            catalog: core_blocks().into_iter().map(|block| (block.name, Arc::new(block))).collect(),
+            catalog: compile::core_catalog(),
             casting: Casting::default(),
             inputs: None,
             step: None,
@@ -51,7 +54,7 @@ impl Setup {
         Self::new("diagram.toml").text("diagram.toml", text)
     }
 
-    /// Has a text stand in for a diagram's file, which then need not exist.
+    /// Has a text stand in for a diagram or a file of rules, which then need not exist.
     pub fn text(mut self, path: impl AsRef<Path>, text: impl Into<String>) -> Self {
         self.texts.insert(Address::new(path.as_ref()).identity(), text.into());
         self
@@ -125,14 +128,19 @@ impl Setup {
         let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
         let duration =
             self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
-        let top = include::include(&self.diagram, &self.texts, problems)?;
-        let (diagram, flat) = (&top.diagram, compile::flatten(&top, &self.catalog, problems)?);
+        let mut files = Files::new(&self.texts);
+        let (top, cast_file) =
+            (include::include(&self.diagram, None, &files, problems)?, self.casting.open(problems));
+        let (roles, diagrams) =
+            roles::cast(top.clone(), self.casting.wanted(&cast_file, &top), &files, problems);
+        let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, &mut files), problems)?;
+        let diagram = &top.diagram;
         let h = step.unwrap_or(diagram.step);
         let program = compile::compile(&flat, h, problems);
-        let cast = Cast::read(&flat, &self.casting, h, problems);
+        let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
         let table = self.inputs.as_ref().and_then(|path| problems.check(None, Table::read(path, "time")));
-        let recorded = table
-            .map(|table| Recorded::read(&table, &Inputs::new(&diagram.inputs), &cast.roster, h, problems));
+        let recorded =
+            table.map(|table| Recorded::read(&table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
         let end = recorded.as_ref().and_then(Recorded::end).filter(|_| duration.is_none());
         if let Some(end) = end.filter(|&end| time::steps(end, h) > time::steps(diagram.duration, h)) {
             let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
@@ -194,7 +202,7 @@ impl Model {
 
     /// The path and the type of each block, those in subsystems included.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.program.blocks.iter().map(|(path, block_type)| (&**path, *block_type))
+        self.program.blocks.iter().map(|block| (&*block.path, block.block_type.name))
     }
 
     /// What was odd, but did not keep it from loading.

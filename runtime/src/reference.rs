@@ -35,20 +35,12 @@ pub fn describe(name: &str) -> Result<String, Error> {
     let mut text = format!("{name}: {}\n\n", block.summary);
     block.equations.lines().for_each(|line| _ = writeln!(text, "    {line}"));
     text += if block.fields.is_empty() { "" } else { "\nFields\n" };
-    for field in &block.fields {
-        _ = writeln!(
-            text,
-            "  {:14}{}\n  {:14}{}; {}",
-            label(field),
-            field.doc,
-            "",
-            takes(field),
-            default(field)
-        );
+    for (label, field) in labelled(&block.fields, "") {
+        _ = writeln!(text, "  {:13} {}\n  {:14}{}; {}", label, field.doc, "", takes(field), default(field));
     }
     text += if block.outputs.is_empty() { "" } else { "\nOutputs\n" };
     block.outputs.iter().for_each(|output| _ = writeln!(text, "  {:14}{}", output.name, output.doc));
-    Ok(text + "\n" + LEGEND)
+    Ok(text + &further_outputs(block) + "\n" + LEGEND)
 }
 
 /// The whole reference, as Markdown.
@@ -76,11 +68,11 @@ fn push_section(text: &mut String, block: &BlockType) {
     } else {
         "\n| Field | Takes | If left out | Meaning |\n|---|---|---|---|\n"
     };
-    for field in &block.fields {
+    for (label, field) in labelled(&block.fields, "") {
         _ = writeln!(
             text,
             "| {} | {} | {} | {} |",
-            label(field),
+            label,
             takes(field),
             default(field).trim_start_matches("default "),
             field.doc
@@ -88,10 +80,30 @@ fn push_section(text: &mut String, block: &BlockType) {
     }
     *text += if block.outputs.is_empty() { "" } else { "\n| Output | Meaning |\n|---|---|\n" };
     block.outputs.iter().for_each(|output| _ = writeln!(text, "| {} | {} |", output.name, output.doc));
+    *text += &further_outputs(block);
 }
 
-fn label(field: &Field) -> String {
-    format!("{}{}", field.name, if field.late { " †" } else { "" })
+/// The fields, each followed by those of the tables in it.
+fn labelled<'a>(fields: &'a [Field], prefix: &str) -> Vec<(String, &'a Field)> {
+    let with_entries = |field: &'a Field| {
+        let inner = format!(
+            "{prefix}{}{}",
+            field.name,
+            if field.kind == FieldKind::Records { ".NAME." } else { "[]." }
+        );
+        let label = format!("{prefix}{}{}", field.name, if field.late { " †" } else { "" });
+        [(label, field)].into_iter().chain(labelled(&field.entries, &inner))
+    };
+    fields.iter().flat_map(with_entries).collect()
+}
+
+fn further_outputs(block: &BlockType) -> String {
+    match block.further_outputs {
+        "" => String::new(),
+        further => {
+            format!("\nOutputs that its fields decide: {}{}\n", further[..1].to_lowercase(), &further[1..])
+        }
+    }
 }
 
 fn takes(field: &Field) -> String {
@@ -103,6 +115,10 @@ fn takes(field: &Field) -> String {
         FieldKind::Words => "a table of texts",
         FieldKind::Points => "a list of pairs",
         FieldKind::Count => "a whole number",
+        FieldKind::Names => "a name, or a list of them",
+        FieldKind::File => "a path",
+        FieldKind::Records => "a table for each name",
+        FieldKind::Sequence => "a list of tables",
         _ if field.steady => "a number or parameter",
         _ => "a signal",
     };

@@ -5,10 +5,10 @@ pub fn declare() -> BlockType {
         .summary("A character's continuous state, for whatever draws it.")
         .equations("each output is the field of its name, within that field's limits")
         .whole_vectors();
-    fields().into_iter().fold(body, |body, field| body.output(field.name, "As the field.").field(field))
+    fields().into_iter().fold(body, BlockType::shown_field)
 }
 
-fn fields() -> [Field; 11] {
+fn fields() -> [Field; 14] {
     let expression =
         |name| Field::signal(name, "How strongly the face shows it.").within(0.0, 1.0).default(0.0);
     [
@@ -30,6 +30,14 @@ fn fields() -> [Field; 11] {
         expression("anger"),
         expression("disgust"),
         Field::signal("posture", "The number of its posture; 0 is upright.").at_least(0.0).default(0.0),
+        Field::signal("shielding", "How far the arms are raised to protect the head.")
+            .within(0.0, 1.0)
+            .default(0.0),
+        Field::signal("field_of_view", "How wide it sees around its gaze; at 0 none is drawn.")
+            .unit("deg")
+            .within(0.0, 360.0)
+            .default(0.0),
+        Field::signal("size", "How large it is drawn, beside a person.").at_least(0.0).default(1.0),
     ]
 }
 

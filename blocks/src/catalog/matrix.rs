@@ -19,10 +19,7 @@ fn build(b: &mut Builder) {
                 format!("row {index} has width {}, but `in` has width {}", row.len(), u.len()),
             );
         }
-        let mut total = b.map([row[0], u[0]], |[weight, u]| weight * u);
-        for (&weight, &u) in row.iter().zip(&u).skip(1) {
-            total = b.map([total, weight, u], |[total, weight, u]| total + weight * u);
-        }
+        let total = b.dot(row, &u);
         b.output("out", total);
     }
 }

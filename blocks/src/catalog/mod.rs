@@ -2,6 +2,7 @@
 
 mod action;
 mod and;
+mod bearing;
 mod body;
 mod clamp;
 mod clock;
@@ -9,38 +10,52 @@ mod constant;
 mod counter;
 mod delay;
 mod derivative;
+mod diagonal;
 mod distance;
 mod edge;
+mod event_calculus;
 mod formula;
+mod fuzzy;
 mod gain;
+mod gather;
 mod hold;
 mod integrator;
 mod leaky_integrator;
 mod lookup;
 mod matrix;
+mod matrix_product;
 mod max;
+mod membership;
 mod min;
+mod nearest;
 mod not;
 mod or;
 mod poisson;
 mod product;
+mod prop;
+mod publish;
 mod pulse;
 mod random;
 mod rate_limiter;
 mod reduce;
 mod refractory;
 mod relay;
+mod reshape;
 mod select;
 mod sigmoid;
 mod sine;
+mod state_machine;
+mod state_space;
 mod step;
 mod sum;
 mod switch;
+pub mod terrain;
 mod threshold;
 mod timeline;
 mod timer;
+mod transpose;
 
-use crate::{BlockType, Builder, Value};
+use crate::{BlockType, Builder, Field, FieldKind, Value};
 
 /// The blocks that every diagram can use, in the order of the reference.
 pub fn core_blocks() -> Vec<BlockType> {
@@ -71,6 +86,7 @@ pub fn core_blocks() -> Vec<BlockType> {
         integrator::declare(),
         leaky_integrator::declare(),
         hold::declare(),
+        state_space::declare(),
         rate_limiter::declare(),
         edge::declare(),
         counter::declare(),
@@ -79,11 +95,25 @@ pub fn core_blocks() -> Vec<BlockType> {
         poisson::declare(),
         random::declare(),
         matrix::declare(),
+        matrix_product::declare(),
+        transpose::declare(),
+        diagonal::declare(),
+        reshape::declare(),
         reduce::declare(),
         select::declare(),
         distance::declare(),
+        bearing::declare(),
+        membership::declare(),
+        fuzzy::declare(),
+        state_machine::declare(),
+        event_calculus::declare(),
+        publish::declare(),
+        gather::declare(),
+        nearest::declare(),
         action::declare(),
         body::declare(),
+        prop::declare(),
+        terrain::declare(),
     ];
     blocks.sort_by_key(|block| block.family as u8);
     blocks
@@ -107,4 +137,43 @@ fn norm(b: &mut Builder, vector: &[Value]) -> Value {
     let zero = b.number(0.0);
     let squares = vector.iter().fold(zero, |total, &x| b.map([total, x], |[total, x]| total + x * x));
     b.map([squares], |[squares]| squares.sqrt())
+}
+
+/// What an action can take along.
+fn action_details() -> [Field; 2] {
+    [
+        Field::new("words", FieldKind::Words, "Fixed details, such as `{ part = \"head\" }`.").optional(),
+        Field::new("values", FieldKind::Values, "Signals to send along, such as `{ amount = \"fear\" }`.")
+            .optional(),
+    ]
+}
+
+/// Adds the fields that both ends of a channel have.
+fn on_channel(block: BlockType, when: &'static str) -> BlockType {
+    block
+        .whole_vectors()
+        .field(Field::new(
+            "channel",
+            FieldKind::Text,
+            "The channel's name, which is the same in all diagrams of a run.",
+        ))
+        .field(Field::signal("place", "Where this member is.").unit("m").default_vector(&[0.0; 3]).late())
+        .field(Field::signal("when", when).default(1.0).late())
+}
+
+/// Adds the fields of a block that listens to a channel.
+fn listening(block: BlockType) -> BlockType {
+    on_channel(block, "It hears nobody while this is false.")
+        .field(
+            Field::signal("radius", "How far it hears.")
+                .unit("m")
+                .at_least(0.0)
+                .default(f64::INFINITY)
+                .late(),
+        )
+        .field(
+            Field::new("width", FieldKind::Count, "The numbers that each member publishes.")
+                .within(1.0, 100.0)
+                .default(1.0),
+        )
 }

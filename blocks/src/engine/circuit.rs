@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::channel::{Receiver, Sender};
 use super::kernel::{And, Choose, Identity, Kernel, Map, MapWhen, evaluate};
+use super::routine::Routine;
 use crate::math::is_true;
 
 /// One number for each member: a constant, a parameter or one element of a signal.
@@ -66,6 +68,10 @@ pub enum Start {
     Fixed(f64),
     /// Each member's own random stream.
     Stream,
+    /// At 0, until the runtime writes what each member hears.
+    Heard,
+    /// True for the members who play the diagram of this rank.
+    Role(usize),
 }
 
 #[derive(Clone)]
@@ -100,6 +106,8 @@ pub struct Circuit {
     pub cells: Vec<Cell>,
     pub rings: Vec<Ring>,
     pub actions: Vec<ActionType>,
+    pub senders: Vec<Sender>,
+    pub receivers: Vec<Receiver>,
     steady: Vec<bool>,
     numbers: HashMap<u64, Value>,
     claimed: HashSet<Value>,
@@ -149,11 +157,16 @@ impl Circuit {
     }
 
     pub fn push<const O: usize>(&mut self, work: Work, inputs: Vec<Value>) -> [Value; O] {
+        let outputs = self.push_many(work, inputs, O);
+        std::array::from_fn(|o| outputs[o])
+    }
+
+    fn push_many(&mut self, work: Work, inputs: Vec<Value>, count: usize) -> Vec<Value> {
         let steady = matches!(work, Work::Kernel(_)) && inputs.iter().all(|&input| self.is_steady(input));
-        let outputs = [(); O].map(|()| self.add(Origin::Op(self.ops.len())));
+        let outputs: Vec<Value> = (0..count).map(|_| self.add(Origin::Op(self.ops.len()))).collect();
         outputs.iter().for_each(|output| self.steady[output.index()] = steady);
         let conditional = if matches!(work, Work::Emit(_)) { 1..inputs.len() } else { 0..0 };
-        self.ops.push(Op { work, inputs, outputs: outputs.to_vec(), is_choice: false, conditional });
+        self.ops.push(Op { work, inputs, outputs: outputs.clone(), is_choice: false, conditional });
         outputs
     }
 
@@ -196,6 +209,26 @@ impl Circuit {
     ) -> [Value; O] {
         let outputs = self.fold(Arc::new(MapWhen(function)), &inputs);
         outputs.first().into_iter().for_each(|&output| self.mark(output, |op| op.conditional = O + 1..I));
+        outputs
+    }
+
+    /// As `map_when`, for any number of values. `function` gets `scratch` numbers to work in.
+    pub fn routine(
+        &mut self,
+        when: Value,
+        standing: &[Value],
+        inputs: &[Value],
+        scratch: usize,
+        function: impl Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static,
+    ) -> Vec<Value> {
+        let (results, inputs) = (standing.len(), [&[when], standing, inputs].concat());
+        let conditional = results + 1..inputs.len();
+        let outputs =
+            self.push_many(Work::Kernel(Arc::new(Routine { function, results, scratch })), inputs, results);
+        outputs
+            .first()
+            .into_iter()
+            .for_each(|&output| self.mark(output, |op| op.conditional = conditional.clone()));
         outputs
     }
 

@@ -3,12 +3,16 @@
 #![allow(missing_docs)]
 
 pub mod args;
+pub mod channel;
 pub mod circuit;
 pub mod kernel;
 pub mod lanes;
+mod routine;
 pub mod rows;
 mod site;
 pub mod stream;
 
 pub use crate::builder::build;
-pub use site::{Clock, Refusal, Site};
+pub use crate::catalog::terrain::hill;
+pub use crate::definer::{define, definition};
+pub use site::{Built, Clock, Refusal, Site};

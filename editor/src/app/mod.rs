@@ -150,11 +150,23 @@ impl Editor {
         };
         self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
         let outcome = self.dialog.as_mut().map_or(Outcome::Open, |dialog| dialog.show(ui, &mut cx));
-        (
-            prefix,
-            Interest { wires: self.window.canvas.signals.clone(), probes: self.view.probes(workspace) },
-            outcome,
-        )
+        (prefix, self.interest(), outcome)
+    }
+
+    fn interest(&self) -> Interest {
+        let mut wires = self.window.canvas.signals.clone();
+        // The inspector also shows the outputs that the canvas leaves out.
+        if let Some((key, address)) = self.view.selection.first().zip(self.workspace.at(&self.view.prefix))
+            && let Some(block) = self.workspace.type_of(address, &key.name)
+        {
+            let hidden = block
+                .outputs
+                .iter()
+                .filter(|output| output.repeats_field)
+                .map(|output| key.signal(&self.view.prefix, &output.name));
+            wires = wires.iter().cloned().chain(hidden).collect();
+        }
+        Interest { wires, probes: self.view.probes(&self.workspace) }
     }
 
     /// Drops from the view what is no longer there. Gives the places of the focused and the chosen members.

@@ -17,6 +17,7 @@ const MESSAGE_SECONDS: f64 = 6.0;
 enum Below {
     #[default]
     Scopes,
+    Timeline,
     Audience,
     Events,
     Problems,
@@ -86,15 +87,17 @@ impl Window {
             .default_size((size.x * 0.26).max(310.0))
             .size_range(280.0..=900.0)
             .show(ui, |ui| {
-                Panel::top(("stage", class))
-                    .frame(frame)
-                    .resizable(true)
-                    .default_size(size.y * 0.46)
-                    .min_size(120.0)
-                    .show(ui, |ui| {
-                        ui.take_available_space();
-                        self.stage.show(ui, cx);
-                    });
+                if !self.stage.is_large {
+                    Panel::top(("stage", class))
+                        .frame(frame)
+                        .resizable(true)
+                        .default_size(size.y * 0.46)
+                        .min_size(120.0)
+                        .show(ui, |ui| {
+                            ui.take_available_space();
+                            self.stage.show(ui, cx);
+                        });
+                }
                 CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, cx, &mut self.canvas));
             });
         Panel::bottom(("below", class))
@@ -109,8 +112,12 @@ impl Window {
         Panel::top("breadcrumb")
             .frame(frame.inner_margin(Margin::symmetric(10, 4)))
             .show(ui, |ui| toolbar::breadcrumb(ui, cx));
-        let canvas =
-            CentralPanel::default().frame(Frame::NONE).show(ui, |ui| self.canvas.show(ui, cx, has_keyboard));
+        let canvas = match self.stage.is_large {
+            true => CentralPanel::default().frame(frame).show(ui, |ui| self.stage.show(ui, cx)),
+            false => CentralPanel::default()
+                .frame(Frame::NONE)
+                .show(ui, |ui| self.canvas.show(ui, cx, has_keyboard)),
+        };
         self.was_typing = context.text_edit_focused();
 
         self.message.take_if(|(_, until)| context.input(|input| input.time) > *until);
@@ -140,17 +147,19 @@ impl Window {
                 &mut self.below,
                 &[
                     (Below::Scopes, "Scopes"),
+                    (Below::Timeline, "Timeline"),
                     (Below::Audience, "Audience"),
                     (Below::Events, "Events"),
                     (Below::Problems, &problems),
                 ],
             );
-            if self.below == Below::Scopes {
+            if matches!(self.below, Below::Scopes | Below::Timeline) {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.scopes.buttons(ui, cx));
             }
         });
         match self.below {
             Below::Scopes => self.scopes.show(ui, cx),
+            Below::Timeline => self.scopes.timeline(ui, cx),
             Below::Audience => audience::show(ui, cx, &mut self.shows_all_params),
             Below::Events => lists::events(ui, cx, &mut self.only_chosen_events),
             Below::Problems => lists::problems(ui, cx),

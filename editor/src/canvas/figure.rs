@@ -38,7 +38,14 @@ impl Figure {
         };
         let drawn = all_keys(outline.root()).into_iter().filter(|key| key.part != Part::Param);
         let mut nodes: Vec<Node> = drawn
-            .map(|key| node(outline, used(&key.name).filter(|_| key.part == Part::Block), key))
+            .map(|key| {
+                node(
+                    outline,
+                    used(&key.name).filter(|_| key.part == Part::Block),
+                    workspace.type_of(address, &key.name),
+                    key,
+                )
+            })
             .collect();
         for node in &mut nodes {
             node.signals = node.outputs.iter().map(|(port, _)| node.key.signal(prefix, port)).collect();

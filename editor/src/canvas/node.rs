@@ -2,11 +2,12 @@
 
 use egui::{Color32, Pos2, Rect, Vec2, vec2};
 use reflexa_runtime::authoring::references;
-use reflexa_runtime::blocks::FieldKind;
+use reflexa_runtime::blocks::{BlockType, Field, FieldKind};
 use toml_edit::{Item, Value};
 
 use crate::document::edit::{Entry, Target};
-use crate::document::outline::{Key, Outline, Part, type_of};
+use crate::document::outline::{Key, Outline, Part};
+use crate::document::references::signal_paths;
 use crate::document::toml::{find, keys};
 use crate::document::value;
 use crate::theme;
@@ -35,6 +36,8 @@ pub struct Node {
     pub kind: String,
     pub colour: Color32,
     pub is_subsystem: bool,
+    /// Whether its outputs say which of its states, beliefs or plans hold.
+    pub has_states: bool,
     pub rect: Rect,
     pub rows: Vec<Row>,
     /// Each with its height from the node's top.
@@ -87,9 +90,9 @@ fn row(outline: &Outline, target: Target, label: &str, given: Option<&Item>) -> 
 }
 
 /// `used` is the diagram of a subsystem. The node is at the origin, and its signals are not named yet.
-pub fn node(outline: &Outline, used: Option<&Outline>, key: Key) -> Node {
+pub fn node(outline: &Outline, used: Option<&Outline>, block: Option<&BlockType>, key: Key) -> Node {
     let item = find(outline.root(), &key.path()).unwrap_or(&Item::None);
-    let (kind, colour) = match type_of(item).filter(|_| key.part == Part::Block) {
+    let (kind, colour) = match block.filter(|_| key.part == Part::Block) {
         Some(block) => (block.name.to_owned(), theme::of_family(block.family)),
         None if key.part != Part::Block => (key.part.noun().to_owned(), theme::PORT),
         None if find(item, &["use"]).is_some() => ("subsystem".to_owned(), theme::SUBSYSTEM),
@@ -100,6 +103,7 @@ pub fn node(outline: &Outline, used: Option<&Outline>, key: Key) -> Node {
         kind,
         colour,
         is_subsystem: used.is_some(),
+        has_states: block.is_some_and(|block| crate::driver::sampler::WITH_STATES.contains(&block.name)),
         rect: Rect::ZERO,
         rows: Vec::new(),
         outputs: Vec::new(),
@@ -108,7 +112,7 @@ pub fn node(outline: &Outline, used: Option<&Outline>, key: Key) -> Node {
     };
     let outputs = match (node.key.part, used) {
         (Part::Block, Some(used)) => subsystem_rows(outline, used, item, &mut node),
-        (Part::Block, None) => block_rows(outline, item, &mut node),
+        (Part::Block, None) => block_rows(outline, block, item, &mut node),
         (Part::Output, _) => {
             node.rows.push(row(
                 outline,
@@ -203,7 +207,7 @@ fn subsystem_rows(outline: &Outline, used: &Outline, item: &Item, node: &mut Nod
     rows.extend(find(item, &["enable"]).map(|enable| match find(enable, &["when"]) {
         Some(when) => row(
             outline,
-            Target { entry: Entry::Named("when".to_owned()), ..Target::new(&node.key, "enable") },
+            Target { entry: Entry::named("when"), ..Target::new(&node.key, "enable") },
             "enable",
             Some(when),
         ),
@@ -213,8 +217,29 @@ fn subsystem_rows(outline: &Outline, used: &Outline, item: &Item, node: &mut Nod
     used.names(Part::Output)
 }
 
-fn block_rows(outline: &Outline, item: &Item, node: &mut Node) -> Vec<String> {
-    let Some(block) = type_of(item) else { return vec!["out".to_owned()] };
+/// Of the signals in a block's inner tables, those that are wired. Each is named after its table.
+fn inner_rows(outline: &Outline, item: &Item, field: &Field, key: &Key) -> impl Iterator<Item = Row> {
+    let of_path = move |path: Vec<String>| {
+        let keys: Vec<&str> = path.iter().map(String::as_str).collect();
+        let (last, table) = (keys[keys.len() - 1], find(item, &keys[..keys.len() - 1]));
+        let label =
+            match ["to", "happens"].map(|naming| table.and_then(|table| find(table, &[naming])?.as_str())) {
+                [Some(to), _] => format!("to {to}"),
+                [_, Some(action)] => format!("{action} {last}"),
+                _ => format!("{} {last}", keys[1]),
+            };
+        row(
+            outline,
+            Target { entry: Entry::Within(path[1..].to_vec()), ..Target::new(key, field.name) },
+            &label,
+            find(item, &keys),
+        )
+    };
+    signal_paths(item, field).into_iter().map(of_path).filter(|row| !row.sources.is_empty())
+}
+
+fn block_rows(outline: &Outline, block: Option<&BlockType>, item: &Item, node: &mut Node) -> Vec<String> {
+    let Some(block) = block else { return vec!["out".to_owned()] };
     for field in &block.fields {
         let (given, whole) = (find(item, &[field.name]), Target::new(&node.key, field.name));
         let entry = |entry| Target { entry, ..whole.clone() };
@@ -233,11 +258,21 @@ fn block_rows(outline: &Outline, item: &Item, node: &mut Node) -> Vec<String> {
                 let unused = operands.iter().position(|operand| operand.as_integer() == Some(0));
                 node.spare = Some(entry(Entry::Item(unused.unwrap_or(operands.len()))));
             }
+            (FieldKind::Records | FieldKind::Sequence, _) => {
+                node.rows.extend(inner_rows(outline, item, field, &node.key.clone()))
+            }
             (FieldKind::Values, Some(given)) => {
-                let named = keys(given, &[]).into_iter();
-                node.rows.extend(named.map(|name| {
-                    row(outline, entry(Entry::Named(name.clone())), &name, find(given, &[&name]))
-                }));
+                // A name that is an output too needs no second row, unless it is wired.
+                let is_output = |name: &String| {
+                    block.outputs.iter().any(|output| !output.repeats_field && output.name == *name)
+                };
+                let named = keys(given, &[]).into_iter().filter(|name| {
+                    !is_output(name)
+                        || !row(outline, whole.clone(), "", find(given, &[name])).sources.is_empty()
+                });
+                node.rows.extend(
+                    named.map(|name| row(outline, entry(Entry::named(&name)), &name, find(given, &[&name]))),
+                );
             }
             (FieldKind::Signal | FieldKind::Rows | FieldKind::Operands, _)
                 if given.is_some() || field.required =>
@@ -265,6 +300,10 @@ fn block_rows(outline: &Outline, item: &Item, node: &mut Node) -> Vec<String> {
             _ => {}
         }
     }
-    // A body's outputs only repeat its fields.
-    block.outputs.iter().filter(|_| block.name != "body").map(|output| output.name.to_owned()).collect()
+    block
+        .outputs
+        .iter()
+        .filter(|output| !output.repeats_field)
+        .map(|output| output.name.to_string())
+        .collect()
 }

@@ -211,6 +211,7 @@ impl Brush<'_> {
                 painter.circle_stroke(at, 6.5 * zoom, Stroke::new(1.5, colours.accent));
             }
             if *y > HEADER {
+                let backing = painter.add(egui::Shape::Noop);
                 let name = paint_text(
                     painter,
                     at - vec2(9.0 * zoom, 0.0),
@@ -219,6 +220,16 @@ impl Brush<'_> {
                     (10.5 * zoom, colours.text),
                     header.width() * 0.7,
                 );
+                if node.has_states && reading.is_some_and(|reading| reading.values == [1.0]) {
+                    painter.set(
+                        backing,
+                        egui::Shape::rect_filled(
+                            name.expand2(vec2(4.0, 0.5) * zoom),
+                            4,
+                            colours.positive.gamma_multiply(0.35),
+                        ),
+                    );
+                }
                 taken.push((*y, name.width() + 12.0 * zoom));
             }
             if let Some([only]) = reading

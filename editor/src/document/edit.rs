@@ -20,12 +20,28 @@ pub struct Target {
     pub entry: Entry,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Entry {
     Whole,
     /// Past the end, it adds an item.
     Item(usize),
-    Named(String),
+    /// The keys and indices that lead to it from the field.
+    Within(Vec<String>),
+}
+
+impl Entry {
+    pub fn named(name: &str) -> Self {
+        Self::Within(vec![name.to_owned()])
+    }
+
+    /// One level further in.
+    pub fn join(&self, key: &str) -> Self {
+        Self::Within(self.keys().into_iter().chain([key]).map(str::to_owned).collect())
+    }
+
+    pub fn keys(&self) -> Vec<&str> {
+        if let Self::Within(keys) = self { keys.iter().map(String::as_str).collect() } else { Vec::new() }
+    }
 }
 
 impl Target {
@@ -65,12 +81,14 @@ pub enum Edit {
     Paste(String, Pos2),
     Group(Vec<String>),
     Members(MemberEdit),
+    /// The whole text of a file that a block names.
+    File(Address, String),
 }
 
 impl Edit {
     /// Whether it changes what automatic layout would give.
     pub fn reshapes(&self) -> bool {
-        !matches!(self, Self::Place(_) | Self::Tidy | Self::SetTop(..) | Self::Members(_))
+        !matches!(self, Self::Place(_) | Self::Tidy | Self::SetTop(..) | Self::Members(_) | Self::File(..))
     }
 
     /// Changes the file at `address`, and any others that must follow. Gives what to select.
@@ -132,7 +150,8 @@ impl Edit {
                 }
                 selection = Some(vec![key]);
             }
-            Self::Members(edit) => edit.apply(&mut toml)?,
+            Self::Members(edit) => edit.apply(&mut toml, address)?,
+            Self::File(file, text) => draft.write(&file, text),
         }
         draft.write(address, toml.text());
         Ok(selection)
@@ -155,8 +174,10 @@ fn set(toml: &mut Toml, Target { key, field, entry }: &Target, value: Option<Val
     match (entry, value) {
         (Entry::Whole, Some(value)) => toml.set(&[table, name, field], value),
         (Entry::Whole, None) => _ = toml.remove(&[table, name, field]),
-        (Entry::Named(inner), Some(value)) => toml.set(&[table, name, field, inner], value),
-        (Entry::Named(inner), None) => _ = toml.remove(&[table, name, field, inner]),
+        (Entry::Within(_), Some(value)) => {
+            toml.set(&[&[table, name, field], &entry.keys()[..]].concat(), value)
+        }
+        (Entry::Within(_), None) => _ = toml.remove(&[&[table, name, field], &entry.keys()[..]].concat()),
         (&Entry::Item(index), value) => {
             let old = toml.get(&[table, name, field]).and_then(Item::as_value);
             let mut items: Array =
@@ -187,9 +208,29 @@ fn set(toml: &mut Toml, Target { key, field, entry }: &Target, value: Option<Val
     }
 }
 
+const FIRST_RULES: &str = include_str!("first_rules.fcl");
+
+/// What a new block of a type starts with in a field, so that it runs and shows how it is filled in.
+const EXAMPLES: [(&str, &str, &str); 10] = [
+    ("fuzzy", "in", "{ noise = 0 }"),
+    ("terrain", "hills", "[[0, 0, 1, 2]]"),
+    ("bearing", "from", "[0, 0, 0]"),
+    ("bearing", "facing", "[0, 1, 0]"),
+    ("bearing", "to", "[1, 1, 0]"),
+    ("state_machine", "states", "{ resting = {}, moving = {} }"),
+    ("state_machine", "transitions", r#"[{ to = "moving", after = 2 }, { to = "resting", after = 1 }]"#),
+    ("event_calculus", "beliefs", "{ IsFree = true }"),
+    ("event_calculus", "desires", "{ Greet = true }"),
+    (
+        "event_calculus",
+        "plans",
+        r#"{ wave = { desire = "Greet", steps = [{ happens = "Wave", lasts = 2 }] } }"#,
+    ),
+];
+
 fn add(
     toml: &mut Toml,
-    draft: &Draft,
+    draft: &mut Draft,
     address: &Address,
     template: &Template,
     mut wired: Option<String>,
@@ -238,14 +279,28 @@ fn add(
             for (rank, field) in type_named(type_name).into_iter().flat_map(|block| &block.fields).enumerate()
             {
                 let value = match (field.kind, &field.default) {
+                    _ if let Some((.., example)) = EXAMPLES
+                        .iter()
+                        .find(|(block, name, _)| (*block, *name) == (*type_name, field.name)) =>
+                    {
+                        example.parse().unwrap_or(0.into())
+                    }
                     (FieldKind::Signal, None) if field.required => signal(0.into()),
                     (FieldKind::Signal, Some(default)) if rank < 3 && default[0].is_finite() => {
                         signal(value::numbers(default))
                     }
                     (FieldKind::Operands, _) => Array::from_iter([signal(0.into()), 0.into()]).into(),
-                    (FieldKind::Rows, _) => value::parse("[[1]]"),
+                    (FieldKind::Rows, _) if field.required => value::parse("[[1]]"),
                     (FieldKind::Points, _) => value::parse("[[0, 0], [1, 1]]"),
-                    (FieldKind::Text, _) if field.required => "startle".into(),
+                    (FieldKind::Text, _) if field.required => {
+                        if field.name == "channel" { "mood" } else { "startle" }.into()
+                    }
+                    (FieldKind::File, _) => {
+                        let file = draft.new_address(&format!("{name}.fcl"));
+                        draft.write(&file, FIRST_RULES.to_owned());
+                        file.to_string().into()
+                    }
+
                     _ => continue,
                 };
                 toml.set(&[table, name, field.name], value);

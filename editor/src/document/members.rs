@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{self, Casting};
+use reflexa_runtime::authoring::{self, Address, Casting};
 use toml_edit::{Array, InlineTable, Item, Value};
 
 use super::toml::{Toml, detached};
@@ -47,13 +47,13 @@ impl Chosen {
         chosen
     }
 
-    fn single_out(&self, toml: &mut Toml) -> &[String] {
+    fn single_out(&self, toml: &mut Toml, address: &Address) -> &[String] {
         for (group, members) in &self.dissolved {
             // Those after the group move too, so that the order of the trace stays.
             let later: Vec<String> =
                 toml.keys(&["members"]).into_iter().skip_while(|name| name != group).skip(1).collect();
             toml.remove(&["members", group]);
-            members.iter().for_each(|member| write_member(toml, member));
+            members.iter().for_each(|member| write_member(toml, address, member));
             for name in later {
                 toml.remove(&["members", &name])
                     .into_iter()
@@ -101,8 +101,11 @@ fn set_sets(toml: &mut Toml, member: &str, sets: &[String]) {
     }
 }
 
-fn write_member(toml: &mut Toml, member: &Casting) {
+fn write_member(toml: &mut Toml, address: &Address, member: &Casting) {
     toml.set(&["members", &member.name], InlineTable::new());
+    if let Some(diagram) = &member.diagram {
+        toml.set(&["members", &member.name, "diagram"], super::saving::link(address, diagram));
+    }
     set_sets(toml, &member.name, &member.sets);
     member
         .params
@@ -140,7 +143,7 @@ fn recast_cues(toml: &mut Toml, old: &str, new: &[&str]) {
 }
 
 impl MemberEdit {
-    pub fn apply(self, toml: &mut Toml) -> Result<(), String> {
+    pub fn apply(self, toml: &mut Toml, address: &Address) -> Result<(), String> {
         if toml.keys(&["members"]).is_empty() && !matches!(self, Self::Add { count: 2.., .. }) {
             toml.set(&["members", "solo"], InlineTable::new());
         }
@@ -154,13 +157,13 @@ impl MemberEdit {
                     .for_each(|(param, value)| toml.set(&["members", &name, "params", &param], value));
             }
             Self::Remove(chosen) => {
-                for member in chosen.single_out(toml) {
+                for member in chosen.single_out(toml, address) {
                     toml.remove(&["members", member]);
                     recast_cues(toml, member, &[]);
                 }
             }
             Self::Rename(chosen, to) => {
-                let [member] = chosen.single_out(toml) else {
+                let [member] = chosen.single_out(toml, address) else {
                     return Err("Choose one member to rename.".to_owned());
                 };
                 if to.is_empty() || toml.get(&["members", &to]).is_some() {
@@ -170,10 +173,10 @@ impl MemberEdit {
                 recast_cues(toml, member, &[&to]);
             }
             Self::Sets(chosen, sets) => {
-                chosen.single_out(toml).iter().for_each(|member| set_sets(toml, member, &sets))
+                chosen.single_out(toml, address).iter().for_each(|member| set_sets(toml, member, &sets))
             }
             Self::Param { chosen, names, value } => {
-                for member in chosen.single_out(toml) {
+                for member in chosen.single_out(toml, address) {
                     value
                         .iter()
                         .for_each(|value| toml.set(&["members", member, "params", &names[1]], value.clone()));
@@ -186,7 +189,7 @@ impl MemberEdit {
                 }
                 toml.insert(&["sets", &name], toml_edit::table());
                 values.iter().for_each(|(names, value)| toml.set(&["sets", &name, &names[1]], value.clone()));
-                for member in chosen.single_out(toml) {
+                for member in chosen.single_out(toml, address) {
                     set_sets(toml, member, std::slice::from_ref(&name));
                     values.iter().for_each(|(names, _)| clear_param(toml, member, names, None));
                 }
@@ -210,7 +213,7 @@ impl MemberEdit {
             }
             Self::LoadRows(members) => {
                 clear_members(toml, &members.iter().map(|member| member.name.as_str()).collect());
-                members.iter().for_each(|member| write_member(toml, member));
+                members.iter().for_each(|member| write_member(toml, address, member));
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ mod grouping;
 pub mod members;
 pub mod outline;
 pub mod recovery;
-mod references;
+pub mod references;
 mod saving;
 #[cfg(test)]
 mod tests;

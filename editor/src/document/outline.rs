@@ -156,12 +156,29 @@ impl Outline {
         find(self.root(), &["blocks", block, "use"])?.as_str()
     }
 
+    /// The file that a block names.
+    pub fn file_of(&self, block: &str) -> Option<&str> {
+        find(self.root(), &["blocks", block, "file"]).filter(|_| self.used_by(block).is_none())?.as_str()
+    }
+
+    /// What members give as their own diagram.
+    pub fn diagrams_of_members(&self) -> Vec<&str> {
+        let members = find(self.root(), &["members"])
+            .and_then(Item::as_table_like)
+            .into_iter()
+            .flat_map(|members| members.iter());
+        members.filter_map(|(_, member)| find(member, &["diagram"])?.as_str()).collect()
+    }
+
     /// What the text at an offset belongs to.
     pub fn key_at(&self, offset: usize) -> Option<Key> {
         fn covers(key: Option<Range<usize>>, item: &Item, offset: usize) -> bool {
             let is_in = |span: Option<Range<usize>>| span.is_some_and(|span| span.contains(&offset));
             is_in(key)
                 || item.is_value() && is_in(item.span())
+                || item.as_array_of_tables().is_some_and(|tables| {
+                    (0..tables.len()).any(|index| covers(item[index].span(), &item[index], offset))
+                })
                 || item.as_table_like().is_some_and(|table| {
                     table.iter().any(|(name, inner)| {
                         covers(table.key(name).and_then(|key| key.span()), inner, offset)

@@ -1,30 +1,41 @@
 //! Finds and rewrites the names in a file's formulas and in its audience.
 
 use reflexa_runtime::authoring::{Reference, references};
-use reflexa_runtime::blocks::FieldKind;
+use reflexa_runtime::blocks::{Field, FieldKind};
 use toml_edit::{Item, TableLike, Value};
 
 use super::outline::{Key, Part, type_of};
-use super::toml::{Toml, find, keys, rename_key, replace};
+use super::toml::{Toml, entries, find, keys, rename_key, replace};
 use super::value;
+
+/// The paths of the signals in one field of a table, and in the tables within that.
+pub fn signal_paths(table: &Item, field: &Field) -> Vec<Vec<String>> {
+    let Some(given) = find(table, &[field.name]) else { return Vec::new() };
+    let of_entry = |key: String| -> Vec<Vec<String>> {
+        let inner = find(given, &[&key])
+            .into_iter()
+            .flat_map(|inner| field.entries.iter().flat_map(|entry| signal_paths(inner, entry)));
+        inner.map(|path| [vec![key.clone()], path].concat()).collect()
+    };
+    let within = match field.kind {
+        FieldKind::Signal | FieldKind::Operands | FieldKind::Rows => vec![Vec::new()],
+        FieldKind::Values => keys(given, &[]).into_iter().map(|key| vec![key]).collect(),
+        FieldKind::Records | FieldKind::Sequence => entries(given).into_iter().flat_map(of_entry).collect(),
+        _ => Vec::new(),
+    };
+    within.into_iter().map(|path| [vec![field.name.to_owned()], path].concat()).collect()
+}
 
 /// The paths of the formulas within a block or an output.
 fn formula_paths(part: Part, item: &Item) -> Vec<Vec<String>> {
     let path = |keys: &[&str]| keys.iter().map(|&key| key.to_owned()).collect::<Vec<_>>();
     let of_field = |field: String| {
-        let kind = type_of(item)
-            .and_then(|block| block.fields.iter().find(|known| known.name == field))
-            .map(|known| known.kind);
-        match (field.as_str(), kind) {
+        let declared = type_of(item).and_then(|block| block.fields.iter().find(|known| known.name == field));
+        match (field.as_str(), declared) {
             ("type" | "use" | "doc", _) => vec![],
             ("enable", _) if find(item, &["enable", "when"]).is_some() => vec![path(&["enable", "when"])],
-            (_, Some(FieldKind::Values)) => {
-                keys(item, &[&field]).iter().map(|key| path(&[&field, key])).collect()
-            }
-            (_, None | Some(FieldKind::Signal | FieldKind::Operands | FieldKind::Rows)) => {
-                vec![path(&[&field])]
-            }
-            _ => vec![],
+            (_, Some(declared)) => signal_paths(item, declared),
+            (_, None) => vec![path(&[&field])],
         }
     };
     match part {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use reflexa_runtime::authoring::{Address, Document, write_file};
+use reflexa_runtime::authoring::{Address, Document, within_role, write_file};
 
 use super::outline::Part;
 use super::toml::Toml;
@@ -34,8 +34,13 @@ pub fn link(from: &Address, to: &Address) -> String {
 /// Mends the links of a diagram that moves, as do those that it uses. Says whether any changed.
 pub fn relink(toml: &mut Toml, from: &Address, to: &Address, moved: impl Fn(Address) -> Address) -> bool {
     let mut has_changed = false;
-    for block in toml.keys(&["blocks"]) {
-        let path = ["blocks", &block, "use"];
+    let linking = [("blocks", "use"), ("blocks", "file"), ("members", "diagram")];
+    for (table, name, key) in Vec::from_iter(
+        linking
+            .into_iter()
+            .flat_map(|(table, key)| toml.keys(&[table]).into_iter().map(move |name| (table, name, key))),
+    ) {
+        let path = [table, &name, key];
         let Some(old) = toml.get(&path).and_then(|used| used.as_str()) else { continue };
         let target = moved(from.follow(old).identity());
         let could_be_relative = Path::new(old).is_absolute() && from != to;
@@ -70,7 +75,10 @@ impl Workspace {
                 moves.contains_key(address) || !moves.values().any(|taken| taken == address)
             })
             .map(|(address, text)| {
-                let (to, could_change) = (moved(address.clone()), !moves.is_empty() && text.contains("use"));
+                let (to, could_change) = (
+                    moved(address.clone()),
+                    !moves.is_empty() && ["use", "file", "diagram"].iter().any(|key| text.contains(key)),
+                );
                 let mut toml = could_change.then(|| Toml::parse(&text).ok()).flatten();
                 let relinked = toml.take_if(|toml| relink(toml, &address, &to, moved));
                 (to, relinked.map_or(text, |toml| toml.text().into()))
@@ -115,15 +123,16 @@ impl Workspace {
         for (prefix, address) in
             self.instances.iter().filter(|(_, address)| matches!(address, Address::Bundled(_)))
         {
-            let mut within = self.instances.iter().filter(|(inner, _)| inner.starts_with(prefix));
+            let mut within = self.instances.iter().filter(|(inner, _)| inner.starts_with(prefix.as_str()));
             if !moves.contains_key(address)
                 && within.any(|(_, inner)| matches!(inner, Address::Bundled(_)) && self.is_changed(inner))
             {
                 let name = |number: usize| {
                     format!(
-                        "{}{}.toml",
+                        "{}{}.{}",
                         stem(address),
-                        if number > 1 { number.to_string() } else { String::new() }
+                        if number > 1 { number.to_string() } else { String::new() },
+                        if prefix.ends_with("/file") { "fcl" } else { "toml" }
                     )
                 };
                 let paths = (1..).map(|number| folder.join(name(number))).filter(|path| !path.exists());
@@ -187,8 +196,18 @@ impl Workspace {
         title.map_or_else(|| stem(address), str::to_owned)
     }
 
-    /// The names of the top diagram's outputs.
+    /// The names of the outputs of the top diagram, and of members' own diagrams.
     pub fn outputs(&self) -> Vec<String> {
-        self.outline(&self.top).map_or(Vec::new(), |outline| outline.names(Part::Output))
+        let tops = self.instances.iter().filter(|(prefix, _)| within_role(prefix).is_empty());
+        let mut names = Vec::new();
+        for name in tops
+            .filter_map(|(_, address)| self.outline(address))
+            .flat_map(|outline| outline.names(Part::Output))
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
     }
 }

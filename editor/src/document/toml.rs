@@ -7,8 +7,22 @@ pub struct Toml {
     has_crlf: bool,
 }
 
+/// In a list, a key is an index.
 pub fn find<'a>(root: &'a Item, path: &[&str]) -> Option<&'a Item> {
-    path.iter().try_fold(root, |item, key| item.as_table_like()?.get(key))
+    path.iter().try_fold(root, |item, key| match item.as_table_like() {
+        Some(table) => table.get(key),
+        None => item.get(key.parse::<usize>().ok()?),
+    })
+}
+
+fn is_list(item: &Item) -> bool {
+    item.is_array() || item.is_array_of_tables()
+}
+
+/// The keys of a table, or the indices of a list.
+pub fn entries(item: &Item) -> Vec<String> {
+    let indices = (0..).take_while(|&index: &usize| item.get(index).is_some());
+    keys(item, &[]).into_iter().chain(indices.map(|index| index.to_string())).collect()
 }
 
 pub fn keys(root: &Item, path: &[&str]) -> Vec<String> {
@@ -60,7 +74,10 @@ impl Toml {
     }
 
     pub fn get_mut(&mut self, path: &[&str]) -> Option<&mut Item> {
-        path.iter().try_fold(self.document.as_item_mut(), |item, key| item.as_table_like_mut()?.get_mut(key))
+        path.iter().try_fold(self.document.as_item_mut(), |item, key| match is_list(item) {
+            true => item.get_mut(key.parse::<usize>().ok()?),
+            false => item.as_table_like_mut()?.get_mut(key),
+        })
     }
 
     pub fn keys(&self, path: &[&str]) -> Vec<String> {
@@ -82,7 +99,7 @@ impl Toml {
     pub fn insert(&mut self, path: &[&str], item: Item) {
         let Some((key, parents)) = path.split_last() else { return };
         for depth in 0..parents.len() {
-            if self.get(&path[..=depth]).is_none_or(|parent| !parent.is_table_like()) {
+            if self.get(&path[..=depth]).is_none_or(|parent| !parent.is_table_like() && !is_list(parent)) {
                 let has_header = depth == 0 || depth == 1 && matches!(path[0], "blocks" | "sets" | "layout");
                 let mut table = Table::new();
                 table.set_implicit(depth == 0);
@@ -98,6 +115,18 @@ impl Toml {
                 item.into_value().into_iter().for_each(|value| _ = table.insert(*key, value));
                 table.fmt();
             }
+            Some(Item::ArrayOfTables(tables)) => tables.extend(item.into_table()),
+            Some(Item::Value(Value::Array(items))) => {
+                let indent = items
+                    .iter()
+                    .last()
+                    .and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'))
+                    .map_or("    ", |(_, indent)| indent);
+                let line = format!("\n{indent}");
+                item.into_value()
+                    .into_iter()
+                    .for_each(|value| items.push_formatted(value.decorated(&*line, "")));
+            }
             _ => {}
         }
     }
@@ -105,6 +134,12 @@ impl Toml {
     pub fn remove(&mut self, path: &[&str]) -> Option<Item> {
         let (key, parents) = path.split_last()?;
         let parent = self.get_mut(parents)?;
+        if let Some(index) = key.parse().ok().filter(|&index: &usize| parent.get(index).is_some()) {
+            return match parent {
+                Item::ArrayOfTables(tables) => Some(tables.remove(index).into()),
+                other => Some(other.as_array_mut()?.remove(index).into()),
+            };
+        }
         let removed = parent.as_table_like_mut()?.remove(key);
         parent.as_inline_table_mut().into_iter().for_each(InlineTable::fmt);
         removed

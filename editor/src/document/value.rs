@@ -90,3 +90,20 @@ pub fn brief_all(numbers: &[f64]) -> String {
     let more = (numbers.len() > MOST).then(|| "…".to_owned());
     numbers.iter().take(MOST).map(|&number| brief(number)).chain(more).collect::<Vec<_>>().join(", ")
 }
+
+/// A matrix if it has `columns`.
+pub fn rows(all: &[f64], columns: Option<usize>) -> Value {
+    let row = |row: &[f64]| row.iter().copied().map(number).collect::<Array>();
+    columns.map_or_else(|| numbers(all), |columns| all.chunks(columns).map(row).collect::<Array>().into())
+}
+
+/// The plain numbers of a vector, or of a matrix with its width.
+pub fn as_rows(item: &Item) -> Option<(Vec<f64>, Option<usize>)> {
+    let row = |row: &Array| row.iter().map(|number| as_number(&number.into())).collect::<Option<Vec<f64>>>();
+    let items = item.as_array()?;
+    let Some(rows) = items.iter().map(|item| row(item.as_array()?)).collect::<Option<Vec<_>>>() else {
+        return Some((row(items)?, None));
+    };
+    let columns = rows.first()?.len();
+    (columns > 0 && rows.iter().all(|row| row.len() == columns)).then(|| (rows.concat(), Some(columns)))
+}

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use reflexa_runtime::Setup;
-use reflexa_runtime::authoring::{Address, Document};
+use reflexa_runtime::authoring::{self, Address, Document};
+use reflexa_runtime::blocks::BlockType;
 
 use super::edit::Edit;
-use super::outline::{Key, Outline, Part};
-use super::toml::Toml;
+use super::outline::{Key, Outline, Part, type_of};
+use super::toml::{Toml, find};
 
 const MOST_UNDO_STEPS: usize = 1000;
 /// Bounds the walk through subsystems; the compiler reports a diagram that is truly too large.
@@ -41,7 +43,9 @@ pub struct Workspace {
     pub(super) past: Vec<Step>,
     pub(super) future: Vec<Step>,
     outlines: HashMap<Address, (Rc<str>, Rc<Outline>)>,
-    /// Each use of a diagram, with the prefix of its blocks' paths.
+    /// For each diagram, the blocks whose fields decide their outputs, as they last were without an error.
+    defined: HashMap<Address, HashMap<String, Arc<BlockType>>>,
+    /// Each use of a diagram, with the prefix of its blocks' paths; and each file that a block names, as `BLOCK/file`.
     pub instances: Vec<(String, Address)>,
     /// Counts changes, so that what derives from the texts knows when to be made anew.
     pub revision: u64,
@@ -72,6 +76,7 @@ impl Workspace {
             past,
             future,
             outlines,
+            defined: HashMap::new(),
             instances,
             revision: 0,
             renames,
@@ -101,7 +106,14 @@ impl Workspace {
         self.outline(self.at(prefix)?)
     }
 
-    /// The diagrams in use, each once.
+    /// A block's type, with the outputs that its own fields give it.
+    pub fn type_of(&self, address: &Address, block: &str) -> Option<&BlockType> {
+        let declared = type_of(find(self.outline(address)?.root(), &["blocks", block])?)?;
+        let defined = self.defined.get(address).and_then(|defined| defined.get(block));
+        Some(defined.filter(|defined| defined.name == declared.name).map_or(declared, |defined| defined))
+    }
+
+    /// The diagrams in use and the files that they name, each once.
     pub fn addresses(&self) -> impl Iterator<Item = &Address> {
         self.outlines.keys()
     }
@@ -150,10 +162,59 @@ impl Workspace {
                 {
                     self.instances.push((format!("{prefix}{block}/"), address.follow(used).identity()));
                 }
+                self.instances.extend(
+                    outline
+                        .file_of(&block)
+                        .map(|file| (format!("{prefix}{block}/file"), address.follow(file).identity())),
+                );
+            }
+            if prefix.is_empty() {
+                self.add_roles(&outline);
             }
             self.outlines.insert(address, (text, outline));
         }
+        self.define_blocks();
         self.revision += 1;
+    }
+
+    /// Under the prefixes that the compiler gives them.
+    fn add_roles(&mut self, top: &Outline) {
+        let mut roles = vec![(String::new(), self.top.clone())];
+        for address in top
+            .diagrams_of_members()
+            .into_iter()
+            .filter(|named| !named.is_empty())
+            .map(|named| self.top.follow(named))
+        {
+            if roles.iter().all(|(_, known)| *known != address.identity()) {
+                let prefix =
+                    authoring::prefix_for(&address, |prefix| roles.iter().any(|(known, _)| known == prefix));
+                roles.push((prefix, address.identity()));
+            }
+        }
+        self.instances.extend(roles.drain(1..));
+    }
+
+    fn define_blocks(&mut self) {
+        for (address, (text, outline)) in &self.outlines {
+            let blocks = outline.names(Part::Block);
+            let is_open = |block: &String| {
+                find(outline.root(), &["blocks", block])
+                    .and_then(type_of)
+                    .is_some_and(|known| !known.further_outputs.is_empty())
+            };
+            if blocks.iter().any(is_open) {
+                let files = blocks
+                    .iter()
+                    .filter_map(|block| Some(address.follow(outline.file_of(block)?).identity()));
+                let texts =
+                    files.filter_map(|file| Some((file.clone(), self.text(&file)?.to_owned()))).collect();
+                self.defined
+                    .entry(address.clone())
+                    .or_default()
+                    .extend(authoring::defined_blocks(address, text, &texts));
+            }
+        }
     }
 
     /// Makes edits as one undo step; while a gesture goes on, as part of its step. Gives what to select.

@@ -1,31 +1,22 @@
 //! What the window knows of the run.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
 use reflexa_runtime::Model;
 use reflexa_runtime::authoring::MemberState;
 use reflexa_runtime::realtime::Timing;
 
+use super::scene::Scene;
 use super::sound::Sound;
 use super::track::Track;
 
 const RECENT_STEPS: usize = 300;
+const MOST_SPELLS: usize = 500;
 const MOST_EVENTS: usize = 20_000;
 /// The seconds in which a wire's light fades, so that a pulse of one step can be seen.
 const AFTERGLOW: f64 = 0.25;
-
-/// A character, as the outputs of its `body` block.
-#[derive(Clone, Copy, Default)]
-pub struct Body {
-    pub place: [f32; 3],
-    pub heading: f32,
-    pub gaze: [f32; 3],
-    pub gaze_extent: f32,
-    /// Happiness, sadness, surprise, fear, anger and disgust.
-    pub face: [f32; 6],
-    pub posture: f32,
-}
 
 #[derive(Clone)]
 pub struct Event {
@@ -53,6 +44,8 @@ pub struct Contents {
     /// Each signal with its width.
     pub wires: Vec<(String, usize)>,
     pub probes: Vec<String>,
+    /// The outputs that go on the timeline.
+    pub states: Vec<String>,
 }
 
 /// One step.
@@ -62,6 +55,8 @@ pub struct Sample {
     pub wires: Vec<f64>,
     /// By probe, then member.
     pub probes: Vec<f32>,
+    /// Those that hold, each with the member.
+    pub states: Vec<(usize, usize)>,
     pub events: Vec<Event>,
 }
 
@@ -79,7 +74,7 @@ pub enum Update {
 /// What only the latest of matters.
 #[derive(Default)]
 pub struct Present {
-    pub bodies: Vec<Body>,
+    pub scene: Scene,
     pub members: Arc<[MemberState]>,
     pub sound: Option<(Sound, f32)>,
     pub timing: Timing,
@@ -95,6 +90,8 @@ pub struct Live {
     pub present: Present,
     pub wires: HashMap<String, Reading>,
     pub tracks: HashMap<String, Track>,
+    /// By signal and member, the steps in which it held.
+    pub spells: HashMap<String, HashMap<usize, VecDeque<Range<u64>>>>,
     pub events: VecDeque<Event>,
     /// Each member's last action of each name.
     pub latest: Vec<HashMap<String, Event>>,
@@ -137,6 +134,7 @@ impl Live {
         };
         let (was, is) = (places(&model, &old), places(&old, &model));
         self.tracks.values_mut().for_each(|track| track.recast(&was));
+        self.spells.clear();
         self.latest = was
             .iter()
             .map(|was| was.map(|was| std::mem::take(&mut self.latest[was])).unwrap_or_default())
@@ -177,6 +175,15 @@ impl Live {
             if track.steps.end <= *step {
                 track.push(*step, values);
             }
+        }
+        for &(state, member) in &sample.states {
+            let spells =
+                self.spells.entry(contents.states[state].clone()).or_default().entry(member).or_default();
+            match spells.back_mut() {
+                Some(last) if last.end >= *step => last.end = step + 1,
+                _ => spells.push_back(*step..step + 1),
+            }
+            spells.drain(..spells.len().saturating_sub(MOST_SPELLS));
         }
         self.step = *step;
         for event in sample.events {

@@ -3,6 +3,7 @@
 pub mod live;
 mod runner;
 pub mod sampler;
+pub mod scene;
 pub mod sound;
 pub mod track;
 

@@ -246,13 +246,13 @@ impl Runner {
             let sound = run
                 .sound
                 .map(|(sound, started)| (sound, sound.kind.amplitude(age(started)).unwrap_or(0.0) as f32));
-            let bodies = if run.has_values {
-                run.sampler.bodies(&run.simulation)
+            let scene = if run.has_values {
+                run.sampler.scene.sample(&run.simulation)
             } else {
-                std::mem::take(&mut live.present.bodies)
+                std::mem::take(&mut live.present.scene)
             };
             live.present =
-                Present { bodies, members: self.members.1.clone(), sound, timing: self.pacer.timing };
+                Present { scene, members: self.members.1.clone(), sound, timing: self.pacer.timing };
         }
     }
 }

@@ -2,27 +2,26 @@
 
 use std::sync::Arc;
 
-use reflexa_runtime::authoring::{self, columns_of};
-use reflexa_runtime::{Error, Simulation};
+use reflexa_runtime::authoring::{self, Placed, columns_of};
+use reflexa_runtime::blocks::Output;
+use reflexa_runtime::{Error, Model, Simulation};
 
-use super::live::{Body, Contents, Event, Sample};
+use super::live::{Contents, Event, Sample};
+use super::scene::SceneSampler;
 use crate::document::value::brief_all;
 
 /// Of a wide signal, so many elements are probed.
 pub const MOST_PROBED_ELEMENTS: usize = 6;
-const BODY: [&str; 11] = [
-    "place",
-    "heading",
-    "gaze",
-    "gaze_extent",
-    "happiness",
-    "sadness",
-    "surprise",
-    "fear",
-    "anger",
-    "disgust",
-    "posture",
-];
+/// The types of block whose outputs go on the timeline.
+pub const WITH_STATES: [&str; 2] = ["event_calculus", "state_machine"];
+/// In a larger cast, the timeline is kept for the chosen member alone.
+const MOST_TIMELINES: usize = 32;
+
+/// A block's outputs that say what holds, each with its signal.
+pub fn states<'a>(model: &'a Model, block: &'a Placed) -> impl Iterator<Item = (&'a Output, String)> {
+    let holding = block.block_type.outputs.iter().filter(|output| output.doc.contains(": 1 while"));
+    holding.map(|output| (output, authoring::own_signal(model, block, &output.name)))
+}
 
 /// What the window wants to see. Names that the running model lacks are passed over.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,15 +36,18 @@ pub struct Sampler {
     contents: Arc<Contents>,
     wires: Vec<usize>,
     probes: Vec<usize>,
-    body: Vec<usize>,
+    /// Each with its place among the contents' states, and its role.
+    states: Vec<(usize, usize, usize)>,
+    pub scene: SceneSampler,
 }
 
 impl Sampler {
     /// Has the simulation watch what is of interest.
     pub fn new(simulation: &mut Simulation, interest: &Interest) -> Result<Self, Error> {
         let model = simulation.model().clone();
-        let body: Vec<String> = authoring::body(&model)
-            .map_or(Vec::new(), |path| BODY.iter().map(|port| format!("{path}.{port}")).collect());
+        let blocks = WITH_STATES.iter().flat_map(|name| authoring::blocks_of_type(&model, name));
+        let (roles, states): (Vec<usize>, Vec<String>) =
+            blocks.flat_map(|block| states(&model, block).map(|(_, signal)| (block.role, signal))).unzip();
         let known = |names: &[String]| -> Vec<(String, Vec<String>)> {
             names
                 .iter()
@@ -53,8 +55,12 @@ impl Sampler {
                 .filter(|(_, columns)| !columns.is_empty())
                 .collect()
         };
-        let (wires, probes, body) = (known(&interest.wires), known(&interest.probes), known(&body));
-        simulation.watch(wires.iter().chain(&probes).chain(&body).map(|(name, _)| name))?;
+        let (wires, probes, unasked) = (
+            known(&interest.wires),
+            known(&interest.probes),
+            known(&[SceneSampler::signals(&model), states.clone()].concat()),
+        );
+        simulation.watch(wires.iter().chain(&probes).chain(&unasked).map(|(name, _)| name))?;
         let probes: Vec<String> = probes
             .into_iter()
             .flat_map(|(_, columns)| columns.into_iter().take(MOST_PROBED_ELEMENTS))
@@ -65,10 +71,16 @@ impl Sampler {
         Ok(Self {
             wires: indices(&mut wires.iter().flat_map(|(_, columns)| columns)),
             probes: indices(&mut probes.iter()),
-            body: indices(&mut body.iter().flat_map(|(_, columns)| columns)),
+            states: (0..states.len())
+                .filter_map(|state| {
+                    Some((authoring::column_index(simulation, &states[state])?, state, roles[state]))
+                })
+                .collect(),
+            scene: SceneSampler::new(simulation),
             contents: Arc::new(Contents {
                 wires: wires.into_iter().map(|(name, columns)| (name, columns.len())).collect(),
                 probes,
+                states,
             }),
         })
     }
@@ -90,8 +102,16 @@ impl Sampler {
                 .join("; "),
             block: action.block().to_owned(),
         };
+        let followed = if members <= MOST_TIMELINES { 0..members } else { focus..focus + 1 };
+        let holding = |&(column, state, role): &(usize, usize, usize)| {
+            let players = followed
+                .clone()
+                .filter(move |&member| authoring::role_of(simulation.model(), member) == role);
+            players.filter(move |&member| read(column, member) > 0.0).map(move |member| (state, member))
+        };
         Sample {
             step,
+            states: self.states.iter().flat_map(holding).collect(),
             contents: self.contents.clone(),
             wires: self.wires.iter().map(|&column| read(column, focus)).collect(),
             probes: self
@@ -101,15 +121,5 @@ impl Sampler {
                 .collect(),
             events: simulation.actions().map(event).collect(),
         }
-    }
-
-    pub fn bodies(&self, simulation: &Simulation) -> Vec<Body> {
-        let Ok(columns) = <[usize; 15]>::try_from(&self.body[..]) else { return Vec::new() };
-        let body = |member| {
-            let [x, y, z, heading, gaze_x, gaze_y, gaze_z, gaze_extent, face @ .., posture] =
-                columns.map(|column| authoring::read(simulation, column, member) as f32);
-            Body { place: [x, y, z], heading, gaze: [gaze_x, gaze_y, gaze_z], gaze_extent, face, posture }
-        };
-        (0..simulation.model().members().len()).map(body).collect()
     }
 }

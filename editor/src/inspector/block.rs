@@ -1,23 +1,27 @@
 //! The fields and outputs of a block or a subsystem.
 
-use egui::{Id, RichText, Ui};
-use reflexa_runtime::blocks::{BlockType, Field, FieldKind};
+use egui::{RichText, Ui};
+use reflexa_runtime::blocks::BlockType;
 use toml_edit::{InlineTable, Item};
 
-use super::form::{About, Form, line};
+use super::form::{About, Form};
+use super::{field, rules};
 use crate::document::edit::Entry;
-use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
+use crate::document::outline::{CATALOG, Key, Outline, Part};
 use crate::document::toml::{find, keys};
-use crate::document::value;
-use crate::widgets::{hint, section, text_box};
+
+use crate::widgets::{hint, section};
 
 pub fn show(ui: &mut Ui, form: &mut Form) {
     let item = find(form.cx.outline.root(), &form.key.path()).cloned().unwrap_or_default();
-    let known: Vec<String> = match (type_of(&item), form.cx.subsystem(&form.key.name)) {
+    let known: Vec<String> = match (
+        form.cx.workspace.type_of(&form.cx.address, &form.key.name),
+        form.cx.subsystem(&form.key.name),
+    ) {
         (_, Some(used)) => subsystem(ui, form, used),
         (Some(block), _) => typed(ui, form, block),
         _ if find(&item, &["use"]).is_some() => {
-            form.text(ui, "use", "A path from this file, or a bundled diagram");
+            form.text(ui, "use", ("use", &Entry::Whole), "A path from this file, or a bundled diagram");
             return;
         }
         _ => {
@@ -39,80 +43,15 @@ pub fn show(ui: &mut Ui, form: &mut Form) {
 
 fn typed(ui: &mut Ui, form: &mut Form, block: &BlockType) -> Vec<String> {
     hint(ui, &format!("{}: {}", block.name, block.summary));
-    block.fields.iter().for_each(|declared| field(ui, form, declared));
+    rules::show(ui, form, block);
+    block.fields.iter().for_each(|declared| field::show(ui, form, declared, (declared.name, &Entry::Whole)));
     if !block.outputs.is_empty() {
         section(ui, "Outputs");
     }
-    block.outputs.iter().for_each(|output| form.signal(ui, output.name, output.name, output.doc));
+    block.outputs.iter().for_each(|output| form.signal(ui, &output.name, &output.name, output.doc));
     section(ui, "Equations");
     ui.add(egui::Label::new(RichText::new(block.equations).monospace().size(10.5).weak()).wrap());
     block.fields.iter().map(|field| field.name.to_owned()).collect()
-}
-
-fn field(ui: &mut Ui, form: &mut Form, field: &Field) {
-    let default =
-        field.default.as_ref().map_or(String::new(), |default| value::show(&value::numbers(default).into()));
-    let about = About {
-        unit: field.unit.to_owned(),
-        limits: Some((field.min, field.max)),
-        ..About::of(field.doc, &default)
-    };
-    let (name, given) = (field.name, form.given(field.name, &Entry::Whole));
-    match field.kind {
-        FieldKind::Choice(words) => form.choice(ui, name, words, field.doc),
-        FieldKind::Text => form.text(ui, name, field.doc),
-        FieldKind::Operands => {
-            let count = given.as_ref().map_or(0, |given| given.as_array().map_or(1, |items| items.len()));
-            (0..count).for_each(|index| {
-                form.value(ui, &format!("{name} {}", index + 1), (name, &Entry::Item(index)), &about, true)
-            });
-            if ui.small_button("Add another").clicked() {
-                form.set(name, &Entry::Item(count), Some(0.into()));
-            }
-        }
-        FieldKind::Values | FieldKind::Words => {
-            section(ui, name);
-            let is_words = field.kind == FieldKind::Words;
-            for key in given.as_ref().map_or(Vec::new(), |given| keys(given, &[])) {
-                let entry = Entry::Named(key.clone());
-                if !is_words {
-                    form.value(ui, &key, (name, &entry), &about, true);
-                    continue;
-                }
-                let word = form.given(name, &entry).map_or(String::new(), |word| value::show(&word));
-                line(ui, &key, "", field.doc, |ui, _| {
-                    let typed = text_box(
-                        ui,
-                        &format!("Word {key}"),
-                        Id::unique((form.key, &key)),
-                        &word,
-                        "",
-                        f32::INFINITY,
-                    );
-                    typed
-                        .into_iter()
-                        .for_each(|typed| form.set(name, &entry, (!typed.is_empty()).then(|| typed.into())));
-                });
-            }
-            if let Some(key) = text_box(
-                ui,
-                &format!("New entry of {name}"),
-                Id::unique((form.key, name)),
-                "",
-                "Type a name to add one",
-                f32::INFINITY,
-            ) {
-                form.set(name, &Entry::Named(key), Some(if is_words { "word".into() } else { 0.into() }));
-            }
-        }
-        kind => form.value(
-            ui,
-            name,
-            (name, &Entry::Whole),
-            &about,
-            matches!(kind, FieldKind::Signal | FieldKind::Rows),
-        ),
-    }
 }
 
 fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
@@ -145,7 +84,7 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
         }
     }
     section(ui, "When it runs");
-    let (enable, when) = (form.given("enable", &Entry::Whole), Entry::Named("when".to_owned()));
+    let (enable, when) = (form.given("enable", &Entry::Whole), Entry::named("when"));
     let condition = form.given("enable", &when);
     form.value(
         ui,
@@ -155,7 +94,7 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
         true,
     );
     let mut reads_zero =
-        form.given("enable", &Entry::Named("off".to_owned())).is_some_and(|off| off.as_str() == Some("zero"));
+        form.given("enable", &Entry::named("off")).is_some_and(|off| off.as_str() == Some("zero"));
     if let Some(Item::Value(condition)) = condition.or(enable)
         && ui.checkbox(&mut reads_zero, "Outputs read 0 while it is off").changed()
     {

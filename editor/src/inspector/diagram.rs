@@ -3,6 +3,7 @@
 use egui::{Id, Ui};
 
 use super::form::{About, Form, line};
+use super::grid;
 use crate::canvas::Canvas;
 use crate::context::Cx;
 use crate::document::edit::{Edit, Entry, Template};
@@ -69,6 +70,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
             line(ui, &key.name, &about.unit, &about.doc, |ui, _| {
                 _ = ui.weak(format!("{values}, from above")).on_hover_text(GIVEN_ABOVE)
             });
+            continue;
+        }
+        if grid::of_param(ui, cx, &key, &about) {
             continue;
         }
         ui.horizontal(|ui| {
@@ -142,7 +146,7 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
             "What it does between recorded values. A pulse lasts one step.",
         );
     }
-    form.text(ui, "unit", "");
+    form.text(ui, "unit", ("unit", whole), "");
     form.signal(ui, "out", "now", "The chosen member's value");
     section(ui, "Remark");
     form.prose(ui, "doc", "What it means");

@@ -123,7 +123,7 @@ impl Form<'_, '_> {
         let whole = self.key.field(self.cx.outline.root(), field)?;
         match entry {
             Entry::Whole => Some(whole.clone()),
-            Entry::Named(name) => find(whole, &[name]).cloned(),
+            Entry::Within(_) => find(whole, &entry.keys()).cloned(),
             Entry::Item(index) => {
                 whole.as_array().map_or(Some(whole.clone()).filter(|_| *index == 0), |items| {
                     items.get(*index).map(Item::from)
@@ -136,8 +136,8 @@ impl Form<'_, '_> {
         self.cx.edit(Edit::Set(Target { entry: entry.clone(), ..Target::new(self.key, field) }, value));
     }
 
-    fn id(&self, field: &str, label: &str) -> Id {
-        Id::unique((&self.cx.view.prefix, self.key, field, label))
+    pub fn id(&self, field: &str, entry: &Entry) -> Id {
+        Id::unique((&self.cx.view.prefix, self.key, field, entry))
     }
 
     /// A number, a vector or a formula, typed without quotes.
@@ -162,7 +162,7 @@ impl Form<'_, '_> {
                 ui.available_width() - if can_be_wired { 38.0 } else { 8.0 },
             );
             if let Some(typed) =
-                text_box(ui, &format!("Field {label}"), self.id(field, label), &text, &about.default, width)
+                text_box(ui, &format!("Field {label}"), self.id(field, entry), &text, &about.default, width)
             {
                 self.set(field, entry, (!typed.trim().is_empty()).then(|| value::parse(&typed)));
             }
@@ -205,20 +205,22 @@ impl Form<'_, '_> {
         }
     }
 
-    pub fn text(&mut self, ui: &mut Ui, field: &str, doc: &str) {
-        let text = self.given(field, &Entry::Whole).map_or(String::new(), |given| value::show(&given));
-        line(ui, field, "", doc, |ui, _| {
+    pub fn text(&mut self, ui: &mut Ui, label: &str, (field, entry): (&str, &Entry), doc: &str) {
+        let text = self.given(field, entry).map_or(String::new(), |given| value::show(&given));
+        line(ui, label, "", doc, |ui, _| {
             if let Some(typed) =
-                text_box(ui, &format!("Field {field}"), self.id(field, ""), &text, "", f32::INFINITY)
+                text_box(ui, &format!("Field {label}"), self.id(field, entry), &text, "", f32::INFINITY)
             {
-                self.set(field, &Entry::Whole, (!typed.is_empty()).then(|| typed.into()));
+                self.set(field, entry, (!typed.is_empty()).then(|| typed.into()));
             }
         });
     }
 
     pub fn prose(&mut self, ui: &mut Ui, field: &str, hint: &str) {
         let text = self.given(field, &Entry::Whole).map_or(String::new(), |given| value::show(&given));
-        if let Some(typed) = text_area(ui, &format!("Field {field}"), self.id(field, ""), &text, hint) {
+        if let Some(typed) =
+            text_area(ui, &format!("Field {field}"), self.id(field, &Entry::Whole), &text, hint)
+        {
             self.set(field, &Entry::Whole, (!typed.is_empty() || field == "text").then(|| typed.into()));
         }
     }

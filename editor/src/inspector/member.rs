@@ -2,9 +2,10 @@
 
 use egui::{Id, Ui};
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{self, MemberState, Param, member_name, short_name};
+use reflexa_runtime::authoring::{self, MemberState, Param, member_name, short_name, within_role};
 
 use super::form::{About, line, scrubbed};
+use super::grid::Grid;
 use crate::context::Cx;
 use crate::document::members::MemberEdit;
 use crate::document::value;
@@ -25,19 +26,19 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         }
     });
     make_set(ui, cx, model, state);
-    if authoring::params(model).next().is_none() {
+    if authoring::params_of(model, cx.focus).next().is_none() {
         return hint(
             ui,
             "Members differ by their parameters, and the diagram has none yet. Select a block, open … beside a field, and choose \"Make it a parameter\".",
         );
     }
     let mut heading = "";
-    for (path, param) in authoring::params(model) {
-        let subsystem = path.rsplit_once('/').map_or("", |(subsystem, _)| subsystem);
+    for (path, param) in authoring::params_of(model, cx.focus) {
+        let subsystem = within_role(path).rsplit_once('/').map_or("", |(subsystem, _)| subsystem);
         if std::mem::replace(&mut heading, subsystem) != subsystem {
             section(ui, subsystem);
         }
-        one(ui, cx, [path, short_name(model, path)].map(str::to_owned), param, state);
+        one(ui, cx, [within_role(path), short_name(model, path)].map(str::to_owned), param, state);
     }
 }
 
@@ -47,6 +48,13 @@ fn one(ui: &mut Ui, cx: &mut Cx, names: [String; 2], param: &Param, state: &Memb
     let limits = (param.limits.min, param.limits.max);
     let label = names[0].rsplit('/').next().unwrap_or_default();
     let mut change = None;
+    let grid = Grid {
+        name: &names[1],
+        columns: param.default.columns,
+        labels: &param.labels,
+        rows: &param.rows,
+        limits,
+    };
     line(
         ui,
         label,
@@ -60,14 +68,16 @@ fn one(ui: &mut Ui, cx: &mut Cx, names: [String; 2], param: &Param, state: &Memb
             let rounded: Vec<f64> =
                 values.iter().map(|value| format!("{value:.4e}").parse().unwrap_or(*value)).collect();
             let (id, width) = (Id::unique(("param", &names[0], cx.focus)), ui.available_width() - 38.0);
-            if let Some(typed) = text_box(
-                ui,
-                &format!("Member's {}", names[1]),
-                id,
-                &value::show(&value::numbers(&rounded).into()),
-                "",
-                width,
-            ) {
+            if !grid.suits(values.len())
+                && let Some(typed) = text_box(
+                    ui,
+                    &format!("Member's {}", names[1]),
+                    id,
+                    &value::show(&value::numbers(&rounded).into()),
+                    "",
+                    width,
+                )
+            {
                 change = Some((!typed.trim().is_empty()).then(|| value::parse(&typed)));
             }
             let of_set = value::brief_all(state.of_sets.get(param.elements()).unwrap_or_default());
@@ -82,6 +92,9 @@ fn one(ui: &mut Ui, cx: &mut Cx, names: [String; 2], param: &Param, state: &Memb
             }
         },
     );
+    if grid.suits(values.len()) {
+        change = grid.show(ui, values).map(Some).or(change);
+    }
     change
         .into_iter()
         .for_each(|value| cx.recast(0.0, |chosen| MemberEdit::Param { chosen, names: names.clone(), value }));
@@ -102,14 +115,18 @@ fn make_set(ui: &mut Ui, cx: &mut Cx, model: &Model, state: &MemberState) {
             else {
                 return;
             };
-            let changed = authoring::params(model)
-                .filter(|(path, _)| Some(*path) != authoring::seat_param(model))
+            let seat = authoring::seat_param(model, cx.focus).map(|(path, _)| path);
+            let changed = authoring::params_of(model, cx.focus)
+                .filter(|(path, _)| Some(*path) != seat)
                 .filter_map(|(path, param)| {
                     let values = state
                         .values
                         .get(param.elements())
                         .filter(|values| **values != param.default.elements[..])?;
-                    Some(([path, short_name(model, path)].map(str::to_owned), value::numbers(values)))
+                    Some((
+                        [within_role(path), short_name(model, path)].map(str::to_owned),
+                        value::rows(values, param.default.columns),
+                    ))
                 });
             let (name, values) = (name.trim().to_owned(), changed.collect());
             cx.recast(0.0, |chosen| MemberEdit::MakeSet { chosen, name, values });

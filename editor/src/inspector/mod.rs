@@ -2,9 +2,12 @@
 
 mod block;
 mod diagram;
+mod field;
 mod form;
+mod grid;
 mod inputs;
 mod member;
+mod rules;
 
 use egui::{Id, ScrollArea, Ui};
 

@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, shows_all: &mut bool) {
             .windows(2)
             .any(|pair| pair[0].values.get(param.elements()) != pair[1].values.get(param.elements()))
     };
-    let params: Vec<(&str, &Param)> = authoring::params(model)
+    let params: Vec<(&str, &Param)> = authoring::params_of(model, cx.focus)
         .filter(|(_, param)| *shows_all || states.len() == 1 || differs(param))
         .collect();
     ui.horizontal(|ui| {
@@ -62,7 +62,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, shows_all: &mut bool) {
                         76.0,
                     );
                     for (column, (_, param)) in params.iter().enumerate().filter(|(column, _)| {
-                        ui.clip_rect().expand(COLUMN_WIDTH).contains(cell(rect, *column))
+                        authoring::role_of(model, member) == authoring::role_of(model, cx.focus)
+                            && ui.clip_rect().expand(COLUMN_WIDTH).contains(cell(rect, *column))
                     }) {
                         let colour = if state.differs_from_sets(param) {
                             cx.colours.positive

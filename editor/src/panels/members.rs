@@ -137,28 +137,31 @@ fn add(cx: &mut Cx, model: &Model, stem: &str, count: usize) {
             && !authoring::has_member_or_group(model, &format!("{name}_1"))
     };
     let name = (1..).map(|number| format!("{stem}{number}")).find(is_free).unwrap_or_default();
-    let seat = authoring::seat_param(model).map(|path| {
-        let places = || {
-            cx.live
-                .present
-                .bodies
-                .iter()
-                .map(|body| body.place.map(|x| (f64::from(x) * 100.0).round() / 100.0))
-        };
-        let (left, back) = (
-            places().map(|place| place[0]).reduce(f64::min),
-            places().map(|place| place[1]).reduce(f64::max),
-        );
-        let first = value::numbers(&[
-            left.unwrap_or(0.0),
-            (back.unwrap_or(0.0) * 100.0 + 130.0).round() / 100.0,
-            places().next().map_or(0.0, |place| place[2]),
-        ]);
-        let grid = InlineTable::from_iter([("columns", (count as i64).into()), ("first", first.clone())]);
-        (
-            authoring::short_name(model, path).to_owned(),
-            if count == 1 { first } else { InlineTable::from_iter([("grid", grid)]).into() },
-        )
-    });
+    let seat = authoring::seat_param(model, cx.focus)
+        .filter(|_| authoring::role_of(model, cx.focus) == 0)
+        .map(|(path, _)| {
+            let places = || {
+                cx.live
+                    .present
+                    .scene
+                    .bodies
+                    .iter()
+                    .map(|body| body.place.map(|x| (f64::from(x) * 100.0).round() / 100.0))
+            };
+            let (left, back) = (
+                places().map(|place| place[0]).reduce(f64::min),
+                places().map(|place| place[1]).reduce(f64::max),
+            );
+            let first = value::numbers(&[
+                left.unwrap_or(0.0),
+                (back.unwrap_or(0.0) * 100.0 + 130.0).round() / 100.0,
+                places().next().map_or(0.0, |place| place[2]),
+            ]);
+            let grid = InlineTable::from_iter([("columns", (count as i64).into()), ("first", first.clone())]);
+            (
+                authoring::short_name(model, path).to_owned(),
+                if count == 1 { first } else { InlineTable::from_iter([("grid", grid)]).into() },
+            )
+        });
     cx.commands.push(Command::Recast(MemberEdit::Add { name, count, seat }, 0.0));
 }

@@ -4,8 +4,9 @@ pub mod audience;
 pub mod lists;
 pub mod members;
 pub mod palette;
-mod people;
+
 mod plot;
 pub mod scopes;
 pub mod stage;
+mod timeline;
 pub mod toolbar;

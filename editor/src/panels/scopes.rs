@@ -19,9 +19,9 @@ use crate::theme;
 use crate::widgets::{hint, named, paint_text};
 
 const MOST_OVERLAID: usize = 6;
-const LABELS: f32 = 150.0;
-const MARKS: f32 = 14.0;
-const TIMES: f32 = 16.0;
+pub(super) const LABELS: f32 = 150.0;
+pub(super) const MARKS: f32 = 14.0;
+pub(super) const TIMES: f32 = 16.0;
 /// Seconds for which a raster is kept before it is drawn anew.
 const RASTER_AGE: f64 = 0.1;
 
@@ -132,7 +132,7 @@ impl Scopes {
     }
 
     /// The wheel zooms, a drag goes back in time, and a double click shows the whole run.
-    fn steer(&mut self, ui: &Ui, response: &Response, cx: &Cx) -> Axis {
+    pub(super) fn steer(&mut self, ui: &Ui, response: &Response, cx: &Cx) -> Axis {
         let (h, now, rect) = (cx.live.step_size(), cx.live.time(), response.rect);
         let end = |scopes: &Self| scopes.end.unwrap_or(now).max(scopes.span);
         if let Some(pointer) = response.hover_pos() {
@@ -237,7 +237,7 @@ fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx:
 }
 
 /// Times, the members' names and actions, and the cursor.
-fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
+pub(super) fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
     let (h, members) = (cx.live.step_size(), overlaid(cx));
     for (time, x) in axis.ticks(h).filter(|(_, x)| *x < plots.right() - 14.0) {
         paint_text(

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{member_name, short_name};
+use super::{Address, member_name, short_name};
 use crate::Model;
 use crate::cast::assignment::{Assignment, Identity, Rule};
 use crate::export::csv::next_cell;
@@ -10,6 +10,8 @@ use crate::export::csv::next_cell;
 #[derive(Clone, Debug)]
 pub struct Casting {
     pub name: String,
+    /// Unless it plays the top one.
+    pub diagram: Option<Address>,
     pub sets: Vec<String>,
     /// Names, with values as in TOML.
     pub params: Vec<(String, String)>,
@@ -25,8 +27,11 @@ pub fn casting(model: &Model, member: usize) -> Casting {
     let text = |assignment: &Assignment| match assignment.rule {
         Rule::Normal { mean, sd } => format!("{{ normal = [{mean:?}, {sd:?}] }}"),
         Rule::Uniform { min, max } => format!("{{ uniform = [{min:?}, {max:?}] }}"),
-        _ => format!("{:?}", assignment.value(params, Identity { stream_key: 0, rank: rank as u64 }))
-            .to_lowercase(),
+        _ => format!(
+            "{:?}",
+            assignment.value(params, Identity { stream_key: 0, rank: rank as u64, role: tuning.role })
+        )
+        .to_lowercase(),
     };
     let texts: IndexMap<usize, String> = tuning.own.iter().map(|own| (own.element, text(own))).collect();
     let mut written = IndexMap::new();
@@ -45,7 +50,13 @@ pub fn casting(model: &Model, member: usize) -> Casting {
         };
     }
     let sets = tuning.sets.iter().filter_map(|&set| Some(cast.sets.0.get_index(set)?.0.clone())).collect();
-    Casting { name: member_name(model, member).to_owned(), sets, params: written.into_iter().collect() }
+    let diagram = (tuning.role > 0).then(|| model.program.roles[tuning.role].address.clone());
+    Casting {
+        name: member_name(model, member).to_owned(),
+        diagram,
+        sets,
+        params: written.into_iter().collect(),
+    }
 }
 
 /// The cast as CSV.
@@ -53,12 +64,16 @@ pub fn cast_table(model: &Model) -> Vec<u8> {
     let members: Vec<Casting> = (0..model.members().len()).map(|member| casting(model, member)).collect();
     let columns: IndexSet<&str> =
         members.iter().flat_map(|member| &member.params).map(|(name, _)| name.as_str()).collect();
-    let mut text = b"name,set".to_vec();
+    let is_mixed = members.iter().any(|member| member.diagram.is_some());
+    let mut text = if is_mixed { &b"name,set,diagram"[..] } else { b"name,set" }.to_vec();
     text.extend(columns.iter().flat_map(|column| next_cell(column)));
     for member in &members {
         text.push(b'\n');
         text.extend(&next_cell(&member.name)[1..]);
         text.extend(next_cell(&member.sets.join(" ")));
+        if is_mixed {
+            text.extend(next_cell(&member.diagram.as_ref().map_or(String::new(), Address::to_string)));
+        }
         for column in &columns {
             let value = member.params.iter().find(|(name, _)| name == column).map_or("", |(_, value)| value);
             // A negative number is no formula, and needs no guard.

@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 mod casting;
+mod definitions;
 
 use std::io::Write;
 use std::ops::Range;
@@ -12,6 +13,9 @@ pub use casting::{Casting, cast_table, casting};
 
 use crate::Model;
 pub use crate::compile::params::Param;
+pub use crate::compile::program::Placed;
+use crate::compile::roles::TOP_ALIAS;
+pub use crate::compile::roles::{prefix_for, within_role};
 pub use crate::document::names::Role;
 pub use crate::document::ports::{Between, Setting};
 pub use crate::document::{Address, Document};
@@ -21,6 +25,7 @@ pub use crate::formula::{Reference, references};
 pub use crate::realtime::pacer::Pacer;
 pub use crate::simulation::inspect::{MemberState, column_index, member_states, read};
 pub use crate::simulation::log::{Excerpt, Log, Revision};
+pub use definitions::{defined_blocks, rule_base};
 
 /// Replaces a file by a whole new one, or leaves it as it was.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
@@ -34,32 +39,60 @@ pub fn can_take_over(old: &Model, new: &Model) -> bool {
     (old.step_size(), old.seed) == (new.step_size(), new.seed)
 }
 
+/// The rank of the diagram that a member plays.
+pub fn role_of(model: &Model, member: usize) -> usize {
+    model.cast.roster.tunings.get(member).map_or(0, |tuning| tuning.role)
+}
+
+/// What starts the path of all in a path's role: nothing for the top diagram.
+pub fn role_prefix(path: &str) -> &str {
+    &path[..path.len() - within_role(path).len()]
+}
+
+pub fn prefix_of(model: &Model, member: usize) -> &str {
+    &model.program.roles[role_of(model, member)].prefix
+}
+
 pub fn params(model: &Model) -> impl Iterator<Item = (&str, &Param)> {
     model.program.params.by_path.iter().map(|(path, param)| (path.as_str(), param))
 }
 
-/// A parameter's bare name, if that means it, and else its path.
+/// Those of the diagram that a member plays.
+pub fn params_of(model: &Model, member: usize) -> impl Iterator<Item = (&str, &Param)> {
+    params(model).filter(move |(path, _)| role_prefix(path) == prefix_of(model, member))
+}
+
+/// A parameter's bare name, if that means it, and else its path in its own diagram.
 pub fn short_name<'a>(model: &Model, path: &'a str) -> &'a str {
-    let (bare, find) =
-        (path.rsplit('/').next().unwrap_or(path), |name| model.program.params.find("", name).ok());
-    if find(bare) == find(path) { bare } else { path }
+    let (bare, find) = (path.rsplit('/').next().unwrap_or(path), |name| {
+        model.program.params.find(role_prefix(path), name).ok()
+    });
+    if find(bare) == find(within_role(path)) { bare } else { within_role(path) }
 }
 
 pub fn inputs(model: &Model) -> impl Iterator<Item = &Setting> {
     model.program.inputs.list.iter().map(|(input, _)| input)
 }
 
-/// The path of the first `body` block.
-pub fn body(model: &Model) -> Option<&str> {
-    model.blocks().find(|(_, block_type)| *block_type == "body").map(|(path, _)| path)
+/// The blocks of one type, in all roles.
+pub fn blocks_of_type<'a>(model: &'a Model, name: &'a str) -> impl Iterator<Item = &'a Placed> {
+    model.program.blocks.iter().filter(move |block| block.block_type.name == name)
 }
 
-/// The parameter that is the body's place.
-pub fn seat_param(model: &Model) -> Option<&str> {
-    let place = &model.program.signals.get(&format!("{}.place", body(model)?))?.signal.elements;
-    params(model)
-        .find(|(_, param)| model.program.param_values[param.elements()] == place[..])
-        .map(|(path, _)| path)
+/// The name of a block's output, apart from any namesake in another role.
+pub fn own_signal(model: &Model, block: &Placed, port: &str) -> String {
+    format!(
+        "{}{}.{port}",
+        if block.role == 0 && model.program.roles.len() > 1 { TOP_ALIAS } else { "" },
+        block.path
+    )
+}
+
+/// The parameter that is the place of a member's first `body`.
+pub fn seat_param(model: &Model, member: usize) -> Option<(&str, &Param)> {
+    let body = blocks_of_type(model, "body").find(|body| body.role == role_of(model, member))?;
+    let place = &model.program.signals.get(&own_signal(model, body, "place"))?.signal.elements;
+    params_of(model, member).find(|(_, param)| model.program.param_values[param.elements()] == place[..])
 }
 
 pub fn signal_names(model: &Model) -> impl Iterator<Item = &str> {

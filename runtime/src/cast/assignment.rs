@@ -33,6 +33,7 @@ pub struct Identity {
     pub stream_key: u64,
     /// Its place in its group, from 0.
     pub rank: u64,
+    pub role: usize,
 }
 
 impl Assignment {
@@ -95,22 +96,26 @@ pub fn read(
     elements.zip(rules.unwrap_or_default()).map(|(element, rule)| Assignment { element, rule }).collect()
 }
 
-/// Reads `name = value`, where the name is as seen from within `prefix`.
-pub fn read_entry(params: &Params, prefix: &str, entry: &Entry, problems: &mut Problems) -> Vec<Assignment> {
+/// Reads `name = value`, where the name is as seen from within any of the prefixes.
+pub fn read_entry(
+    params: &Params,
+    prefixes: &[String],
+    entry: &Entry,
+    problems: &mut Problems,
+) -> Vec<Assignment> {
     let found =
-        params.find(prefix, &entry.key).map_err(Error::from).map_err(|error| match &entry.value.kind {
+        params.find_all(prefixes, &entry.key).map_err(Error::from).map_err(|error| match &entry.value.kind {
             // TOML reads `face.speed = 2` as a table.
             Kind::Table(inner)
                 if inner.len() == 1
-                    && params.find(prefix, &format!("{}/{}", entry.key, inner[0].key)).is_ok() =>
+                    && params.find_all(prefixes, &format!("{}/{}", entry.key, inner[0].key)).is_ok() =>
             {
                 error.with_help(format!("write \"{}/{}\", with the quotes", entry.key, inner[0].key))
             }
             _ => error,
         });
-    problems
-        .check(&entry.spot, found)
-        .map_or(Vec::new(), |elements| read(params, elements, &entry.value, problems))
+    let found = problems.check(&entry.spot, found).unwrap_or_default();
+    found.into_iter().flat_map(|elements| read(params, elements, &entry.value, problems)).collect()
 }
 
 struct RuleReader<'a> {

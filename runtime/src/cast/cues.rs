@@ -7,6 +7,7 @@ use super::roster::Roster;
 use super::tuning::Retune;
 use super::{Cast, assignment};
 use crate::compile::params::Params;
+use crate::compile::roles::within_role;
 use crate::formula::literal::{self, Limits};
 use crate::problem::{Problems, Spot};
 use crate::text::tree::Node;
@@ -56,20 +57,21 @@ impl CueReader<'_> {
         let (step, fade_steps) = (steps(at, "`at`"), steps(fade, "`fade`").unwrap_or(0));
         let params = params.map_or(&[][..], |params| params.entries("`params`", problems));
         let clear = clear.map_or(Vec::new(), |clear| clear.texts("a name to clear", problems));
+        let members =
+            members.map_or_else(|| vec![self.cast.everyone()], |members| self.members(members, problems));
+        let roles = self.cast.roles_of(&members, self.params);
         let retune = Retune {
-            members: match members {
-                Some(members) => self.members(members, problems),
-                None => vec![self.cast.everyone()],
-            },
+            members,
             sets: set.map(|set| self.cast.sets.read_names(set, problems)),
             params: params
                 .iter()
-                .flat_map(|param| assignment::read_entry(self.params, "", param, problems))
+                .flat_map(|param| assignment::read_entry(self.params, &roles, param, problems))
                 .collect(),
             clear: (clear.into_iter())
                 .filter_map(|(name, spot)| {
-                    problems.check(spot, self.params.find("", name).map_err(Error::from))
+                    problems.check(spot, self.params.find_all(&roles, name).map_err(Error::from))
                 })
+                .flatten()
                 .flatten()
                 .collect(),
             fade_steps,
@@ -114,7 +116,7 @@ pub fn masked_values(
     let mut masked = BTreeMap::new();
     retune.apply(tunings, |member, _, new| {
         for element in new.masked(cast).filter(|&element| retune.sets.is_some() && !retune.names(element)) {
-            masked.entry(params.owner(element).0).or_insert((member, element));
+            masked.entry(within_role(params.owner(element).0)).or_insert((member, element));
         }
     });
     let describe = |(path, (member, element)): (&str, (usize, usize))| {

@@ -4,37 +4,30 @@ pub mod assignment;
 pub mod cues;
 pub mod roster;
 mod sets;
+pub mod source;
 mod table;
 pub mod tuning;
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+
 use std::sync::Arc;
 
 use assignment::{Assignment, Identity};
 use cues::{Cue, CueReader};
 use reflexa_blocks::engine::stream;
-use roster::Roster;
+use roster::{Roles, Roster};
 use sets::Sets;
+use source::{CastFile, Casting};
 use tuning::Tuning;
 
 use crate::Error;
 use crate::compile::flat::{Flat, TOP};
-use crate::document::diagram::{Audience, parse_versioned};
-use crate::document::{Address, Document};
+use crate::compile::params::Params;
+use crate::document::Address;
+use crate::document::diagram::Audience;
 use crate::problem::{Problems, Spot};
-use crate::text::table::Table;
-use crate::text::tree;
 
-/// How a run's audience differs from the diagram's own.
-#[derive(Clone, Debug, Default)]
-pub struct Casting {
-    pub file: Option<PathBuf>,
-    pub count: Option<usize>,
-    pub sets: Vec<String>,
-    /// Names, with values as in TOML.
-    pub params: Vec<(String, String)>,
-}
+use crate::text::tree;
 
 #[derive(Clone, Default)]
 pub struct Cast {
@@ -45,32 +38,12 @@ pub struct Cast {
     pub cues: Vec<Cue>,
 }
 
-enum CastFile {
-    Toml(Audience),
-    Table(Table),
-}
-
-fn open(path: &Path, problems: &mut Problems) -> Option<CastFile> {
-    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-        return problems.check(None, Table::read(path, "name")).map(CastFile::Table);
-    }
-    let document = problems.check(None, Document::open(&Address::File(path.to_owned())))?;
-    let root = parse_versioned(&Spot::whole(path.display().to_string(), document.text), problems)?;
-    let [_, _, _, sets, members, cues] =
-        root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues"], problems);
-    Some(CastFile::Toml(Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() }))
-}
-
 impl Cast {
-    pub fn read(flat: &Flat, casting: &Casting, h: f64, problems: &mut Problems) -> Self {
-        let (params, own) = (&flat.params, &flat.scopes[TOP].file.diagram.audience);
-        let file = casting.file.as_deref().and_then(|path| open(path, problems));
-        let given = match &file {
-            Some(CastFile::Toml(audience)) => audience,
-            _ => &Audience::default(),
-        };
+    pub fn read(flat: &Flat, casting: &Casting, file: &CastFile, h: f64, problems: &mut Problems) -> Self {
+        let (params, top) = (&flat.params, &flat.scopes[TOP].file);
+        let (own, given) = (&top.diagram.audience, &file.audience);
         let mut sets = Sets::of_diagram(flat, problems);
-        given.sets.iter().for_each(|table| sets.read(table, params, "", problems));
+        given.sets.iter().for_each(|table| sets.read(table, params, None, problems));
 
         // From the diagram's own members to those who take their place.
         let mut rosters = vec![Roster::default()];
@@ -79,17 +52,14 @@ impl Cast {
             rosters.extend((roster.len() > 0).then_some(roster));
             rosters.len() - 1
         };
-        let mut read_members = |audience: &Audience| {
-            replace(
-                audience
-                    .members
-                    .as_ref()
-                    .map_or(Roster::default(), |table| Roster::read(table, &sets, params, problems)),
-            )
+        let mut read_members = |audience: &Audience, from: &Address| {
+            let read = |table| Roster::read(table, &sets, params, &mut Roles::new(flat, from), problems);
+            replace(audience.members.as_ref().map_or(Roster::default(), read))
         };
-        let (of_diagram, of_file) = (read_members(own), read_members(given));
-        if let Some(CastFile::Table(table)) = &file {
-            replace(table::read(table, &sets, params, problems));
+        let (of_diagram, of_file) =
+            (read_members(own, &top.address), read_members(given, &casting.address()));
+        if let Some(table) = &file.table {
+            replace(table::read(table, &sets, params, &mut Roles::new(flat, &casting.address()), problems));
         }
         if let Some(count) = casting.count {
             let mut roster = Roster::default();
@@ -116,17 +86,33 @@ impl Cast {
         0..self.roster.len()
     }
 
+    /// The prefixes of the roles that some members play.
+    pub fn roles_of(&self, members: &[Range<usize>], params: &Params) -> Vec<String> {
+        let plays = |role: usize| {
+            members
+                .iter()
+                .flat_map(|members| &self.roster.tunings[members.clone()])
+                .any(|tuning| tuning.role == role)
+        };
+        let played: Vec<String> = (0..params.roles.len())
+            .filter(|&role| plays(role))
+            .map(|role| params.roles[role].clone())
+            .collect();
+        if played.is_empty() { params.roles.clone() } else { played }
+    }
+
     pub fn identities(&self, seed: u64) -> Vec<Identity> {
         let identity = |(member, name): (usize, &str)| Identity {
             stream_key: stream::key(seed, name),
             rank: self.roster.group_of(member).map_or(0, |(_, group)| member - group.start) as u64,
+            role: self.roster.tunings[member].role,
         };
         self.roster.names.iter().map(|name| &**name).enumerate().map(identity).collect()
     }
 }
 
 fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Problems) -> Vec<Assignment> {
-    let (params, inputs) = (&flat.params, &flat.scopes[TOP].file.diagram.inputs);
+    let (params, inputs) = (&flat.params, &flat.inputs);
     let mut conditions = Vec::new();
     for name in &casting.sets {
         if let Some(set) = problems.check(&Spot::whole("--set", name), sets.find(name)) {
@@ -137,7 +123,7 @@ fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Proble
         let flag = Spot::whole("--param", format!("{name}={value}"));
         let elements = problems.check(
             &flag.at(0..name.len()),
-            params.find("", name).map_err(|missing| {
+            params.find_all(&params.roles, name).map_err(|missing| {
                 let is_input = inputs.iter().any(|input| input.name == *name);
                 if is_input {
                     Error::from(missing).with_help(format!("`{name}` is an input; give it with --inputs"))
@@ -148,7 +134,9 @@ fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Proble
         );
         let node = tree::parse_value(&flag.at(name.len() + 1..flag.span.end), problems);
         if let (Some(elements), Some(node)) = (elements, node) {
-            conditions.extend(assignment::read(params, elements, &node, problems));
+            conditions.extend(
+                elements.into_iter().flat_map(|elements| assignment::read(params, elements, &node, problems)),
+            );
         }
     }
     conditions

@@ -1,5 +1,6 @@
 //! Who is in the audience.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::assignment;
 use super::sets::Sets;
 use super::tuning::Tuning;
+use crate::compile::flat::Flat;
 use crate::compile::params::Params;
+use crate::compile::roles::{self, Role};
+use crate::document::Address;
 use crate::problem::Problems;
 use crate::suggest::suggestion;
 use crate::text::tree::Node;
@@ -21,6 +25,27 @@ pub struct Roster {
     pub groups: IndexMap<String, Range<usize>>,
     /// Each member's tuning at the start.
     pub tunings: Vec<Arc<Tuning>>,
+}
+
+/// Finds the role for what a member gives as `diagram`.
+pub struct Roles<'a> {
+    all: &'a [Role],
+    from: &'a Address,
+    known: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Roles<'a> {
+    pub fn new(flat: &'a Flat, from: &'a Address) -> Self {
+        Self { all: &flat.roles, from, known: HashMap::from([(String::new(), Some(0))]) }
+    }
+
+    /// `None` if the diagram could not be read, which has had its error.
+    pub fn find(&mut self, diagram: &str) -> Option<usize> {
+        *self
+            .known
+            .entry(diagram.to_owned())
+            .or_insert_with(|| roles::find(self.all, &self.from.follow(diagram)))
+    }
 }
 
 impl Roster {
@@ -85,12 +110,18 @@ impl Roster {
     }
 
     /// Reads a `members` table.
-    pub fn read(table: &Node, sets: &Sets, params: &Params, problems: &mut Problems) -> Self {
+    pub fn read(
+        table: &Node,
+        sets: &Sets,
+        params: &Params,
+        roles: &mut Roles,
+        problems: &mut Problems,
+    ) -> Self {
         let mut roster = Self::default();
         for entry in table.entries("`members`", problems) {
             let what = format!("member `{}`", entry.key);
             let misplaced = |key: &str| {
-                !matches!(key, "set" | "params" | "count" | "doc") && params.find("", key).is_ok()
+                !matches!(key, "set" | "params" | "count" | "diagram" | "doc") && params.find("", key).is_ok()
             };
             if let Some(param) =
                 entry.value.entries(&what, problems).iter().find(|param| misplaced(&param.key))
@@ -100,13 +131,20 @@ impl Roster {
                     .error(&param.spot, message)
                     .help(format!("write `params = {{ {} = ... }}`", param.key));
             }
-            let [set, own, count, _] = entry.value.keys(&what, ["set", "params", "count", "doc"], problems);
+            let [set, own, count, diagram, _] =
+                entry.value.keys(&what, ["set", "params", "count", "diagram", "doc"], problems);
+            let role = diagram.map_or(Some(0), |diagram| roles.find(diagram.text("`diagram`", problems)?));
+            let (set, own, role) =
+                (set.filter(|_| role.is_some()), own.filter(|_| role.is_some()), role.unwrap_or(0));
             let own = own.map_or(&[][..], |own| own.entries("`params`", problems));
             let tuning = Arc::new(Tuning {
+                role,
                 sets: set.map_or(Vec::new(), |set| sets.read_names(set, problems)),
                 own: own
                     .iter()
-                    .flat_map(|param| assignment::read_entry(params, "", param, problems))
+                    .flat_map(|param| {
+                        assignment::read_entry(params, &params.roles[role..=role], param, problems)
+                    })
                     .collect(),
                 ..Tuning::default()
             });

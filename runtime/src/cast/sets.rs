@@ -26,20 +26,27 @@ impl Sets {
         let mut sets = Self::default();
         for scope in flat.scopes.iter().rev() {
             if let Some(table) = &scope.file.diagram.audience.sets {
-                sets.read(table, &flat.params, &scope.prefix, problems);
+                sets.read(
+                    table,
+                    &flat.params,
+                    Some(&scope.prefix).filter(|prefix| !prefix.is_empty()),
+                    problems,
+                );
             }
         }
         sets
     }
 
-    pub fn read(&mut self, table: &Node, params: &Params, prefix: &str, problems: &mut Problems) {
+    /// Without a prefix, a name means its parameter in every role.
+    pub fn read(&mut self, table: &Node, params: &Params, prefix: Option<&String>, problems: &mut Problems) {
+        let prefixes = prefix.map_or(&params.roles[..], std::slice::from_ref);
         for entry in table.entries("`sets`", problems) {
             let set = self.0.entry(entry.key.clone()).or_default();
             for value in entry.value.entries(&format!("set `{}`", entry.key), problems) {
-                match params.find(prefix, &value.key) {
+                match params.find_all(prefixes, &value.key) {
                     _ if value.key == "doc" => _ = value.value.text("`doc`", problems),
-                    Err(NotSettable::Wired(error)) if !prefix.is_empty() => set.unusable = Some(error),
-                    _ => set.assignments.extend(assignment::read_entry(params, prefix, value, problems)),
+                    Err(NotSettable::Wired(error)) if prefix.is_some() => set.unusable = Some(error),
+                    _ => set.assignments.extend(assignment::read_entry(params, prefixes, value, problems)),
                 }
             }
         }

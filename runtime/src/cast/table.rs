@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::assignment::{self, Assignment};
-use super::roster::Roster;
+use super::roster::{Roles, Roster};
 use super::sets::Sets;
 use super::tuning::Tuning;
 use crate::Error;
@@ -13,19 +13,38 @@ use crate::problem::{Problems, Spot};
 use crate::text::table::{Row, Table};
 use crate::text::tree;
 
-pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems) -> Roster {
-    let find = |name: &str| params.find("", name).map_err(Error::from);
-    let ([name, set], mut columns) = table.columns(["name", "set"], params.names(), find, problems);
+pub fn read(
+    table: &Table,
+    sets: &Sets,
+    params: &Params,
+    roles: &mut Roles,
+    problems: &mut Problems,
+) -> Roster {
+    // The elements that a column means in each role.
+    let find = |name: &str| {
+        params.find_all(&params.roles, name)?;
+        Ok(Vec::from_iter(params.roles.iter().map(|role| params.find(role, name).ok())))
+    };
+    let ([name, set, diagram], mut columns) =
+        table.columns(["name", "set", "diagram"], params.names(), find, problems);
     // An element wins over its whole vector.
-    columns.sort_by_key(|(_, elements)| std::cmp::Reverse(elements.len()));
+    columns.sort_by_key(|(_, elements)| std::cmp::Reverse(elements.iter().flatten().map(Range::len).max()));
     let (mut roster, errors) = (Roster::default(), problems.errors());
     table.for_each_row(problems, |row, problems| {
-        let mut tuning = Tuning::default();
+        let Some(role) = diagram.map_or(Some(0), |column| roles.find(row.text(column))) else { return };
+        let mut tuning = Tuning { role, ..Tuning::default() };
         if let Some(set) = set {
             tuning.sets = row.check(set, find_sets(row.text(set), sets), problems).unwrap_or_default();
         }
         for (column, elements) in columns.iter().filter(|(column, _)| !row.text(*column).is_empty()) {
-            let assignments = read_cell(row, *column, elements.clone(), params);
+            let lacking = || {
+                Error::new("this member's diagram has no such parameter")
+                    .with_help("leave the cell empty".to_owned())
+            };
+            let assignments = elements[role]
+                .clone()
+                .ok_or_else(lacking)
+                .and_then(|elements| read_cell(row, *column, elements, params));
             tuning.own.extend(row.check(*column, assignments, problems).unwrap_or_default());
         }
         let name = name.unwrap_or(0);
@@ -36,7 +55,7 @@ pub fn read(table: &Table, sets: &Sets, params: &Params, problems: &mut Problems
         }
         row.check(name, roster.add(row.text(name), Arc::new(tuning)), problems);
     });
-    if roster.len() == 0 && problems.errors() == errors {
+    if roster.len() == 0 && problems.errors() == errors && (errors == 0 || diagram.is_none()) {
         problems
             .error(&table.header().spot(0), "the cast has no members")
             .help("add a row for each".to_owned());

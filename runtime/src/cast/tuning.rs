@@ -9,6 +9,8 @@ use crate::compile::params::Params;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tuning {
+    /// The diagram that the member plays.
+    pub role: usize,
     pub sets: Vec<usize>,
     pub own: Vec<Assignment>,
     /// From cues and live changes.

@@ -2,52 +2,132 @@
 
 use std::sync::Arc;
 
-use reflexa_blocks::engine::args::Arg;
-use reflexa_blocks::{BlockType, Field, FieldKind};
+use reflexa_blocks::engine::args::{Arg, Record};
+use reflexa_blocks::{Field, FieldKind};
 
-use super::flat::{NodeKind, Wire, WireId};
+use super::flat::{Wire, WireId};
+use super::include::Files;
+use crate::document::Address;
 use crate::formula::Expr;
 use crate::formula::literal::{self, Limits};
 use crate::limits;
 use crate::problem::{Problems, Spot};
 use crate::text::tree::{Entry, Kind, Node};
 
-/// Reads a block's fields, adding its expressions to `wires`.
-pub fn read_block(
-    block: &Entry,
-    block_type: &Arc<BlockType>,
-    wires: &mut Vec<Wire>,
-    problems: &mut Problems,
-) -> NodeKind {
-    let is_given = |field: &&Field| block.value.get(field.name).is_some();
-    let mut misspelt = 0;
-    for entry in block.value.entries("a block", problems) {
-        if !matches!(entry.key.as_str(), "type" | "doc")
-            && block_type.fields.iter().all(|field| field.name != entry.key)
-        {
+/// Reads the fields of one block, adding its expressions to `wires`.
+pub struct TableReader<'a, 'f> {
+    pub block: &'a str,
+    pub type_name: &'a str,
+    /// The diagram, from which files are found.
+    pub address: &'a Address,
+    pub files: &'a mut Files<'f>,
+    /// The file that a field has named.
+    pub file: Option<Spot>,
+    pub wires: &'a mut Vec<Wire>,
+    pub problems: &'a mut Problems,
+}
+
+/// Names a field in an error, as in "block `a`, field `states.idle.outputs`".
+pub fn describe(block: &str, within: &[String], field: &str) -> String {
+    let step = |key: &String| {
+        if key.starts_with(|c: char| c.is_ascii_digit()) { format!("[{key}]") } else { format!(".{key}") }
+    };
+    let path = format!("{}.{field}", within.iter().map(step).collect::<String>());
+    format!("block `{block}`, field `{}`", &path[1..])
+}
+
+impl TableReader<'_, '_> {
+    /// `spot` stands for the table as a whole.
+    pub fn record(
+        &mut self,
+        table: &Node,
+        spot: &Spot,
+        fields: &[Field],
+        path: Vec<String>,
+    ) -> Record<WireId> {
+        let what = match path.split_last() {
+            Some((last, within)) if last.starts_with(|c: char| c.is_ascii_digit()) => {
+                format!(
+                    "{}, entry {last},",
+                    describe(self.block, &within[..within.len() - 1], &within[within.len() - 1])
+                )
+            }
+            Some((last, within)) => format!("{},", describe(self.block, within, last)),
+            None => format!("block `{}` ({})", self.block, self.type_name),
+        };
+        let is_known = |key: &str| {
+            key == "doc" || key == "type" && path.is_empty() || fields.iter().any(|field| field.name == key)
+        };
+        let mut misspelt = 0;
+        for entry in table.entries(&what, self.problems).iter().filter(|entry| !is_known(&entry.key)) {
             misspelt += 1;
-            let message = format!("block `{}` ({}) has no field `{}`", block.key, block_type.name, entry.key);
-            let draft = problems.error(&entry.spot, message);
+            let draft = self.problems.error(&entry.spot, format!("{what} has no field `{}`", entry.key));
             match entry.key.as_str() {
                 "enable" | "every" => draft.help("only a subsystem has it; put the block in one".to_owned()),
-                typed => draft.suggest(typed, block_type.fields.iter().map(|field| field.name)),
+                typed => draft.suggest(typed, fields.iter().map(|field| field.name)),
             }
         }
+        // A misspelt field has had its error, and is not also missing.
+        for field in fields
+            .iter()
+            .filter(|field| field.required && table.is_table() && table.get(field.name).is_none())
+            .skip(misspelt)
+        {
+            self.problems
+                .error(spot, format!("{what} needs the field `{}`", field.name))
+                .help(format!("add `{} = ...`: {}", field.name, field.doc));
+        }
+        let mut args = Vec::new();
+        for field in fields {
+            let given = table.get(field.name).and_then(|node| self.given(field, node, &path));
+            args.push((field.name, given.unwrap_or_else(|| self.field(field, &path).default(spot))));
+        }
+        Record { path, args }
     }
-    // A misspelt field has had its error, and is not also missing.
-    for field in block_type.fields.iter().filter(|field| field.required && !is_given(field)).skip(misspelt) {
-        let message = format!("block `{}` ({}) needs the field `{}`", block.key, block_type.name, field.name);
-        problems.error(&block.spot, message).help(format!("add `{} = ...`: {}", field.name, field.doc));
+
+    fn field<'r>(&'r mut self, field: &'r Field, within: &[String]) -> FieldReader<'r> {
+        FieldReader {
+            field,
+            what: describe(self.block, within, field.name),
+            wires: self.wires,
+            problems: self.problems,
+        }
     }
-    let (mut args, mut spots) = (Vec::new(), Vec::new());
-    for field in &block_type.fields {
-        let what = format!("block `{}`, field `{}`", block.key, field.name);
-        let mut reader = FieldReader { field, what, wires, problems };
-        let node = block.value.get(field.name);
-        args.push(node.and_then(|node| reader.given(node)).unwrap_or_else(|| reader.default(&block.spot)));
-        spots.push(node.map_or(&block.spot, |node| &node.spot).clone());
+
+    fn given(&mut self, field: &Field, node: &Node, within: &[String]) -> Option<Arg<WireId>> {
+        let what = describe(self.block, within, field.name);
+        let tables: Vec<(String, &Spot, &Node)> = match field.kind {
+            FieldKind::File => {
+                let address = self.address.follow(node.text(&what, self.problems)?);
+                let (file, text) = self.files.open(&address, &node.spot, self.problems)?;
+                self.file = Some(file);
+                return Some(Arg::File(text));
+            }
+            FieldKind::Records => node
+                .entries(&what, self.problems)
+                .iter()
+                .map(|entry| (entry.key.clone(), &entry.spot, &entry.value))
+                .collect(),
+            FieldKind::Sequence => node
+                .items()
+                .iter()
+                .zip(0..)
+                .map(|(item, index)| (index.to_string(), &item.spot, item))
+                .collect(),
+            _ => return self.field(field, within).given(node),
+        };
+        if tables.len() > limits::TABLES {
+            self.problems.error(
+                &node.spot,
+                format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
+            );
+            return None;
+        }
+        let read = |(key, spot, table)| {
+            self.record(table, spot, &field.entries, [within, &[field.name.to_owned(), key]].concat())
+        };
+        Some(Arg::Records(tables.into_iter().map(read).collect()))
     }
-    NodeKind::Block { block_type: block_type.clone(), args, spots }
 }
 
 struct FieldReader<'a> {
@@ -88,6 +168,13 @@ impl FieldReader<'_> {
                 let wires: Vec<Option<WireId>> = node.items().iter().map(|item| self.wire(item)).collect();
                 Arg::List(wires.into_iter().collect::<Option<_>>()?)
             }
+            FieldKind::Values if node.entries(&what, self.problems).len() > limits::TABLES => {
+                self.problems.error(
+                    &node.spot,
+                    format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
+                );
+                return None;
+            }
             FieldKind::Values => {
                 let entries = node.entries(&what, self.problems).iter();
                 Arg::Values(
@@ -103,6 +190,9 @@ impl FieldReader<'_> {
             }
             FieldKind::Choice(words) => Arg::Text(node.choice(&what, words, self.problems)?.to_owned()),
             FieldKind::Text => Arg::Text(node.text(&what, self.problems)?.to_owned()),
+            FieldKind::Names => Arg::Names(
+                node.texts(&what, self.problems).into_iter().map(|(name, _)| name.to_owned()).collect(),
+            ),
             FieldKind::Points => Arg::Points(self.points(node)?),
             FieldKind::Count => {
                 let count = node.whole_number(&what, 1, self.problems)? as f64;

@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use reflexa_blocks::BlockType;
-use reflexa_blocks::engine::args::Arg;
 
+use super::block::Block;
 use super::include::Included;
 use super::params::Params;
+use super::roles::Role;
+use crate::document::ports::Setting;
 use crate::formula::Expr;
 use crate::formula::literal::{Limits, Literal};
 use crate::problem::Spot;
@@ -26,6 +27,11 @@ pub struct Flat {
     /// Each comes after its parent.
     pub scopes: Vec<Scope>,
     pub params: Params,
+    /// Those of all roles, each name once.
+    pub inputs: Vec<Setting>,
+    pub roles: Vec<Role>,
+    /// For each role, its outermost scope.
+    pub tops: Vec<ScopeId>,
 }
 
 /// One use of a diagram: the top one, or a subsystem.
@@ -35,6 +41,7 @@ pub struct Scope {
     pub file: Rc<Included>,
     pub names: IndexMap<String, Named>,
     pub outputs: IndexMap<String, NodeId>,
+    pub role: usize,
     /// The nearest `every` around its blocks.
     pub pace: Option<NodeId>,
     /// The nearest `enable` or `every` around its blocks.
@@ -60,7 +67,7 @@ pub struct Node {
 
 pub enum NodeKind {
     Param(usize),
-    /// An input of the top diagram, by its rank.
+    /// An input of the run, by its rank.
     Input(usize),
     /// A subsystem's input that nothing is wired to.
     Fixed(Literal),
@@ -69,11 +76,9 @@ pub enum NodeKind {
         spread: usize,
         columns: Option<usize>,
     },
-    Block {
-        block_type: Arc<BlockType>,
-        args: Vec<Arg<WireId>>,
-        spots: Vec<Spot>,
-    },
+    Block(Block),
+    /// The gate of a whole diagram, in a mixed cast.
+    Role(usize),
     /// A subsystem's `every`. Gives its step size, its step number, and whether a step is due.
     Pace,
     /// Gives whether a subsystem runs in this step, and whether it is enabled.
@@ -125,7 +130,7 @@ impl Node {
 
     pub fn output_count(&self) -> usize {
         match &self.kind {
-            NodeKind::Block { block_type, .. } => block_type.outputs.len(),
+            NodeKind::Block(block) => block.block_type.outputs.len(),
             NodeKind::Pace => 3,
             NodeKind::Gate { .. } => 2,
             _ => 1,

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, Wire};
+use super::block::BlockReader;
+use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, TOP, Wire};
 use super::include::Included;
-use super::{Catalog, fields, names};
+use super::names;
+use super::roles::Role;
 use crate::document::ports::Setting;
 use crate::formula::literal::{self, Limits};
 use crate::formula::{Expr, too_many_values};
@@ -14,10 +16,21 @@ use crate::limits;
 use crate::problem::{Problems, Spot};
 use crate::text::tree::{self, Entry};
 
-/// `None` if the diagram is too large.
-pub fn flatten(top: &Rc<Included>, catalog: &Catalog, problems: &mut Problems) -> Option<Flat> {
-    let mut flattener = Flattener { flat: Flat::default(), catalog, problems };
-    flattener.scope(top, None);
+/// `diagrams` has one for each role. `None` if they are too large.
+pub fn flatten(
+    roles: Vec<Role>,
+    diagrams: &[Rc<Included>],
+    blocks: BlockReader,
+    problems: &mut Problems,
+) -> Option<Flat> {
+    let (mut flat, top) = (Flat::default(), &diagrams[0]);
+    flat.params.roles = roles.iter().map(|role| role.prefix.clone()).collect();
+    flat.roles = roles;
+    let mut flattener = Flattener { flat, blocks, input_nodes: Vec::new(), problems };
+    for diagram in diagrams {
+        flattener.flat.tops.push(flattener.flat.scopes.len());
+        flattener.scope(diagram, None);
+    }
     if flattener.is_too_large() {
         flattener.problems.error(None, format!("{}: {}", top.address, too_many_values()));
         return None;
@@ -27,10 +40,12 @@ pub fn flatten(top: &Rc<Included>, catalog: &Catalog, problems: &mut Problems) -
     Some(flat)
 }
 
-struct Flattener<'a> {
+struct Flattener<'a, 'f, 'p> {
     flat: Flat,
-    catalog: &'a Catalog,
-    problems: &'a mut Problems,
+    blocks: BlockReader<'a, 'f>,
+    /// One for each of the run's inputs.
+    input_nodes: Vec<NodeId>,
+    problems: &'p mut Problems,
 }
 
 /// The block through which a parent uses a diagram.
@@ -40,7 +55,7 @@ struct Use<'a> {
     block: &'a Entry,
 }
 
-impl Flattener<'_> {
+impl Flattener<'_, '_, '_> {
     fn is_too_large(&self) -> bool {
         self.flat.nodes.len() + self.flat.params.defaults.len() > limits::VALUES
     }
@@ -71,12 +86,14 @@ impl Flattener<'_> {
     fn scope(&mut self, file: &Rc<Included>, used: Option<Use>) -> ScopeId {
         let id = self.flat.scopes.len();
         let parent = used.map(|used| &self.flat.scopes[used.parent]);
-        let prefix = parent
-            .zip(used)
-            .map_or(String::new(), |(parent, used)| format!("{}{}/", parent.prefix, used.block.key));
+        let role = self.flat.tops.len() - 1;
+        let prefix = parent.zip(used).map_or(self.flat.roles[role].prefix.clone(), |(parent, used)| {
+            format!("{}{}/", parent.prefix, used.block.key)
+        });
         self.flat.scopes.push(Scope {
             prefix: prefix.clone(),
             file: file.clone(),
+            role,
             names: IndexMap::new(),
             outputs: IndexMap::new(),
             pace: parent.and_then(|parent| parent.pace),
@@ -85,24 +102,31 @@ impl Flattener<'_> {
         if self.is_too_large() {
             return id;
         }
+        if used.is_none() && self.flat.roles.len() > 1 {
+            let spot = Spot::whole(file.address.to_string(), "");
+            self.flat.scopes[id].gate =
+                Some(self.node(id, prefix.clone(), &spot, |_| Some(NodeKind::Role(role))));
+        }
         let (gate, zero_when_off) = used.map_or((None, false), |used| self.controls(id, used));
         let mut names = IndexMap::new();
         for param in &file.diagram.params {
             names.insert(param.name.clone(), Named::Node(self.param(id, param, used)));
         }
-        for (rank, input) in file.diagram.inputs.iter().enumerate() {
-            names.insert(input.name.clone(), Named::Node(self.input(id, rank, input, used)));
+        for input in &file.diagram.inputs {
+            names.insert(input.name.clone(), Named::Node(self.input(id, input, used)));
         }
-        for (block, subsystem) in file.diagram.blocks.iter().zip(&file.subsystems) {
+        for (rank, (block, subsystem)) in file.diagram.blocks.iter().zip(&file.subsystems).enumerate() {
             block.value.get("doc").and_then(|doc| doc.text("`doc`", self.problems));
             let named = match subsystem {
                 Some(subsystem) => {
                     self.check_subsystem_keys(block, subsystem);
                     Named::Subsystem(self.scope(subsystem, Some(Use { parent: id, block })))
                 }
-                None => Named::Node(
-                    self.node(id, format!("{prefix}{}", block.key), &block.spot, |this| this.block(block)),
-                ),
+                None => Named::Node(self.node(id, format!("{prefix}{}", block.key), &block.spot, |this| {
+                    this.blocks
+                        .read((rank, block), &file.address, &mut this.flat.wires, this.problems)
+                        .map(NodeKind::Block)
+                })),
             };
             names.insert(block.key.clone(), named);
         }
@@ -120,29 +144,6 @@ impl Flattener<'_> {
             self.flat.scopes[id].outputs.insert(output.name.clone(), node);
         }
         id
-    }
-
-    fn block(&mut self, block: &Entry) -> Option<NodeKind> {
-        let what = format!("block `{}`", block.key);
-        if !block.value.is_table() {
-            return block.value.mismatch(&what, "a table with a `type`", self.problems);
-        } else if block.value.get("use").is_some() {
-            // Its file could not be read, which has had its error.
-            return None;
-        }
-        let Some(typed) = block.value.get("type") else {
-            let help = "add `type = \"...\"` (`reflexa blocks` lists them), or `use = \"file.toml\"` for a subsystem";
-            self.problems.error(&block.spot, format!("{what} has no `type`")).help(help.to_owned());
-            return None;
-        };
-        let name = typed.text("`type`", self.problems)?;
-        let Some(block_type) = self.catalog.get(name) else {
-            self.problems
-                .error(&typed.spot, format!("{what}: there is no type `{name}`"))
-                .suggest(name, self.catalog.keys());
-            return None;
-        };
-        Some(fields::read_block(block, block_type, &mut self.flat.wires, self.problems))
     }
 
     fn check_subsystem_keys(&mut self, block: &Entry, subsystem: &Included) {
@@ -232,16 +233,38 @@ impl Flattener<'_> {
         }
         // One that could not be read is still listed, so that what sets it meets no second error.
         let listed = default.clone().unwrap_or(vec![f64::NAN].into());
-        let index = self.flat.params.add(&path, listed, param.limits, &param.unit, &param.doc);
+        let index = self.flat.params.add(&path, listed, param);
         self.node(scope, path, &param.spot, |_| default.map(|_| NodeKind::Param(index)))
     }
 
-    fn input(&mut self, scope: ScopeId, rank: usize, input: &Setting, used: Option<Use>) -> NodeId {
+    /// The diagrams of a mixed cast share the inputs that have one name.
+    fn input_of_run(&mut self, scope: ScopeId, input: &Setting) -> NodeId {
+        let rank = self.flat.inputs.len();
+        let earlier = if scope == TOP { &[] } else { &self.flat.inputs[..] };
+        if let Some(known) = earlier.iter().position(|known| known.name == input.name) {
+            let first = &self.flat.inputs[known];
+            if (&first.default, first.between) != (&input.default, input.between) {
+                let message = format!(
+                    "the input `{}` is declared otherwise in {}, which counts",
+                    input.name, first.spot.source.name
+                );
+                self.problems
+                    .warning(&input.spot, message)
+                    .help("a cast's diagrams share their inputs by name".to_owned());
+            }
+            return self.input_nodes[known];
+        }
+        self.flat.inputs.push(input.clone());
+        let node = self.node(scope, input.name.clone(), &input.spot, |_| {
+            input.default.as_ref().map(|_| NodeKind::Input(rank))
+        });
+        self.input_nodes.push(node);
+        node
+    }
+
+    fn input(&mut self, scope: ScopeId, input: &Setting, used: Option<Use>) -> NodeId {
         let path = format!("{}{}", self.flat.scopes[scope].prefix, input.name);
-        let Some(Use { parent, block }) = used else {
-            return self
-                .node(scope, path, &input.spot, |_| input.default.as_ref().map(|_| NodeKind::Input(rank)));
-        };
+        let Some(Use { parent, block }) = used else { return self.input_of_run(scope, input) };
         match block.value.get(&input.name) {
             Some(given) => self.node(parent, path, &given.spot, |this| {
                 this.wire(given, format!("block `{}`, field `{}`", block.key, input.name), input.limits)?;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::document::diagram::Diagram;
 use crate::document::{Address, Document};
@@ -24,20 +25,63 @@ struct Size {
     depth: usize,
 }
 
-struct Includer<'a> {
+/// The files that blocks name, each read once.
+pub struct Files<'a> {
+    /// They stand in for the files at their addresses.
     texts: &'a HashMap<Address, String>,
+    known: HashMap<Address, (Spot, Arc<str>)>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(texts: &'a HashMap<Address, String>) -> Self {
+        Self { texts, known: HashMap::new() }
+    }
+
+    fn read(
+        &self,
+        address: &Address,
+        identity: &Address,
+        named_at: Option<&Spot>,
+        problems: &mut Problems,
+    ) -> Option<Spot> {
+        let name = address.to_string();
+        let text = match self.texts.get(identity) {
+            Some(text) => text::check_size(&name, text.len()).map(|()| text.clone()),
+            None => Document::open(address).map(|document| document.text),
+        };
+        Some(Spot::whole(name, problems.check(named_at, text)?))
+    }
+
+    pub fn open(
+        &mut self,
+        address: &Address,
+        named_at: &Spot,
+        problems: &mut Problems,
+    ) -> Option<(Spot, Arc<str>)> {
+        let identity = address.identity();
+        let file = self.known.get(&identity).cloned().or_else(|| {
+            let file = self.read(address, &identity, Some(named_at), problems)?;
+            Some((file.clone(), file.text().into()))
+        })?;
+        self.known.insert(identity, file.clone());
+        Some(file)
+    }
+}
+
+struct Includer<'a> {
+    files: &'a Files<'a>,
     known: HashMap<Address, Option<Rc<Included>>>,
     open: Vec<(Address, String)>,
     problems: &'a mut Problems,
 }
 
-/// `texts` stand in for the files at their addresses.
 pub fn include(
     top: &Address,
-    texts: &HashMap<Address, String>,
+    named_at: Option<&Spot>,
+    files: &Files,
     problems: &mut Problems,
 ) -> Option<Rc<Included>> {
-    let top = Includer { texts, known: HashMap::new(), open: Vec::new(), problems }.include(top, None)?;
+    let top = Includer { files, known: HashMap::new(), open: Vec::new(), problems }.include(top, named_at)?;
     let excess = if top.size.blocks > limits::BLOCKS {
         format!("{} blocks", limits::grouped(limits::BLOCKS))
     } else if top.size.bytes > limits::FLATTENED_BYTES {
@@ -81,12 +125,7 @@ impl Includer<'_> {
     }
 
     fn read(&mut self, address: &Address, identity: &Address, used_at: Option<&Spot>) -> Option<Included> {
-        let name = address.to_string();
-        let text = match self.texts.get(identity) {
-            Some(text) => text::check_size(&name, text.len()).map(|()| text.clone()),
-            None => Document::open(address).map(|document| document.text),
-        };
-        let file = Spot::whole(name, self.problems.check(used_at, text)?);
+        let file = self.files.read(address, identity, used_at, self.problems)?;
         let diagram = Diagram::read(&file, self.problems)?;
         let mut size =
             Size { blocks: diagram.blocks.len() as u64, bytes: file.text().len() as u64, depth: 0 };

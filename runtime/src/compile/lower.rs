@@ -4,11 +4,13 @@ use reflexa_blocks::Value;
 use reflexa_blocks::engine::Clock;
 use reflexa_blocks::engine::circuit::{Circuit, Origin};
 
+use super::channels::connect;
 use super::flat::{Flat, NodeId, NodeKind, ScopeId, WireId};
 use super::node::{Context, Failure, both, read_wire};
 use super::order::Order;
 use super::program::Program;
 use super::schedule::schedule;
+use super::signals::Signals;
 use super::widths::Shapes;
 use crate::formula::Signal;
 use crate::problem::Problems;
@@ -36,7 +38,7 @@ pub fn lower(
     let mut circuit = Circuit::default();
     let (step, dt) = (circuit.add(Origin::Step), circuit.number(h));
     let top_clock = Clock { time: circuit.map([step, dt], |[k, h]| k * h), step, dt, running: None };
-    let is_gate = |kind: &NodeKind| matches!(kind, NodeKind::Gate { .. });
+    let is_gate = |kind: &NodeKind| matches!(kind, NodeKind::Gate { .. } | NodeKind::Role(_));
     let running = flat
         .nodes
         .iter()
@@ -64,15 +66,11 @@ pub fn lower(
         return None;
     }
     let Lowering { mut circuit, outputs, pending, .. } = lowering;
+    let outputs: Vec<_> = outputs.into_iter().flatten().collect();
+    let (signals, channels) =
+        (Signals::name(flat, &mut circuit, &outputs), connect(flat, &circuit, problems)?);
     match schedule(&mut circuit) {
-        Ok(order) => Some(Program::new(
-            flat,
-            circuit,
-            order,
-            &outputs.into_iter().flatten().collect::<Vec<_>>(),
-            h,
-            step,
-        )),
+        Ok(order) => Some(Program::new(flat, (circuit, order), &outputs, signals, channels, h, step)),
         Err(stuck) => {
             let node = &flat.nodes
                 [stuck.and_then(|op| makers.get(op).copied()).or(pending.first().map(|late| late.0))?];
@@ -124,7 +122,8 @@ impl Lowering<'_> {
         let outputs = Context { flat: self.flat, id, clock, wired, control }.build(&mut self.circuit)?;
         if let Some(pending) = self.running[id] {
             let own = outputs[0].elements[0];
-            let running = clock.running.map_or(own, |around| both(&mut self.circuit, around, own));
+            let around = clock.running.filter(|&around| around != pending);
+            let running = around.map_or(own, |around| both(&mut self.circuit, around, own));
             self.circuit.bind(pending, running);
         }
         Ok(outputs)

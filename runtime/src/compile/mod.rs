@@ -2,6 +2,8 @@
 //!
 //! Every stage goes on past an error with what is still sound, so that all problems come at once.
 
+pub mod block;
+pub mod channels;
 mod fields;
 pub mod flat;
 mod flatten;
@@ -12,7 +14,9 @@ mod node;
 mod order;
 pub mod params;
 pub mod program;
+pub mod roles;
 mod schedule;
+mod signals;
 mod widths;
 
 use std::sync::Arc;
@@ -28,6 +32,10 @@ use crate::problem::Problems;
 
 /// The block types that diagrams can use, by name.
 pub type Catalog = IndexMap<&'static str, Arc<BlockType>>;
+
+pub fn core_catalog() -> Catalog {
+    reflexa_blocks::core_blocks().into_iter().map(|block| (block.name, Arc::new(block))).collect()
+}
 
 /// Compiles for steps of `h` seconds. `None` after an error.
 pub fn compile(flat: &flat::Flat, h: f64, problems: &mut Problems) -> Option<Program> {

@@ -56,11 +56,12 @@ fn find(
         }
         Some(&Named::Node(node)) => match &flat.nodes[node].kind {
             NodeKind::Unknown => return None,
-            NodeKind::Block { block_type, .. } => block_type
+            NodeKind::Block(block) => block
+                .block_type
                 .outputs
                 .iter()
                 .enumerate()
-                .map(|(output, declared)| (declared.name, Port { node, output }))
+                .map(|(output, declared)| (&*declared.name, Port { node, output }))
                 .collect(),
             _ => vec![("out", Port { node, output: 0 })],
         },

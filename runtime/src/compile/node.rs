@@ -1,11 +1,12 @@
 //! Adds one node to a circuit. Widths are found by doing just this with stand-in values.
 
-use reflexa_blocks::engine::args::Arg;
+use reflexa_blocks::engine::args::{Arg, Record};
 use reflexa_blocks::engine::circuit::{Circuit, Start, StateKey};
 use reflexa_blocks::engine::{self, Clock, Site};
 use reflexa_blocks::math::{self, flag};
-use reflexa_blocks::{BlockType, FieldKind, Value};
+use reflexa_blocks::{FieldKind, Value};
 
+use super::block::{Block, explain};
 use super::flat::{Flat, Node, NodeId, NodeKind, Port, Wire, WireId};
 use crate::formula::literal::Limits;
 use crate::formula::{Fault, Signal, common_width};
@@ -106,7 +107,13 @@ impl Context<'_> {
                 }
                 _ => self.wired[0].clone(),
             }],
-            NodeKind::Block { block_type, args, spots } => self.block(circuit, block_type, args, spots)?,
+            NodeKind::Block(block) => self.block(circuit, block)?,
+            NodeKind::Role(role) => {
+                let key =
+                    StateKey { path: self.node().path.clone(), block_type: "role", name: "", element: 0 };
+                let cell = circuit.cell(key, Start::Role(*role));
+                scalars(&[circuit.cells[cell].now])
+            }
             NodeKind::Pace => {
                 let (every, clock) = (self.scalar()?.unwrap_or(self.clock.dt), self.clock);
                 let [stride, dt] = circuit.map_many([every, clock.dt], |[every, h]| {
@@ -131,7 +138,7 @@ impl Context<'_> {
     }
 
     fn input(&self, circuit: &mut Circuit, rank: usize) -> Signal {
-        let input = &self.flat.scopes[self.node().scope].file.diagram.inputs[rank];
+        let input = &self.flat.inputs[rank];
         let default = input.default.clone().unwrap_or(vec![0.0].into());
         let mut element = 0;
         default.map(|&default| {
@@ -177,15 +184,13 @@ impl Context<'_> {
     fn block(
         &self,
         circuit: &mut Circuit,
-        block_type: &BlockType,
-        args: &[Arg<WireId>],
-        spots: &[Spot],
+        Block { block_type, given, rank }: &Block,
     ) -> Result<Vec<Signal>, Failure> {
         let node = self.node();
         let signal = |wire: WireId| &self.wired[wire - node.wires.start];
         let mut width = 1;
         if block_type.elementwise {
-            for wire in args.iter().flat_map(Arg::signals) {
+            for wire in given.signals() {
                 width = common_width([width, signal(*wire).width()]).map_err(|cause| {
                     let wire = &self.flat.wires[*wire];
                     misfit(
@@ -195,7 +200,7 @@ impl Context<'_> {
                 })?;
             }
         }
-        let argument = |(field, arg): (&reflexa_blocks::Field, &Arg<WireId>)| match arg {
+        let argument = |field: &reflexa_blocks::Field, arg: &Arg<WireId>| match arg {
             Arg::List(rows) if field.kind == FieldKind::Rows => {
                 let split = |signal: &Signal| -> Vec<Vec<Value>> {
                     signal
@@ -206,25 +211,28 @@ impl Context<'_> {
                 };
                 Arg::List(rows.iter().flat_map(|&row| split(signal(row))).collect())
             }
-            _ => arg.map(|&wire| signal(wire).elements.clone()),
+            _ => arg.map(&|&wire| signal(wire).elements.clone()),
         };
-        let args: Vec<Arg<Vec<Value>>> = block_type.fields.iter().zip(args).map(argument).collect();
-        let site = Site { block_type, path: node.path.clone(), args: &args, clock: self.clock };
+        let args = block_type
+            .fields
+            .iter()
+            .zip(&given.args)
+            .map(|(field, (name, arg))| (*name, argument(field, arg)));
+        let given = Record { path: Vec::new(), args: args.collect() };
+        let site = Site { block_type, path: node.path.clone(), given: &given, clock: self.clock };
         let outputs = engine::build(circuit, &site).map_err(|refusal| {
-            let field = block_type.fields.iter().position(|field| field.name == refusal.field);
-            let name = node.path.rsplit('/').next().unwrap_or_default();
-            let cause = format!("block `{name}`, field `{}`: {}", refusal.field, refusal.cause);
-            Failure {
-                concerns_widths: !block_type.elementwise,
-                ..misfit(field.map_or(&node.spot, |field| &spots[field]), cause)
-            }
+            let (spot, cause) = explain(&self.flat.scopes[node.scope].file.diagram.blocks[*rank], &refusal);
+            Failure { concerns_widths: !block_type.elementwise, ..misfit(&spot, cause) }
         })?;
         // A matrix stays one through a block that works element by element.
         let columns = self
             .wired
             .iter()
             .find_map(|signal| signal.columns.filter(|_| block_type.elementwise && signal.width() == width));
-        Ok(outputs.into_iter().map(|elements| Signal { elements, columns }).collect())
+        Ok(outputs
+            .into_iter()
+            .map(|built| Signal { elements: built.elements, columns: built.columns.or(columns) })
+            .collect())
     }
 }
 

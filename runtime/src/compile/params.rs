@@ -6,7 +6,9 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use reflexa_blocks::engine::stream;
 
+use super::roles::within_role;
 use crate::Error;
+use crate::document::ports::Setting;
 use crate::formula::literal::{Limits, Literal};
 use crate::suggest::{listed, suggestion};
 
@@ -16,6 +18,9 @@ pub struct Param {
     pub limits: Limits,
     pub unit: String,
     pub doc: String,
+    /// For the elements of a vector or the columns of a matrix, and for a matrix's rows.
+    pub labels: Vec<String>,
+    pub rows: Vec<String>,
     /// Its first element's place among the elements of all parameters.
     pub first: usize,
     /// Keys the streams that its values are drawn from.
@@ -23,6 +28,11 @@ pub struct Param {
 }
 
 impl Param {
+    pub fn element_labels(&self) -> Option<Vec<String>> {
+        (self.default.columns.is_none() && self.labels.len() == self.default.width())
+            .then(|| self.labels.clone())
+    }
+
     pub fn elements(&self) -> Range<usize> {
         self.first..self.first + self.default.width()
     }
@@ -33,6 +43,8 @@ pub struct Params {
     pub by_path: IndexMap<String, Param>,
     /// The default of each element.
     pub defaults: Vec<f64>,
+    /// The prefix of each role.
+    pub roles: Vec<String>,
     /// The parameter of each element.
     owners: Vec<usize>,
     /// The paths under each last part, with whether a wire has taken that parameter's place.
@@ -42,12 +54,21 @@ pub struct Params {
 pub enum NotSettable {
     Wired(Error),
     Unknown(Error),
+    /// The name is known, but not as it is written.
+    Unclear(Error),
 }
 
 impl From<NotSettable> for Error {
-    fn from((NotSettable::Wired(error) | NotSettable::Unknown(error)): NotSettable) -> Self {
+    fn from(
+        (NotSettable::Wired(error) | NotSettable::Unknown(error) | NotSettable::Unclear(error)): NotSettable,
+    ) -> Self {
         error
     }
+}
+
+/// The top diagram has no prefix, but other roles are not within it.
+fn is_within(path: &str, prefix: &str) -> bool {
+    path.starts_with(prefix) && (!prefix.is_empty() || within_role(path) == path)
 }
 
 fn last_part(path: &str) -> &str {
@@ -67,14 +88,15 @@ pub fn split_indices(name: &str) -> (&str, Vec<usize>) {
 }
 
 impl Params {
-    pub fn add(&mut self, path: &str, default: Literal, limits: Limits, unit: &str, doc: &str) -> usize {
+    pub fn add(&mut self, path: &str, default: Literal, declared: &Setting) -> usize {
         let (index, first) = (self.by_path.len(), self.defaults.len());
         self.defaults.extend(&default.elements);
         self.owners.resize(self.defaults.len(), index);
         self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), false));
         // Apart from the streams of blocks, which are keyed from 0.
-        let stream_key = stream::key(1, path);
-        let param = Param { default, limits, unit: unit.to_owned(), doc: doc.to_owned(), first, stream_key };
+        let stream_key = stream::key(1, within_role(path));
+        let Setting { limits, unit, doc, labels, rows, .. } = declared.clone();
+        let param = Param { default, limits, unit, doc, labels, rows, first, stream_key };
         self.by_path.insert(path.to_owned(), param);
         index
     }
@@ -104,7 +126,7 @@ impl Params {
 
     /// Every way to name a parameter from the top.
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.by_path.keys().flat_map(|path| [path.as_str(), last_part(path)])
+        self.by_path.keys().flat_map(|path| [within_role(path), last_part(path)])
     }
 
     /// The elements that a name such as `face/speed`, `speed` or `seat[0]` means within `prefix`.
@@ -112,8 +134,20 @@ impl Params {
         let (base, indices) = split_indices(name);
         let param = self.find_whole(prefix, base)?;
         let range =
-            param.default.locate(base, &indices).map_err(|cause| NotSettable::Unknown(Error::new(cause)))?;
+            param.default.locate(base, &indices).map_err(|cause| NotSettable::Unclear(Error::new(cause)))?;
         Ok(param.first + range.start..param.first + range.end)
+    }
+
+    /// As `find`, within each prefix that has the name. At least one must.
+    pub fn find_all(&self, prefixes: &[String], name: &str) -> Result<Vec<Range<usize>>, NotSettable> {
+        let (mut found, mut unknown) = (Vec::new(), None);
+        for prefix in prefixes {
+            match self.find(prefix, name) {
+                Err(error @ NotSettable::Unknown(_)) => _ = unknown.get_or_insert(error),
+                other => found.push(other?),
+            }
+        }
+        unknown.filter(|_| found.is_empty()).map_or(Ok(found), Err)
     }
 
     fn find_whole(&self, prefix: &str, name: &str) -> Result<&Param, NotSettable> {
@@ -126,7 +160,7 @@ impl Params {
         let meant = || {
             namesakes
                 .iter()
-                .filter(|(path, _)| if is_exact { *path == full } else { path.starts_with(prefix) })
+                .filter(|(path, _)| if is_exact { *path == full } else { is_within(path, prefix) })
         };
         let free: Vec<&str> =
             meant().filter(|(_, is_wired)| !is_wired).map(|(path, _)| path.as_str()).collect();
@@ -136,12 +170,16 @@ impl Params {
                 Error::new(format!("the parameter `{path}` is wired, so it cannot be set"))
                     .with_help("set what it is wired to".to_owned()),
             )),
-            ([], None) => {
-                Err(NotSettable::Unknown(Error::new(format!("there is no parameter `{name}`")).with_help(
-                    suggestion(name, self.by_path.keys().filter_map(|path| path.strip_prefix(prefix))),
-                )))
-            }
-            _ => Err(NotSettable::Unknown(
+            ([], None) => Err(NotSettable::Unknown(
+                Error::new(format!("there is no parameter `{name}`")).with_help(suggestion(
+                    name,
+                    self.by_path
+                        .keys()
+                        .filter(|path| is_within(path, prefix))
+                        .map(|path| &path[prefix.len()..]),
+                )),
+            )),
+            _ => Err(NotSettable::Unclear(
                 Error::new(format!("several subsystems have a parameter `{name}`")).with_help(format!(
                     "choose from {}",
                     listed(free.iter().map(|path| &path[prefix.len()..]))

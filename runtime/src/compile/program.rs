@@ -4,13 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use reflexa_blocks::Value;
+use reflexa_blocks::engine::args::Arg;
 use reflexa_blocks::engine::circuit::Circuit;
+use reflexa_blocks::{BlockType, Value};
 
-use super::flat::{Flat, Named, NodeKind, TOP};
+use super::channels::Channel;
+use super::flat::{Flat, NodeKind};
 use super::params::{Params, split_indices};
+use super::roles::Role;
+use super::signals::Signals;
 use crate::Error;
-use crate::document::names::TABLE_COLUMNS;
+
 use crate::document::ports::Setting;
 use crate::formula::Signal;
 use crate::suggest::suggestion;
@@ -30,10 +34,26 @@ pub struct Program {
     /// All that can be traced: first the outputs, then the rest by path.
     pub signals: IndexMap<String, NamedSignal>,
     pub output_count: usize,
-    /// The path and type of every block.
-    pub blocks: Vec<(Arc<str>, &'static str)>,
+    pub blocks: Vec<Placed>,
+    pub channels: Vec<Channel>,
+    pub roles: Vec<Role>,
     /// Each action's place in the order of block paths.
     pub action_ranks: Vec<u32>,
+}
+
+/// One block of the flattened diagram.
+pub struct Placed {
+    pub path: Arc<str>,
+    pub block_type: Arc<BlockType>,
+    pub role: usize,
+    texts: Vec<(&'static str, String)>,
+}
+
+impl Placed {
+    /// A field that is a text or a chosen word.
+    pub fn text(&self, field: &str) -> &str {
+        self.texts.iter().find(|(name, _)| *name == field).map_or("", |(_, text)| text)
+    }
 }
 
 #[derive(Clone)]
@@ -45,7 +65,7 @@ pub struct NamedSignal {
     pub is_alias: bool,
 }
 
-/// The inputs of the top diagram.
+/// The inputs of a run.
 #[derive(Clone, Default)]
 pub struct Inputs {
     /// Each with the place of its first element among the elements of all.
@@ -91,9 +111,10 @@ impl Inputs {
 impl Program {
     pub(super) fn new(
         flat: &Flat,
-        circuit: Circuit,
-        order: Vec<usize>,
+        (circuit, order): (Circuit, Vec<usize>),
         outputs: &[Vec<Signal>],
+        signals: Signals,
+        channels: Vec<Channel>,
         h: f64,
         step: Value,
     ) -> Self {
@@ -102,7 +123,18 @@ impl Program {
             match &node.kind {
                 NodeKind::Param(_) => param_values.extend(&outputs[0].elements),
                 NodeKind::Input(_) => input_values.extend(&outputs[0].elements),
-                NodeKind::Block { block_type, .. } => blocks.push((node.path.clone(), block_type.name)),
+                NodeKind::Block(block) => {
+                    let texts = block.given.args.iter().filter_map(|(name, arg)| {
+                        if let Arg::Text(text) = arg { Some((*name, text.clone())) } else { None }
+                    });
+                    let (path, role) = (node.path.clone(), flat.scopes[node.scope].role);
+                    blocks.push(Placed {
+                        path,
+                        block_type: block.block_type.clone(),
+                        role,
+                        texts: texts.collect(),
+                    });
+                }
                 _ => {}
             }
         }
@@ -112,70 +144,19 @@ impl Program {
         by_path.iter().enumerate().for_each(|(rank, &action)| action_ranks[action] = rank as u32);
         Self {
             h,
-            signals: name_signals(flat, &circuit, outputs),
+            signals: signals.by_name,
+            channels,
+            roles: flat.roles.clone(),
             circuit,
             order,
             step,
             params: flat.params.clone(),
             param_values,
-            inputs: Inputs::new(&flat.scopes[TOP].file.diagram.inputs),
+            inputs: Inputs::new(&flat.inputs),
             input_values,
-            output_count: flat.scopes[TOP].outputs.len(),
+            output_count: signals.output_count,
             blocks,
             action_ranks,
         }
     }
-}
-
-fn name_signals(flat: &Flat, circuit: &Circuit, outputs: &[Vec<Signal>]) -> IndexMap<String, NamedSignal> {
-    let named = |id: usize, output: usize| {
-        let node = &flat.nodes[id];
-        let (labels, is_pulse) = match &node.kind {
-            NodeKind::Block { block_type, .. } => (None, block_type.outputs[output].pulse),
-            NodeKind::Outlet { rank, .. } => {
-                let declared = &flat.scopes[node.scope].file.diagram.outputs[*rank];
-                (declared.labels.as_ref().map(|(labels, _)| labels.clone()), declared.pulse)
-            }
-            _ => (None, false),
-        };
-        let signal = outputs[id][output].map(|&value| circuit.resolve(value).unwrap_or(value));
-        NamedSignal { signal, labels, is_pulse, is_alias: false }
-    };
-    let mut signals: IndexMap<_, _> =
-        flat.scopes[TOP].outputs.iter().map(|(name, &id)| (name.clone(), named(id, 0))).collect();
-    for scope in &flat.scopes {
-        for (name, entry) in &scope.names {
-            let ports: Vec<(&str, NamedSignal)> = match *entry {
-                Named::Subsystem(inner) => flat.scopes[inner]
-                    .outputs
-                    .iter()
-                    .map(|(port, &id)| (port.as_str(), named(id, 0)))
-                    .collect(),
-                Named::Node(id) => match &flat.nodes[id].kind {
-                    NodeKind::Block { block_type, .. } => block_type
-                        .outputs
-                        .iter()
-                        .enumerate()
-                        .map(|(output, port)| (port.name, named(id, output)))
-                        .collect(),
-                    _ => vec![("out", named(id, 0))],
-                },
-            };
-            let path = format!("{}{name}", scope.prefix);
-            for (index, (port, signal)) in ports.into_iter().enumerate() {
-                // An output keeps a name that it shares with a block, and so do a trace's own columns.
-                let taken = signals.get(&path).map(|taken| taken.signal == signal.signal);
-                let has_bare_name =
-                    index == 0 && taken != Some(false) && !TABLE_COLUMNS[..2].contains(&path.as_str());
-                if has_bare_name && taken.is_none() {
-                    signals.insert(path.clone(), NamedSignal { is_alias: port != "out", ..signal.clone() });
-                }
-                signals.insert(
-                    format!("{path}.{port}"),
-                    NamedSignal { is_alias: has_bare_name && port == "out", ..signal },
-                );
-            }
-        }
-    }
-    signals
 }

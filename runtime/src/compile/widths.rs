@@ -62,8 +62,13 @@ impl Shapes {
 
 /// Whether a block lacks a field that its code counts on.
 fn is_incomplete(kind: &NodeKind) -> bool {
-    let NodeKind::Block { block_type, args, .. } = kind else { return false };
-    block_type.fields.iter().zip(args).any(|(field, arg)| field.required && matches!(arg, Arg::Absent))
+    let NodeKind::Block(block) = kind else { return false };
+    block
+        .block_type
+        .fields
+        .iter()
+        .zip(&block.given.args)
+        .any(|(field, (_, arg))| field.required && matches!(arg, Arg::Absent))
 }
 
 /// `None` if the diagram is too large.

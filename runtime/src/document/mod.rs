@@ -91,7 +91,11 @@ impl Document {
                 });
                 Self::from_bytes(&address.to_string(), bytes?)
             }
-            Address::Bundled(name) => match reflexa_diagrams::ALL.iter().find(|(known, _)| known == name) {
+            Address::Bundled(name) => match reflexa_diagrams::ALL
+                .iter()
+                .chain(reflexa_diagrams::RULES)
+                .find(|(known, _)| known == name)
+            {
                 Some((_, text)) => Ok(Self::new((*text).to_owned())),
                 None => Err(Error::new(format!("there is no bundled diagram `{address}`"))
                     .with_help(suggest::suggestion(&address.to_string(), bundled_diagrams()))),

@@ -25,6 +25,9 @@ pub struct Setting {
     pub unit: String,
     pub doc: String,
     pub between: Between,
+    /// For the elements of a vector or the columns of a matrix, and for a matrix's rows.
+    pub labels: Vec<String>,
+    pub rows: Vec<String>,
 }
 
 pub struct Output {
@@ -44,15 +47,14 @@ impl Setting {
         role.check(entry, problems);
         let (node, what) = (&entry.value, format!("{} `{}`", role.noun(), entry.key));
         let errors = problems.errors();
-        let [value, min, max, unit, doc, between] = match role {
-            _ if !node.is_table() => [Some(node), None, None, None, None, None],
-            Role::Input => node.keys(&what, ["default", "min", "max", "unit", "doc", "between"], problems),
-            _ => {
-                let [value, min, max, unit, doc] =
-                    node.keys(&what, ["value", "min", "max", "unit", "doc"], problems);
-                [value, min, max, unit, doc, None]
+        let [value, min, max, unit, doc, labels, last] = match role {
+            _ if !node.is_table() => [Some(node), None, None, None, None, None, None],
+            Role::Input => {
+                node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "between"], problems)
             }
+            _ => node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "rows"], problems),
         };
+        let (between, rows) = if role == Role::Input { (last, None) } else { (None, last) };
         let mut limit =
             |node: Option<&Node>| literal::read_number(node?, &format!("a limit of {what}"), problems);
         let mut limits =
@@ -78,6 +80,27 @@ impl Setting {
                 None
             }
         };
+        let shape = default.as_ref().map(|default| {
+            (
+                default.columns.unwrap_or(default.width()),
+                default.columns.map_or(0, |columns| default.width() / columns),
+            )
+        });
+        let mut names = |key: &str, node: Option<&Node>, count: Option<usize>| {
+            let Some(node) = node else { return Vec::new() };
+            let names = read_labels(node, &what, problems);
+            if let Some(count) = count.filter(|&count| count != names.len()) {
+                problems.error(
+                    &node.spot,
+                    format!("{what}: `{key}` has {} names, but there are {count} to name", names.len()),
+                );
+            }
+            names
+        };
+        let (labels, rows) = (
+            names("labels", labels, shape.map(|shape| shape.0)),
+            names("rows", rows, shape.map(|shape| shape.1)),
+        );
         let words = ["hold", "linear", "pulse"];
         let between =
             match between.and_then(|node| node.choice(&format!("`between` of {what}"), &words, problems)) {
@@ -86,7 +109,17 @@ impl Setting {
                 _ => Between::Hold,
             };
         let (unit, doc) = (text(unit, "`unit`", problems), text(doc, "`doc`", problems));
-        Self { name: entry.key.clone(), spot: entry.spot.clone(), default, limits, unit, doc, between }
+        Self {
+            name: entry.key.clone(),
+            spot: entry.spot.clone(),
+            default,
+            limits,
+            unit,
+            doc,
+            between,
+            labels,
+            rows,
+        }
     }
 }
 

@@ -59,10 +59,11 @@ pub fn classify(program: &Program, specialised: &Specialised, demand: &Demand, w
             .filter(|(_, op)| matches!(op.work, Work::Emit(_)))
             .map(|(node, _)| node)
     };
-    let streams = circuit.cells.iter().filter(|cell| cell.start == Start::Stream).map(|cell| cell.now);
+    let personal =
+        circuit.cells.iter().filter(|cell| !matches!(cell.start, Start::Fixed(_))).map(|cell| cell.now);
     let rings = demand.varying_rings.iter().map(|ring| first_ring + ring);
     let varies = reached(
-        &mut demand.varying.iter().copied().chain(streams).map(Value::index).chain(emits()).chain(rings),
+        &mut demand.varying.iter().copied().chain(personal).map(Value::index).chain(emits()).chain(rings),
     );
     let moving = circuit.cells.iter().map(|cell| cell.now).chain([program.step]).map(Value::index);
     let stepwise = reached(&mut moving.chain(emits()).chain(first_ring..flow.node_count()));

@@ -5,6 +5,8 @@ mod chunk;
 mod classify;
 mod code;
 pub mod events;
+mod exchange;
+mod grid;
 pub mod plan;
 mod sequence;
 mod specialise;
@@ -17,6 +19,7 @@ use std::sync::Arc;
 pub use chunk::Stretch;
 use chunk::{Chunk, Common, Section};
 use events::Events;
+use exchange::Exchange;
 use plan::{Demand, Plan};
 use reflexa_blocks::engine::circuit::Start;
 use reflexa_blocks::engine::lanes::{Lanes, Region, Slot, Vectors};
@@ -28,6 +31,7 @@ use tape::Tape;
 use workers::Workers;
 
 use crate::cast::assignment::Identity;
+use crate::compile::roles::within_role;
 use crate::{Error, Model};
 
 /// How the work is laid out. None of it can change a result.
@@ -54,6 +58,7 @@ pub struct Memory {
     last_frame: usize,
     is_unsettled: bool,
     limit: u64,
+    exchange: Exchange,
 }
 
 /// `what` names the largest part.
@@ -124,6 +129,7 @@ impl Memory {
             last_frame: 0,
             is_unsettled: true,
             limit: model.memory_limit,
+            exchange: Exchange::default(),
         };
         memory.divide(machine.threads);
         memory.write_starts(identities);
@@ -135,18 +141,24 @@ impl Memory {
         plan.numbers().for_each(|(slot, number)| self.write_all(slot, number));
         for cell in &plan.program.circuit.cells {
             let slot = plan.home(cell.now);
-            let Start::Fixed(start) = cell.start else {
-                let path_key = stream::key(0, &cell.key.path);
-                for (member, identity) in identities.iter().enumerate() {
-                    self.write(
-                        slot,
-                        member,
-                        Stream::new(identity.stream_key, path_key, cell.key.element).state(),
-                    );
+            let members = identities.iter().enumerate();
+            match cell.start {
+                Start::Fixed(start) => self.write_all(slot, start),
+                Start::Heard => {}
+                Start::Role(role) => members
+                    .filter(|(_, identity)| identity.role == role)
+                    .for_each(|(member, _)| self.write(slot, member, 1.0)),
+                Start::Stream => {
+                    let path_key = stream::key(0, within_role(&cell.key.path));
+                    for (member, identity) in members {
+                        self.write(
+                            slot,
+                            member,
+                            Stream::new(identity.stream_key, path_key, cell.key.element).state(),
+                        );
+                    }
                 }
-                continue;
-            };
-            self.write_all(slot, start);
+            }
         }
     }
 
@@ -337,6 +349,7 @@ impl Memory {
         self.last_frame = stretch.steps - 1;
         workers.hire(self.sections.len() - 1);
         workers.advance(&mut self.sections, &self.common, stretch);
+        self.exchange.run(&self.common, &mut self.sections, self.members);
         events.reset(self.common.most_emitted, self.members * stretch.steps);
         self.chunks().for_each(|chunk| events.append(&chunk.events));
         events.sort(&self.plan().program);
@@ -352,6 +365,10 @@ impl Memory {
         const LONGEST: usize = 128;
         const ROW_BYTES: usize = 8 << 20;
         const EVENT_BYTES: usize = 64 << 20;
+        if !self.plan().program.channels.is_empty() {
+            // Members who hear each other move in lockstep.
+            return 1;
+        }
         let (events, values) = self.common.most_emitted;
         let event_bytes = self.members * (events * size_of::<events::Event>() + values * size_of::<f64>());
         let frame_bytes = self.plan().size(Region::Frame) * size_of::<Group>();

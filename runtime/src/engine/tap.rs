@@ -7,6 +7,7 @@ use reflexa_blocks::engine::rows::{GROUP, Group, Row};
 use reflexa_blocks::math::pick;
 
 use super::plan::Plan;
+use crate::compile::roles::{ABSENT, is_absent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capture {
@@ -100,7 +101,9 @@ impl Tap {
                     self.sums[column * plan.row_groups..][..lanes.groups()].iter_mut().enumerate()
                 {
                     let pulses = lanes.get(slot).group(group);
-                    *sum = Group(std::array::from_fn(|lane| sum.0[lane] + pulses.0[lane]));
+                    *sum = Group(std::array::from_fn(|lane| {
+                        pick(is_absent(pulses.0[lane]), ABSENT, sum.0[lane] + pulses.0[lane])
+                    }));
                     if is_row {
                         self.rows.extend(std::mem::take(sum).0);
                     }
@@ -110,8 +113,10 @@ impl Tap {
             }
             if is_row {
                 self.rows.truncate(start + members.len());
-                if let Some((member, &value)) =
-                    members.clone().zip(&self.rows[start..]).find(|(_, value)| !value.is_finite())
+                if let Some((member, &value)) = members
+                    .clone()
+                    .zip(&self.rows[start..])
+                    .find(|(_, value)| !value.is_finite() && !is_absent(**value))
                 {
                     Oddity { step, member, column, value }.keep_first(&mut self.oddity);
                 }
@@ -155,6 +160,7 @@ impl Tap {
                     value if value.is_finite() => {
                         total.add(Statistics { min: value, max: value, sum: value, count: 1 })
                     }
+                    value if is_absent(value) => {}
                     value => Oddity { step, member: members.start + lane, column, value }
                         .keep_first(&mut self.oddity),
                 }

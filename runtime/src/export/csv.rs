@@ -5,6 +5,7 @@ use std::io;
 use super::file::Destination;
 use super::{BUFFER_BYTES, push_number, spill};
 use crate::Batch;
+use crate::compile::roles::is_absent;
 use crate::text::table::looks_like_formula;
 
 pub struct CsvWriter {
@@ -45,7 +46,9 @@ impl CsvWriter {
                 self.text.extend_from_slice(name);
                 for column in &columns {
                     self.text.push(b',');
-                    push_number(&mut self.text, column[member]);
+                    if !is_absent(column[member]) {
+                        push_number(&mut self.text, column[member]);
+                    }
                 }
                 self.text.push(b'\n');
                 spill(&mut self.text, &mut self.destination, BUFFER_BYTES)?;

@@ -13,7 +13,7 @@ pub use events::EventWriter;
 use file::Destination;
 pub use summary::Summary;
 
-use crate::{Batch, Simulation};
+use crate::{Batch, Model, Simulation};
 
 /// A file could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -60,15 +60,26 @@ impl TraceWriter {
             path.as_ref(),
             &Vec::from_iter(simulation.model().members()),
             &Vec::from_iter(simulation.columns()),
+            simulation.model(),
         )
     }
 
-    pub(crate) fn with_names(path: &Path, members: &[&str], columns: &[&str]) -> Result<Self, WriteError> {
+    pub(crate) fn with_names(
+        path: &Path,
+        members: &[&str],
+        columns: &[&str],
+        model: &Model,
+    ) -> Result<Self, WriteError> {
         let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let create = || {
             let destination = Destination::create(path)?;
             if has_ending("parquet") {
-                Ok(Format::Parquet(Box::new(parquet::ParquetWriter::new(destination, members, columns)?)))
+                Ok(Format::Parquet(Box::new(parquet::ParquetWriter::new(
+                    destination,
+                    members,
+                    columns,
+                    model.program.roles.len() > 1,
+                )?)))
             } else if has_ending("csv") || destination.is_stream() {
                 Ok(Format::Csv(csv::CsvWriter::new(destination, members, columns)))
             } else {

@@ -12,6 +12,7 @@ use parquet::schema::types::Type;
 
 use super::file::Destination;
 use crate::Batch;
+use crate::compile::roles::is_absent;
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;
@@ -22,6 +23,8 @@ pub struct ParquetWriter {
     /// The row group so far: each time once, and each column for every member at every time.
     times: Vec<f64>,
     columns: Vec<Vec<f64>>,
+    /// Whether some members lack some columns.
+    has_gaps: bool,
 }
 
 /// Keeps a full disk or a closed pipe recognisable.
@@ -32,14 +35,17 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-fn schema(columns: &[&str]) -> Result<Type, ParquetError> {
+fn schema(columns: &[&str], has_gaps: bool) -> Result<Type, ParquetError> {
     let column =
         |name, physical| Type::primitive_type_builder(name, physical).with_repetition(Repetition::REQUIRED);
     let keys = [
         column("time", Physical::DOUBLE),
         column("member", Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)),
     ];
-    let all = keys.into_iter().chain(columns.iter().map(|name| column(name, Physical::DOUBLE)));
+    let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
+    let all = keys
+        .into_iter()
+        .chain(columns.iter().map(|name| column(name, Physical::DOUBLE).with_repetition(repetition)));
     Type::group_type_builder("trace")
         .with_fields(all.map(|column| column.build().map(Arc::new)).collect::<Result<_, _>>()?)
         .build()
@@ -48,18 +54,24 @@ fn schema(columns: &[&str]) -> Result<Type, ParquetError> {
 fn write_column<T: DataType>(
     group: &mut SerializedRowGroupWriter<Destination>,
     parts: impl Iterator<Item = impl AsRef<[T::T]>>,
+    present: Option<&[i16]>,
 ) -> Result<(), ParquetError> {
     let mut column = group
         .next_column()?
         .ok_or_else(|| ParquetError::General("the trace's columns have changed".to_owned()))?;
     for part in parts {
-        column.typed::<T>().write_batch(part.as_ref(), None, None)?;
+        column.typed::<T>().write_batch(part.as_ref(), present, None)?;
     }
     column.close()
 }
 
 impl ParquetWriter {
-    pub fn new(destination: Destination, members: &[&str], columns: &[&str]) -> io::Result<Self> {
+    pub fn new(
+        destination: Destination,
+        members: &[&str],
+        columns: &[&str],
+        has_gaps: bool,
+    ) -> io::Result<Self> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)
@@ -67,12 +79,13 @@ impl ParquetWriter {
             .set_statistics_enabled(EnabledStatistics::None)
             .set_column_statistics_enabled("time".into(), EnabledStatistics::Chunk)
             .set_offset_index_disabled(true);
-        let schema = Arc::new(schema(columns).map_err(to_io)?);
+        let schema = Arc::new(schema(columns, has_gaps).map_err(to_io)?);
         Ok(Self {
             file: SerializedFileWriter::new(destination, schema, Arc::new(properties.build()))
                 .map_err(to_io)?,
             members: members.iter().copied().map(ByteArray::from).collect(),
             times: Vec::new(),
+            has_gaps,
             columns: vec![Vec::new(); columns.len()],
         })
     }
@@ -97,10 +110,15 @@ impl ParquetWriter {
         let mut group = self.file.next_row_group()?;
         let times: Vec<f64> =
             self.times.iter().flat_map(|&time| std::iter::repeat_n(time, self.members.len())).collect();
-        write_column::<DoubleType>(&mut group, [times].into_iter())?;
-        write_column::<ByteArrayType>(&mut group, self.times.drain(..).map(|_| &self.members))?;
+        write_column::<DoubleType>(&mut group, [times].into_iter(), None)?;
+        write_column::<ByteArrayType>(&mut group, self.times.drain(..).map(|_| &self.members), None)?;
         for values in &mut self.columns {
-            write_column::<DoubleType>(&mut group, [&*values].into_iter())?;
+            let present: Option<Vec<i16>> =
+                self.has_gaps.then(|| values.iter().map(|&value| i16::from(!is_absent(value))).collect());
+            if self.has_gaps {
+                values.retain(|&value| !is_absent(value));
+            }
+            write_column::<DoubleType>(&mut group, [&*values].into_iter(), present.as_deref())?;
             values.clear();
         }
         group.close().map(drop)

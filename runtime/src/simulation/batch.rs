@@ -111,6 +111,7 @@ impl Batch {
     }
 
     /// Every member's value in one row and column. Empty if there is no such row or column.
+    /// A member whose diagram lacks the signal has NaN.
     pub fn values(&self, row: usize, column: usize) -> &[f64] {
         let (members, columns) = (self.members, self.width);
         if row < self.steps.len() && column < columns {

@@ -132,17 +132,23 @@ impl Simulation {
 
     fn look_up(&self, change: &Change, problems: &mut Problems) -> Retune {
         let (cast, program) = (&self.run.model.cast, &self.run.model.program);
-        let find = |name: &str| program.params.find("", name).map_err(Error::from);
-        let assign =
-            |(name, values): &(String, Vec<f64>)| assignment::fixed(&program.params, find(name)?, values);
+        let members = match &change.members {
+            Some(names) => {
+                names.iter().filter_map(|name| problems.check(None, cast.roster.find(name))).collect()
+            }
+            None => vec![cast.everyone()],
+        };
+        let roles = cast.roles_of(&members, &program.params);
+        let find = |name: &str| program.params.find_all(&roles, name).map_err(Error::from);
+        let assign = |(name, values): &(String, Vec<f64>)| -> Result<Vec<_>, Error> {
+            find(name)?
+                .into_iter()
+                .map(|elements| assignment::fixed(&program.params, elements, values))
+                .collect()
+        };
         let fade = problems.check(None, Limits::NOT_NEGATIVE.check("the fade", change.fade));
         Retune {
-            members: match &change.members {
-                Some(names) => {
-                    names.iter().filter_map(|name| problems.check(None, cast.roster.find(name))).collect()
-                }
-                None => vec![cast.everyone()],
-            },
+            members,
             sets: (change.sets.as_ref()).map(|names| {
                 names.iter().filter_map(|name| problems.check(None, cast.sets.find(name))).collect()
             }),
@@ -151,11 +157,13 @@ impl Simulation {
                 .iter()
                 .filter_map(|param| problems.check(None, assign(param)))
                 .flatten()
+                .flatten()
                 .collect(),
             clear: change
                 .clear
                 .iter()
                 .filter_map(|name| problems.check(None, find(name)))
+                .flatten()
                 .flatten()
                 .collect(),
             fade_steps: time::steps(fade.unwrap_or(0.0), program.h),

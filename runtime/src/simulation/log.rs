@@ -94,12 +94,13 @@ impl Log {
     /// `goes_on` hears of the steps taken, and can cancel.
     pub fn export(&self, excerpt: &Excerpt, path: &Path, goes_on: impl Fn(u64) -> bool) -> Result<(), Error> {
         let failed = |error: crate::export::WriteError| Error::new(error.to_string());
-        let columns = columns::select(&self.latest().load()?.program, &excerpt.signals)?;
+        let latest = self.latest().load()?;
+        let columns = columns::select(&latest.program, &excerpt.signals)?;
         let (members, columns) = (
             Vec::from_iter(excerpt.members.iter().map(String::as_str)),
             Vec::from_iter(columns.keys().map(String::as_str)),
         );
-        let mut writer = TraceWriter::with_names(path, &members, &columns).map_err(failed)?;
+        let mut writer = TraceWriter::with_names(path, &members, &columns, &latest).map_err(failed)?;
 
         let mut simulation = Simulation::new(&self.start.load()?)?;
         let [first, last] = excerpt.times.map(|time| time::steps(time, simulation.model().step_size()));

@@ -24,6 +24,7 @@ use reflexa_blocks::Value;
 
 use crate::cast::assignment::Identity;
 use crate::cast::tuning::Tuning;
+use crate::compile::roles::is_absent;
 use crate::engine::events::Events;
 use crate::engine::plan::Demand;
 use crate::engine::tap::Capture;
@@ -133,11 +134,12 @@ impl Simulation {
         self.run.columns.keys().map(String::as_str)
     }
 
-    /// A member's value of a column in the last step. `None` if either name is unknown, or before a step.
+    /// A member's value of a column in the last step. `None` if either name is unknown, if the member's
+    /// diagram lacks the signal, or before a step.
     pub fn value(&self, member: &str, column: &str) -> Option<f64> {
         let member = self.run.model.cast.roster.names.get_index_of(member)?;
         let slot = self.run.memory.plan().watched[self.run.columns.get_index_of(column)?];
-        self.run.has_values.then(|| self.run.memory.read(slot, member))
+        self.run.has_values.then(|| self.run.memory.read(slot, member)).filter(|&value| !is_absent(value))
     }
 
     /// How many steps have been taken, which is also the number of the next.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use reflexa_blocks::engine::circuit::StateKey;
+use reflexa_blocks::engine::circuit::{Start, StateKey};
 
 use super::{Run, Simulation, columns, retune};
 use crate::cast::assignment::Assignment;
@@ -147,6 +147,8 @@ impl Simulation {
         cells.retain(|&(was, is)| {
             to.cells[is].key.block_type != INPUT || from.cells[was].start == to.cells[is].start
         });
+        cells.retain(|&(_, is)| !matches!(to.cells[is].start, Start::Role(_)));
+
         // Newcomers start afresh, and so differ from the rest in all but what the room gives everyone.
         let has_newcomers = members.contains(&None);
         let differs = |&&(was, is): &&(usize, usize)| {

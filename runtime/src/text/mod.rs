@@ -44,7 +44,8 @@ fn similar_file(path: &Path) -> Option<String> {
         .ok()?
         .take(10_000)
         .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let readable = names.filter(|name| [".toml", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending)));
+    let readable =
+        names.filter(|name| [".toml", ".csv", ".tsv", ".fcl"].iter().any(|ending| name.ends_with(ending)));
     crate::suggest::suggestion(path.file_name()?.to_str()?, readable)
 }
 

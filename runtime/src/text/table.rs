@@ -1,6 +1,5 @@
 //! CSV tables, however a spreadsheet saved them.
 
-use std::ops::Range;
 use std::path::Path;
 
 use csv::StringRecord;
@@ -20,9 +19,6 @@ pub struct Table {
     marks: Marks,
     header: StringRecord,
 }
-
-/// A column's index, and the elements that it gives values to.
-pub type Column = (usize, Range<usize>);
 
 pub struct Row<'a> {
     table: &'a Table,
@@ -108,16 +104,20 @@ impl Table {
         all.filter(|&(column, heading)| !heading.is_empty() && (column, heading) != (0, "Unnamed: 0"))
     }
 
+    pub fn column(&self, key: &str) -> Option<usize> {
+        self.headings().find(|(_, heading)| loosely(heading) == key).map(|(column, _)| column)
+    }
+
     /// Sorts the columns: first those of the `fixed` headings, then the rest, each with the elements
     /// that `find` says its heading means. `names` are the names that `find` knows.
-    pub fn columns<'a, const N: usize>(
+    pub fn columns<'a, const N: usize, T: PartialEq>(
         &self,
         fixed: [&'a str; N],
         names: impl Iterator<Item = &'a str> + Clone,
-        find: impl Fn(&str) -> Result<Range<usize>, Error>,
+        find: impl Fn(&str) -> Result<T, Error>,
         problems: &mut Problems,
-    ) -> ([Option<usize>; N], Vec<Column>) {
-        let (mut of_fixed, mut others) = ([None; N], Vec::<Column>::new());
+    ) -> ([Option<usize>; N], Vec<(usize, T)>) {
+        let (mut of_fixed, mut others) = ([None; N], Vec::<(usize, T)>::new());
         for (column, heading) in self.headings() {
             let (base, indices) = heading.split_at(heading.find('[').unwrap_or(heading.len()));
             let name = match_heading(base.trim_end(), fixed.into_iter().chain(names.clone())).unwrap_or(base);

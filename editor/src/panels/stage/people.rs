@@ -2,7 +2,8 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
-use crate::driver::live::Body;
+use super::map::Map;
+use crate::driver::scene::Body;
 
 const SKIN: Color32 = Color32::from_rgb(0xf3, 0xe3, 0xc9);
 const INK: Color32 = Color32::from_rgb(0x2b, 0x24, 0x20);
@@ -21,7 +22,7 @@ pub struct Person<'a> {
 }
 
 /// On the screen, where y is down.
-fn direction(angle: f32) -> Vec2 {
+pub fn direction(angle: f32) -> Vec2 {
     vec2(angle.cos(), -angle.sin())
 }
 
@@ -32,10 +33,11 @@ impl Person<'_> {
 
     /// All that can be told in a crowd: the set, the mood and a startle.
     pub fn paint_small(&self, mesh: &mut egui::Mesh, alarm: Color32) {
-        let [happiness, _, _, _, anger, _] = self.body.face;
+        let [happiness, sadness, _, _, anger, _] = self.body.face;
         let colour = self
             .colour
             .lerp_to_gamma(SKIN, happiness)
+            .lerp_to_gamma(INK, 0.7 * sadness)
             .lerp_to_gamma(FLUSH, anger)
             .lerp_to_gamma(alarm, self.flinch);
         let centre = self.at + self.look() * self.radius * self.body.gaze_extent;
@@ -43,6 +45,32 @@ impl Person<'_> {
             Rect::from_center_size(centre, Vec2::splat((self.radius * (2.0 + self.flinch)).max(1.5))),
             colour,
         );
+    }
+
+    /// The field of view, and for the chosen member a line to what it attends to.
+    pub fn paint_view(&self, painter: &Painter, map: &Map, is_chosen: bool) {
+        const RAYS: u32 = 24;
+        if self.body.field_of_view <= 0.0 {
+            return;
+        }
+        let (middle, width, reach) =
+            (self.look().angle(), self.body.field_of_view.to_radians(), 11.0 * self.radius);
+        let mut fan = egui::Mesh::default();
+        fan.colored_vertex(self.at, self.colour.gamma_multiply(if is_chosen { 0.45 } else { 0.3 }));
+        for ray in 0..=RAYS {
+            fan.colored_vertex(
+                self.at + Vec2::angled(middle + width * (ray as f32 / RAYS as f32 - 0.5)) * reach,
+                self.colour.gamma_multiply(0.04),
+            );
+        }
+        (1..=RAYS).for_each(|ray| fan.add_triangle(0, ray, ray + 1));
+        painter.add(fan);
+        let (target, stroke) =
+            (map.to_screen([self.body.gaze[0], self.body.gaze[1]]), Stroke::new(1.5, self.colour));
+        if is_chosen && target.distance(self.at) < 1e4 {
+            painter.extend(Shape::dashed_line(&[self.at, target], stroke, 5.0, 4.0));
+            painter.circle_stroke(target, 7.0, stroke);
+        }
     }
 
     pub fn paint_gaze(&self, painter: &Painter) {
@@ -88,7 +116,15 @@ impl Person<'_> {
             Stroke::new(1.0, INK.gamma_multiply(0.5)),
         );
         self.paint_face(painter, head + look * 0.18 * r);
-        if let Some((is_at_head, seconds)) = self.touch {
+        if self.body.shielding > 0.05 {
+            for hand in [-1.0, 1.0] {
+                let shoulder = torso + side * hand * 1.3 * r;
+                let raised =
+                    shoulder.lerp(head + (ahead * 1.25 + side * hand * 0.35) * r, self.body.shielding);
+                painter.line_segment([shoulder, raised], Stroke::new(0.45 * r, self.colour));
+                painter.circle(raised, 0.36 * r, SKIN, Stroke::new(1.0, INK));
+            }
+        } else if let Some((is_at_head, seconds)) = self.touch {
             let rub = vec2((seconds * 14.0).sin(), 0.0) * 0.2 * r;
             let hands = if is_at_head {
                 [head + vec2(0.9, -0.6) * r + rub.rot90(); 2]

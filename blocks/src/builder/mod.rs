@@ -1,29 +1,34 @@
 //! How a block describes its arithmetic.
 
+mod tables;
+mod together;
+
 use std::sync::Arc;
+
+pub(crate) use tables::Table;
 
 use crate::Value;
 use crate::engine::args::Arg;
 use crate::engine::circuit::{ActionType, Circuit, Ring, Start, StateKey, Work};
-use crate::engine::{Refusal, Site};
+use crate::engine::{Built, Refusal, Site};
 use crate::math::{flag, is_true, max, steps};
 
 /// Adds a block to a circuit, and returns the elements of each output.
-pub fn build(circuit: &mut Circuit, site: &Site) -> Result<Vec<Vec<Value>>, Refusal> {
-    let widest = site.args.iter().flat_map(Arg::signals).map(Vec::len).max().unwrap_or(1);
-    let outputs = vec![Vec::new(); site.block_type.outputs.len()];
+pub fn build(circuit: &mut Circuit, site: &Site) -> Result<Vec<Built>, Box<Refusal>> {
+    let widest = site.given.signals().map(Vec::len).max().unwrap_or(1);
+    let outputs = vec![Built::default(); site.block_type.outputs.len()];
     let mut builder = Builder { circuit, site, element: 0, outputs, first: None, refusal: None };
     for element in 0..if site.block_type.elementwise { widest } else { 1 } {
         builder.element = element;
         (site.block_type.build)(&mut builder);
     }
-    for (output, given) in site.block_type.outputs.iter().zip(&builder.outputs) {
+    for (output, Built { elements: given, .. }) in site.block_type.outputs.iter().zip(&builder.outputs) {
         if given.is_empty() || site.block_type.elementwise && given.len() != widest {
             let cause = format!("the block's code must give its output `{}` once", output.name);
-            builder.refusal.get_or_insert(Refusal { field: "type", cause });
+            builder.refusal.get_or_insert(Refusal::new("type", cause));
         }
     }
-    builder.refusal.map_or(Ok(builder.outputs), Err)
+    builder.refusal.map_or(Ok(builder.outputs), |refusal| Err(Box::new(refusal)))
 }
 
 /// A number that a block keeps from one step to the next.
@@ -42,7 +47,7 @@ pub struct Builder<'a> {
     circuit: &'a mut Circuit,
     site: &'a Site<'a>,
     element: usize,
-    outputs: Vec<Vec<Value>>,
+    outputs: Vec<Built>,
     first: Option<Value>,
     refusal: Option<Refusal>,
 }
@@ -50,11 +55,10 @@ pub struct Builder<'a> {
 /// Reading fields.
 impl<'a> Builder<'a> {
     fn arg(&mut self, name: &'static str) -> &'a Arg<Vec<Value>> {
-        let Some(index) = self.site.block_type.fields.iter().position(|field| field.name == name) else {
+        self.site.given.get(name).unwrap_or_else(|| {
             self.refuse("type", format!("the block's code reads `{name}`, which it does not declare"));
-            return &Arg::Absent;
-        };
-        &self.site.args[index]
+            &Arg::Absent
+        })
     }
 
     fn this_element(&self, signal: &[Value]) -> Value {
@@ -125,7 +129,7 @@ impl<'a> Builder<'a> {
 
     /// Reports a field that the block cannot work with. The user sees `cause` at that field.
     pub fn refuse(&mut self, field: &'static str, cause: impl Into<String>) {
-        self.refusal.get_or_insert(Refusal { field, cause: cause.into() });
+        self.refusal.get_or_insert(Refusal::new(field, cause.into()));
     }
 }
 
@@ -219,15 +223,37 @@ impl Builder<'_> {
         }
     }
 
+    /// 1 where it is false, else 0.
+    pub(crate) fn not(&mut self, condition: Value) -> Value {
+        self.map([condition], |[x]| flag(!is_true(x)))
+    }
+
+    /// As `map_when`, for any number of values. The results start as those `standing`.
+    pub(crate) fn routine(
+        &mut self,
+        when: Value,
+        standing: &[Value],
+        inputs: &[Value],
+        scratch: usize,
+        function: impl Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static,
+    ) -> Vec<Value> {
+        self.circuit.routine(when, standing, inputs, scratch, function)
+    }
+
     /// `then` where `when` is true, else `otherwise`.
     pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
         self.circuit.choose(when, then, otherwise)
     }
 
+    /// Gives a block's only output as a matrix, row after row.
+    pub(crate) fn output_matrix(&mut self, elements: Vec<Value>, columns: usize) {
+        self.outputs[0] = Built { elements, columns: Some(columns) };
+    }
+
     /// Gives the present element of an output. Call it again to add elements to a whole vector.
-    pub fn output(&mut self, name: &'static str, value: Value) {
+    pub fn output(&mut self, name: &str, value: Value) {
         match self.site.block_type.outputs.iter().position(|output| output.name == name) {
-            Some(index) => self.outputs[index].push(value),
+            Some(index) => self.outputs[index].elements.push(value),
             None => {
                 self.refuse("type", format!("the block's code gives `{name}`, which it does not declare"))
             }
@@ -250,6 +276,14 @@ impl Builder<'_> {
     /// State that starts at a number. The name tells it from the block's other state.
     pub fn state(&mut self, name: &'static str, start: f64) -> State {
         self.cell(name, Start::Fixed(start))
+    }
+
+    /// State for one of several things that the diagram names, such as a belief.
+    pub(crate) fn state_of(&mut self, label: &str, name: &'static str, start: Start) -> State {
+        let cell = self
+            .circuit
+            .cell(StateKey { path: format!("{}.{label}", self.site.path).into(), ..self.key(name) }, start);
+        State { now: self.circuit.cells[cell].now, cell }
     }
 
     /// State that starts at what `start` is on the block's first step.

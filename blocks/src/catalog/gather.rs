@@ -1,0 +1,26 @@
+use crate::engine::channel::Reading;
+use crate::{BlockType, Builder, Family, Field, FieldKind};
+
+pub fn declare() -> BlockType {
+    super::listening(BlockType::new("gather", Family::Together, build))
+.summary("What the other members around have published, made into one.")
+.equations("over the others within the radius, as all were in the step before\nweighted = the mean with weights 1 - distance / radius\nwith nobody there, out = 0")
+.field(Field::new("with", FieldKind::Choice(&["mean", "weighted", "sum", "min", "max"]), "How they are combined."))
+.output("out", "The result, element by element.")
+.output("count", "How many went into it.")
+}
+
+fn build(b: &mut Builder) {
+    let reading = match b.text("with") {
+        "mean" => Reading::Mean,
+        "weighted" => Reading::Weighted,
+        "sum" => Reading::Sum,
+        "min" => Reading::Min,
+        _ => Reading::Max,
+    };
+    let heard = b.receive(reading);
+    heard
+        .iter()
+        .enumerate()
+        .for_each(|(index, &value)| b.output(if index + 1 < heard.len() { "out" } else { "count" }, value));
+}

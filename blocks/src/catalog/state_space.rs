@@ -1,0 +1,162 @@
+use crate::definer::Definer;
+use crate::engine::args::Arg;
+use crate::engine::circuit::Start;
+use crate::math::pick;
+use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
+
+pub fn declare() -> BlockType {
+    let matrix = |name, doc| Field::new(name, FieldKind::Rows, doc);
+    BlockType::new("state_space", Family::Memory, build)
+.summary("A linear system, exact at any step size for an input that is held within each step.")
+.equations("dx/dt = a x + b in\nout = c x + d in\nx' = reset > 0 ? initial : exp(a h) x + (the integral of exp(a s) from 0 to h) b in")
+.whole_vectors()
+.field(Field::signal("in", "The inputs. With `d`, no feedback loop may pass through it.").late())
+.field(matrix("a", "How the states drive each other: a square matrix.").unit("1/s").steady())
+.field(matrix("b", "How the inputs drive them: a row for each state.").unit("1/s").steady())
+.field(matrix("c", "A row for each output. If left out, the outputs are the states.").optional())
+.field(matrix("d", "What passes straight from the inputs: a row for each output.").optional())
+.field(Field::signal("initial", "Where the states start.").default(0.0))
+.field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
+.output("out", "The outputs.")
+.output("state", "The states.")
+.defined_by(define, "")
+}
+
+/// Of states and inputs together.
+const LARGEST: usize = 64;
+
+fn define(definer: &mut Definer) {
+    definer.block.fields[0].late = matches!(definer.given.get("d"), Some(Arg::Absent));
+}
+
+/// A field's rows, if it has so many of such a width.
+fn shaped<'a>(
+    b: &mut Builder<'a>,
+    field: &'static str,
+    count: Option<usize>,
+    width: usize,
+) -> Option<&'a [Vec<Value>]> {
+    let (rows, given) = b.matrix(field)?;
+    if !rows.is_empty() && (given != width || count.is_some_and(|count| count != rows.len())) {
+        b.refuse(
+            field,
+            format!(
+                "it is {} by {given}, but must be {} by {width}",
+                rows.len(),
+                count.unwrap_or(rows.len())
+            ),
+        );
+        return None;
+    }
+    Some(rows)
+}
+
+fn build(b: &mut Builder) {
+    let (u, initial, reset, states) =
+        (b.vector("in"), b.vector("initial"), b.field("reset"), b.rows("a").len());
+    let outputs = Some(b.rows("c").len()).filter(|&rows| rows > 0).unwrap_or(states);
+    let shapes = [
+        ("a", Some(states), states),
+        ("b", Some(states), u.len()),
+        ("c", None, states),
+        ("d", Some(outputs), u.len()),
+    ];
+    let [Some(a), Some(drive), Some(c), Some(d)] =
+        shapes.map(|(field, count, width)| shaped(b, field, count, width))
+    else {
+        return;
+    };
+    let size = states + u.len();
+    if size > LARGEST {
+        return b.refuse("a", format!("states and inputs together are over the limit of {LARGEST}"));
+    } else if ![1, states].contains(&initial.len()) {
+        return b.refuse("initial", format!("it has width {}, but there are {states} states", initial.len()));
+    }
+    let rates: Vec<Value> =
+        a.iter().zip(drive).flat_map(|(a, drive)| a.iter().chain(drive)).copied().chain([b.dt()]).collect();
+    let (always, zeros) = (b.number(1.0), vec![b.number(0.0); states * size]);
+    let steps = b.routine(always, &zeros, &rates, 3 * size * size, move |rates, steps, scratch| {
+        discretise(rates, steps, size, scratch)
+    });
+
+    let first = b.is_first_step();
+    let cells: Vec<_> =
+        (0..states).map(|index| b.state_of(&index.to_string(), "x", Start::Fixed(0.0))).collect();
+    let x: Vec<Value> = cells
+        .iter()
+        .zip(initial.iter().cycle())
+        .map(|(cell, &start)| b.choose(first, start, cell.now))
+        .collect();
+    for ((&cell, row), &start) in cells.iter().zip(steps.chunks(size)).zip(initial.iter().cycle()) {
+        let next = b.dot(row, &[&x[..], &u].concat());
+        // A decay would end among the subnormal numbers, where many processors crawl.
+        let next = b.map([next], |[next]| pick(next.abs() < f64::MIN_POSITIVE, 0.0, next));
+        let next = b.choose(reset, start, next);
+        b.update(cell, next);
+    }
+    for index in 0..outputs {
+        let mut parts = vec![c.get(index).map_or_else(|| x[index], |row| b.dot(row, &x))];
+        parts.extend(d.get(index).map(|row| b.dot(row, &u)));
+        let out = b.fold(&parts, |a, b| a + b);
+        b.output("out", out);
+    }
+    x.into_iter().for_each(|x| b.output("state", x));
+}
+
+/// From the rows of `[a b]`, then `h`, to the top rows of the exponential of `[a b; 0 0] h`.
+///
+/// A Taylor series, scaled down and squared up again. It is written out because the libraries' versions call
+/// the system's maths, whose last bits vary.
+fn discretise(rates: &[f64], steps: &mut [f64], size: usize, scratch: &mut [f64]) {
+    const TERMS: u32 = 18;
+    let (rates, h) = (&rates[..steps.len()], rates[steps.len()]);
+    let (scaled, rest) = scratch.split_at_mut(size * size);
+    let (mut sum, mut spare) = rest.split_at_mut(size * size);
+    let norm =
+        rates.chunks(size).map(|row| row.iter().map(|rate| (rate * h).abs()).sum()).fold(0.0, f64::max);
+    let halvings = (libm::frexp(norm).1 + 1).clamp(0, 1000);
+    scaled.fill(0.0);
+    scaled.iter_mut().zip(rates).for_each(|(scaled, rate)| *scaled = libm::ldexp(rate * h, -halvings));
+    let multiply = |left: &[f64], right: &[f64], at: usize| -> f64 {
+        (0..size).map(|k| left[at / size * size + k] * right[k * size + at % size]).sum()
+    };
+    let identity = |at: usize| f64::from(at / size == at % size);
+    sum.iter_mut().enumerate().for_each(|(at, entry)| *entry = identity(at));
+    for term in (1..=TERMS).rev() {
+        spare
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, entry)| *entry = identity(at) + multiply(scaled, sum, at) / f64::from(term));
+        std::mem::swap(&mut sum, &mut spare);
+    }
+    for _ in 0..halvings {
+        spare.iter_mut().enumerate().for_each(|(at, entry)| *entry = multiply(sum, sum, at));
+        std::mem::swap(&mut sum, &mut spare);
+    }
+    steps.copy_from_slice(&sum[..steps.len()]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::testing::{Rig, assert_close};
+
+    #[test]
+    fn a_pushed_spring_matches_its_closed_form_at_any_step() {
+        for h in [0.001, 0.1, 7.0] {
+            let rig = Rig::new(declare()).step_size(h).set("in", 1.0).list("a", &[&[0.0, 1.0], &[-4.0, 0.0]]);
+            let out = rig.list("b", &[&[0.0], &[4.0]]).list("c", &[&[1.0, 0.0]]).list("d", &[&[0.5]]).run(20);
+            assert_close(&out, &(0..20).map(|k| 1.5 - (2.0 * f64::from(k) * h).cos()).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_singular_matrix_integrates_and_a_misfit_is_refused() {
+        let rig = || Rig::new(declare()).set("in", 2.0).list("a", &[&[0.0]]).set("initial", 1.0);
+        assert_close(
+            &rig().list("b", &[&[3.0]]).wire("reset", &[0.0, 0.0, 1.0, 0.0]).run(5),
+            &[1.0, 1.6, 2.2, 1.0, 1.6],
+        );
+        assert_eq!(rig().list("b", &[&[3.0, 1.0]]).refused(), "b");
+    }
+}

@@ -1,0 +1,34 @@
+//! The blocks whose fields decide their outputs, as far as can be told from one diagram.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use reflexa_blocks::BlockType;
+use reflexa_blocks::fuzzy::RuleBase;
+
+use super::Address;
+use crate::compile::block::BlockReader;
+use crate::compile::core_catalog;
+use crate::compile::include::Files;
+use crate::document::diagram::Diagram;
+use crate::problem::{Problems, Spot};
+
+/// By name, leaving out those that have an error. `texts` stand in for the files that they name.
+pub fn defined_blocks(
+    address: &Address,
+    text: &str,
+    texts: &HashMap<Address, String>,
+) -> HashMap<String, Arc<BlockType>> {
+    let (catalog, mut files, problems) = (core_catalog(), Files::new(texts), &mut Problems::default());
+    let blocks = Diagram::read(&Spot::whole("", text), problems).map_or(Vec::new(), |diagram| diagram.blocks);
+    let mut reader = BlockReader::new(&catalog, &mut files);
+    let read = blocks.iter().filter_map(|block| {
+        let read = reader.read((0, block), address, &mut Vec::new(), problems)?;
+        (!read.block_type.further_outputs.is_empty()).then(|| (block.key.clone(), read.block_type))
+    });
+    read.collect()
+}
+
+pub fn rule_base(block_type: &BlockType) -> Option<Arc<RuleBase>> {
+    reflexa_blocks::engine::definition(block_type)
+}

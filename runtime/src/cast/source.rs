@@ -1,0 +1,97 @@
+//! Where a run's members come from, and which diagrams they play.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use crate::compile::include::Included;
+use crate::compile::roles::Wanted;
+use crate::document::diagram::{Audience, parse_versioned};
+use crate::document::{Address, Document};
+use crate::problem::{Problems, Spot};
+use crate::text::table::Table;
+use crate::text::tree::Kind;
+
+/// How a run's audience differs from the diagram's own.
+#[derive(Clone, Debug, Default)]
+pub struct Casting {
+    pub file: Option<PathBuf>,
+    pub count: Option<usize>,
+    pub sets: Vec<String>,
+    /// Names, with values as in TOML.
+    pub params: Vec<(String, String)>,
+}
+
+/// A cast file: one of the two is empty.
+#[derive(Default)]
+pub struct CastFile {
+    pub audience: Audience,
+    pub table: Option<Table>,
+}
+
+/// What members give as `diagram`, each text once; an empty one is the top diagram.
+type Named = IndexMap<String, Option<Spot>>;
+
+fn open(path: &Path, problems: &mut Problems) -> Option<CastFile> {
+    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
+        return Some(CastFile {
+            table: problems.check(None, Table::read(path, "name")),
+            ..CastFile::default()
+        });
+    }
+    let document = problems.check(None, Document::open(&Address::File(path.to_owned())))?;
+    let root = parse_versioned(&Spot::whole(path.display().to_string(), document.text), problems)?;
+    let [_, _, _, sets, members, cues] =
+        root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues"], problems);
+    Some(CastFile {
+        audience: Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() },
+        table: None,
+    })
+}
+
+fn named_in(audience: &Audience) -> Named {
+    let members = audience.members.iter().flat_map(|members| members.entries("", &mut Problems::default()));
+    let named =
+        members.map(|member| match member.value.get("diagram").map(|node| (&node.kind, &node.spot)) {
+            Some((Kind::Text(text), spot)) => (text.clone(), Some(spot.clone())),
+            _ => (String::new(), None),
+        });
+    named.collect()
+}
+
+impl Casting {
+    pub fn open(&self, problems: &mut Problems) -> CastFile {
+        self.file.as_deref().and_then(|path| open(path, problems)).unwrap_or_default()
+    }
+
+    /// From where the cast file's paths lead.
+    pub fn address(&self) -> Address {
+        Address::File(self.file.clone().unwrap_or_default())
+    }
+
+    /// Mistakes are left for the reading of the members to report.
+    pub fn wanted(&self, file: &CastFile, top: &Included) -> Vec<Wanted> {
+        let mut of_file = named_in(&file.audience);
+        if let Some(table) = &file.table {
+            match table.column("diagram") {
+                Some(column) => table.for_each_row(&mut Problems::default(), |row, _| {
+                    if !of_file.contains_key(row.text(column)) {
+                        of_file.insert(row.text(column).to_owned(), Some(row.spot(column)));
+                    }
+                }),
+                None => _ = of_file.insert(String::new(), None),
+            }
+        }
+        let lists = [(named_in(&top.diagram.audience), top.address.clone()), (of_file, self.address())];
+        let in_use = lists.iter().rposition(|(named, _)| !named.is_empty()).filter(|_| self.count.is_none());
+        let mut wanted =
+            vec![Wanted { address: top.address.clone(), spot: None, is_played: in_use.is_none() }];
+        for (list, (named, from)) in lists.into_iter().enumerate() {
+            wanted.extend(named.into_iter().map(|(text, spot)| {
+                let address = if text.is_empty() { top.address.clone() } else { from.follow(&text) };
+                Wanted { address, spot, is_played: in_use == Some(list) }
+            }));
+        }
+        wanted
+    }
+}
