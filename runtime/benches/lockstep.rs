@@ -1,4 +1,4 @@
-//! Times 10,000 reflexive agents on one thread, all taking each step together as a paced run does.
+//! Times the bundled models on one thread, with all members taking each step together as a paced run does.
 
 use std::error::Error;
 use std::time::Instant;
@@ -33,7 +33,7 @@ fn time(
         actions += simulation.actions().len();
     }
     let elapsed = start.elapsed().as_secs_f64();
-    let each = elapsed * 1e9 / (MEMBERS as u64 * simulation.steps_taken()) as f64;
+    let each = elapsed * 1e9 / (simulation.model().members().len() as u64 * simulation.steps_taken()) as f64;
     println!(
         "{name}: {each:.0} ns a member and step, {:.1} times real time ({actions} actions)",
         SECONDS / elapsed
@@ -52,5 +52,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     })?;
 
     std::fs::write(&path, cast(["'attentive'", "'restless'", "'bored'", "'jumpy'"]))?;
-    time("audience, four sounds", Setup::new("lib:reflexive/audience").cast(&path), |_| Ok(()))
+    time("audience, four sounds", Setup::new("lib:reflexive/audience").cast(&path), |_| Ok(()))?;
+
+    for (members, columns) in [(1000, 32), (10_000, 100)] {
+        let place = format!("{{ grid = {{ columns = {columns} }} }}");
+        let cast = format!("[members.m]\ncount = {members}\nparams = {{ seat = {place}, initial_mood.uniform = [-1, 1] }}");
+        let blocks = "params.seat = [0, 0, 0]\nblocks.it = { use = 'lib:emotion/appraisal', place = 'seat', contagion_radius = 2.2 }";
+        time(&format!("contagion among {members}"), Setup::from_text(format!("{blocks}\n{cast}")), |_| Ok(()))?;
+    }
+    time("hall of 2,000", Setup::new("lib:audience/hall").members(2000), |simulation| {
+        simulation.set_input("talk_quality", &[if simulation.time() < 40.0 { -1.0 } else { 1.0 }])
+    })?;
+    for scene in ["emotion/firefighters", "ebdi/scare", "attention/sergeant", "synthesis/meadow"] {
+        time(scene, Setup::new(format!("lib:{scene}")), |_| Ok(()))?;
+    }
+    Ok(())
 }

@@ -45,6 +45,13 @@ fn stepping_allocates_nothing_and_memory_stays_flat() {
         assert_eq!(allocations(|| (0..6).for_each(|_| simulation.advance(50, &mut batch).unwrap())), 0);
     }
 
+    // Channels, mixed casts, fuzzy rules and plans.
+    for scene in ["lib:audience/hall", "lib:ebdi/scare", "lib:synthesis/meadow"] {
+        let mut simulation = Simulation::new(&Setup::new(scene).load().unwrap()).unwrap();
+        (0..2).for_each(|_| simulation.step().unwrap());
+        assert_eq!(allocations(|| (0..1000).for_each(|_| simulation.step().unwrap())), 0, "{scene}");
+    }
+
     let folder = tempfile::tempdir().unwrap();
     let model = Setup::new("lib:reflexive/agent").duration(2000.0).load().unwrap();
     let (mut simulation, mut batch) = (Simulation::new(&model).unwrap(), Batch::of_rows(&model, 0.0));

@@ -54,6 +54,7 @@ mod threshold;
 mod timeline;
 mod timer;
 mod transpose;
+mod winner;
 
 use crate::{BlockType, Builder, Field, FieldKind, Value};
 
@@ -101,6 +102,7 @@ pub fn core_blocks() -> Vec<BlockType> {
         reshape::declare(),
         reduce::declare(),
         select::declare(),
+        winner::declare(),
         distance::declare(),
         bearing::declare(),
         membership::declare(),

@@ -30,7 +30,7 @@ fn answer(text: &str, dialect: &str, inputs: &[[f64; 2]]) -> f64 {
 /// The degree of a condition at a = 0.8 and b = 0.5.
 fn degree(dialect: &str, operators: &str, condition: &str) -> f64 {
     let rules = format!("{operators}\nRULE 1 : IF {condition} THEN y IS one;");
-    answer(&file("TERM one := 1; METHOD : COGSS;", &rules), dialect, &[[0.8, 0.5]])
+    answer(&file("TERM one := 1; METHOD : COGSS; DEFAULT := 0;", &rules), dialect, &[[0.8, 0.5]])
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use reflexa_runtime::authoring::is_absent;
 use reflexa_runtime::{Batch, Setup, Simulation};
 
 pub struct Event {
@@ -67,7 +68,7 @@ impl Run {
     }
 
     pub fn has_no_nan(&self) -> bool {
-        self.columns.values().flatten().flatten().all(|value| !value.is_nan())
+        self.columns.values().flatten().flatten().all(|&value| !value.is_nan() || is_absent(value))
     }
 
     pub fn member(&self, name: &str) -> usize {
@@ -92,6 +93,22 @@ impl Run {
         spells
     }
 
+    /// A member's actions, in order.
+    pub fn story(&self, member: &str) -> Vec<&str> {
+        let member = self.member(member);
+        self.events.iter().filter(|event| event.member == member).map(|event| event.name.as_str()).collect()
+    }
+
+    pub fn between(&self, column: &str, member: usize, from: f64, to: f64) -> &[f64] {
+        &self.all(column)[member][(from / self.h).round() as usize..(to / self.h).round() as usize]
+    }
+
+    /// Over all members.
+    pub fn mean_at(&self, column: &str, time: f64) -> f64 {
+        (0..self.members.len()).map(|member| self.at(column, member, time)).sum::<f64>()
+            / self.members.len() as f64
+    }
+
     /// The actions of a name that have a word, or all of them for "".
     pub fn actions(&self, name: &str, word: &str) -> Vec<&Event> {
         self.events
@@ -111,4 +128,30 @@ pub fn mean_and_sd(samples: &[f64]) -> (f64, f64) {
 #[track_caller]
 pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
     assert!((got - expected).abs() <= tolerance, "{got} is not within {tolerance} of {expected}");
+}
+
+/// Runs a diagram with some more tables of a cast.
+pub fn with_cast(setup: Setup, cast: &str, inputs: impl Fn(f64) -> Inputs) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("cast.toml"), cast).unwrap();
+    Run::driven(&setup.cast(folder.path().join("cast.toml")), inputs)
+}
+
+/// Pulses of one input, by time.
+pub fn pulses<const N: usize>(name: &'static str, pulses: &[(f64, [f64; N])]) -> impl Fn(f64) -> Inputs {
+    move |time| {
+        pulses
+            .iter()
+            .filter(|(at, _)| (at - time).abs() < 1e-9)
+            .map(|(_, values)| (name, values.to_vec()))
+            .collect()
+    }
+}
+
+pub fn greatest(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::NEG_INFINITY, f64::max)
+}
+
+pub fn least(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::INFINITY, f64::min)
 }

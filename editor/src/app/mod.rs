@@ -28,7 +28,7 @@ use crate::driver::sampler::Interest;
 use crate::settings::Settings;
 use crate::theme::{self, Colours};
 
-const DEMO: &str = "lib:reflexive/audience";
+const DEMO: &str = "lib:audience/hall";
 
 /// The whole editor, apart from the window that it is shown in.
 pub struct Editor {

@@ -10,7 +10,8 @@ fn in_every_bundled_diagram_nothing_covers_a_block() {
     for name in reflexa_runtime::bundled_diagrams() {
         let workspace = Workspace::open(&Address::new(name.as_ref())).unwrap();
         let figure = Figure::new(&workspace, "", &mut Cache::default());
-        assert!(!figure.wires.is_empty(), "{name}");
+        // This scene is only a cast.
+        assert!(!figure.wires.is_empty() || name == "lib:ebdi/scare", "{name}");
         for (index, node) in figure.nodes.iter().enumerate() {
             assert!(
                 figure.nodes[..index].iter().all(|other| !other.rect.intersects(node.rect)),

@@ -15,7 +15,7 @@ use crate::Model;
 pub use crate::compile::params::Param;
 pub use crate::compile::program::Placed;
 use crate::compile::roles::TOP_ALIAS;
-pub use crate::compile::roles::{prefix_for, within_role};
+pub use crate::compile::roles::{is_absent, prefix_for, within_role};
 pub use crate::document::names::Role;
 pub use crate::document::ports::{Between, Setting};
 pub use crate::document::{Address, Document};

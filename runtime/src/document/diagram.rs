@@ -29,6 +29,8 @@ pub struct Diagram {
     pub blocks: Vec<Entry>,
     pub outputs: Vec<Output>,
     pub audience: Audience,
+    /// The params of members who are asked for by their number alone.
+    pub crowd: Vec<Entry>,
 }
 
 /// Parses a diagram or a cast. Of a newer format nothing else is checked, as it would all mislead.
@@ -54,10 +56,10 @@ impl Diagram {
     pub fn read(file: &Spot, problems: &mut Problems) -> Option<Self> {
         let root = parse_versioned(file, problems)?;
         #[rustfmt::skip]
-        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, layout, notes] = root.keys(
+        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, crowd, layout, notes] = root.keys(
             "a diagram",
             ["format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks", "outputs",
-             "sets", "members", "cues", "layout", "notes"],
+             "sets", "members", "cues", "crowd", "layout", "notes"],
             problems,
         );
         let mut seconds = |node: Option<&Node>, what: &str, check: fn(f64) -> Result<f64, Error>| {
@@ -82,6 +84,7 @@ impl Diagram {
                 .iter()
                 .map(|entry| Output::read(entry, problems))
                 .collect(),
+            crowd: entries(crowd, "`crowd`", problems).to_vec(),
             audience: Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() },
         };
         diagram.blocks.iter().for_each(|block| Role::Block.check(block, problems));

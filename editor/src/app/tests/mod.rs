@@ -4,7 +4,7 @@ mod files;
 mod gestures;
 mod running;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
@@ -20,7 +20,7 @@ struct User {
 }
 
 impl User {
-    /// Opens the demo, or a file with this text.
+    /// Opens the reflexive audience, or a file with this text.
     fn open(text: Option<&str>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         text.into_iter().for_each(|text| std::fs::write(folder.path().join("d.toml"), text).unwrap());
@@ -28,11 +28,16 @@ impl User {
     }
 
     fn start(folder: TempDir, opens_file: bool) -> Self {
-        let editor = Editor::new(
-            opens_file.then(|| folder.path().join("d.toml")).as_deref(),
-            &folder.path().join("state"),
-        )
-        .unwrap();
+        let diagram = if opens_file { folder.path().join("d.toml") } else { "lib:reflexive/audience".into() };
+        Self::on(&diagram, folder)
+    }
+
+    fn bundled(name: &str) -> Self {
+        Self::on(name.as_ref(), tempfile::tempdir().unwrap())
+    }
+
+    fn on(diagram: &Path, folder: TempDir) -> Self {
+        let editor = Editor::new(Some(diagram), &folder.path().join("state")).unwrap();
         let builder =
             Harness::builder().with_size(vec2(1600.0, 1000.0)).with_step_dt(0.05).with_max_steps(u64::MAX);
         // The harness would wait at its start for an editor that never stops repainting.
