@@ -56,9 +56,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for (members, columns) in [(1000, 32), (10_000, 100)] {
         let place = format!("{{ grid = {{ columns = {columns} }} }}");
-        let cast = format!("[members.m]\ncount = {members}\nparams = {{ seat = {place}, initial_mood.uniform = [-1, 1] }}");
+        let cast = format!(
+            "[members.m]\ncount = {members}\nparams = {{ seat = {place}, initial_mood.uniform = [-1, 1] }}"
+        );
         let blocks = "params.seat = [0, 0, 0]\nblocks.it = { use = 'lib:emotion/appraisal', place = 'seat', contagion_radius = 2.2 }";
-        time(&format!("contagion among {members}"), Setup::from_text(format!("{blocks}\n{cast}")), |_| Ok(()))?;
+        time(&format!("contagion among {members}"), Setup::from_text(format!("{blocks}\n{cast}")), |_| {
+            Ok(())
+        })?;
     }
     time("hall of 2,000", Setup::new("lib:audience/hall").members(2000), |simulation| {
         simulation.set_input("talk_quality", &[if simulation.time() < 40.0 { -1.0 } else { 1.0 }])

@@ -56,7 +56,10 @@ fn speech_holds_attention_and_a_long_silence_lets_it_wander() {
 #[test]
 fn fear_lowers_the_startle_threshold() {
     let startles = |fear| {
-        let setup = hall(1.0).members(1).param("seat", "[0, 3, 1.2]").param("initial_emotion", format!("[0, 0, 0, {fear}]"));
+        let setup = hall(1.0)
+            .members(1)
+            .param("seat", "[0, 3, 1.2]")
+            .param("initial_emotion", format!("[0, 0, 0, {fear}]"));
         Run::driven(&setup, |time| vec![("amplitude", vec![if time > 0.5 { 0.4 } else { 0.0 }])])
             .actions("startle", "")
             .len()

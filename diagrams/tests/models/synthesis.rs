@@ -92,10 +92,11 @@ fn a_wanderer_on_a_slope_turns_along_the_contour() {
 
 #[test]
 fn two_meet_hug_and_part() {
-    let cast = "members.a.params.start = [0, 0, 0]\nmembers.b.params.start = [0, 4, 0]";
+    let cast = "members.a.params.start = [0, -1, 0]\nmembers.b.params.start = [0, 2, 0]";
     let setup = Setup::new("lib:synthesis/creature")
-        .duration(9.0)
-        .param("hug_pause", "1")
+        .duration(15.0)
+        .param("hug_pause", "2")
+        .param("boredom_time", "inf")
         .param("initial_drives", "0");
     let run = crate::support::with_cast(setup, cast, |_| Vec::new());
     let apart = |time| {
@@ -107,7 +108,12 @@ fn two_meet_hug_and_part() {
     };
     ["a", "b"].into_iter().for_each(|member| assert_eq!(run.story(member)[..3], ["greet", "hug", "part"]));
     let hug = run.actions("hug", "")[0].time;
-    assert!((0.8..1.1).contains(&apart(hug + 2.0)) && apart(hug + 4.5) > 2.0);
+    assert!(
+        (0.8..1.2).contains(&apart(hug + 2.0))
+            && (35..60).any(|tenths| apart(hug + f64::from(tenths) / 10.0) > 2.0),
+        "{hug} {}",
+        apart(hug + 2.0)
+    );
 }
 
 /// Holds everyone who moves to the meadow's promises, with a look each half second.

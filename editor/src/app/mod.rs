@@ -15,7 +15,7 @@ use egui::{Context, Ui, ViewportCommand};
 use reflexa_runtime::authoring::{self, Address};
 use window::Window;
 
-use crate::context::{Command, Cx, Mark, Next, View};
+use crate::context::{Command, Cx, Inspecting, Mark, Next, View};
 use crate::dialogs::{Dialog, Outcome};
 use crate::document::edit::Edit;
 use crate::document::outline::{Key, Outline};
@@ -58,7 +58,11 @@ impl Editor {
         let mut editor = Self {
             workspace: Workspace::open(&Address::new(diagram.unwrap_or(DEMO.as_ref())))?,
             driver: Driver::start(),
-            view: View::default(),
+            // The demo is about one slider.
+            view: View {
+                inspecting: diagram.map_or(Inspecting::Inputs, |_| Inspecting::Selection),
+                ..View::default()
+            },
             window: Window::default(),
             dialog: Recovery::orphan(folder).map(Dialog::Recover),
             marks: (Vec::new(), None),
@@ -184,6 +188,9 @@ impl Editor {
         let focus = authoring::member_index(model, &view.focus).or(chosen.first().copied()).unwrap_or(0);
         chosen.insert(focus);
         if self.driver.is_running(workspace, live) && authoring::member_name(model, focus) != view.focus {
+            if view.focus.is_empty() {
+                view.enter(authoring::prefix_of(model, focus).to_owned());
+            }
             view.focus = authoring::member_name(model, focus).to_owned();
         }
         (focus, chosen)

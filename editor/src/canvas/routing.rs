@@ -132,14 +132,14 @@ impl Router {
         let direct = (to - from).abs();
         if best.0 > direct.x + direct.y + 100.0 {
             // A detour along a free height: just above or below one of the blocks in the way.
-            let around = Rect::from_two_pos(from, to).expand2(egui::vec2(STUB, 160.0));
+            let around = Rect::from_two_pos(from, to).expand2(egui::vec2(STUB, 320.0));
             let edges = self.blocks_in(around).flat_map(|block| [(block.top(), -1.0), (block.bottom(), 1.0)]);
             let mut heights: Vec<i32> = edges
                 .flat_map(|(y, side)| (1..4).map(move |lane| (y / PITCH + side * lane as f32).round() as i32))
                 .collect();
             heights.sort_by_key(|&lane| ((lane as f32 * PITCH - (from.y + to.y) / 2.0).abs() as i32, lane));
             heights.dedup();
-            for y in heights.into_iter().take(160).map(|lane| lane as f32 * PITCH) {
+            for y in heights.into_iter().take(240).map(|lane| lane as f32 * PITCH) {
                 let along = self.cost(pos2(from.x + 3.0 * STUB, y), pos2(to.x - 3.0 * STUB, y), signal);
                 if along + (y - from.y).abs() * 0.4 + (y - to.y).abs() >= best.0 {
                     continue;

@@ -61,7 +61,11 @@ impl Cast {
         if let Some(table) = &file.table {
             replace(table::read(table, &sets, params, &mut Roles::new(flat, &casting.address()), problems));
         }
-        let crowd = top.diagram.crowd.iter().flat_map(|param| assignment::read_entry(params, &params.roles[..1], param, problems));
+        let crowd = top
+            .diagram
+            .crowd
+            .iter()
+            .flat_map(|param| assignment::read_entry(params, &params.roles[..1], param, problems));
         let crowd = Tuning { own: crowd.collect(), ..Tuning::default() };
         if let Some(count) = casting.count {
             let mut roster = Roster::default();

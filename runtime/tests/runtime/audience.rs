@@ -130,7 +130,8 @@ fn thinned_rows_sum_pulses_and_sample_the_rest() {
 
 #[test]
 fn the_crowd_table_is_for_members_who_are_only_counted() {
-    let setup = diagram("params.x = 7\noutputs.y = 'x'\ncrowd.x = { grid = { columns = 9, first = 1, across = 2 } }");
+    let setup =
+        diagram("params.x = 7\noutputs.y = 'x'\ncrowd.x = { grid = { columns = 9, first = 1, across = 2 } }");
     for (setup, expected) in [(setup.clone(), vec![7.0]), (setup.members(3), vec![1.0, 3.0, 5.0])] {
         let mut simulation = start(&setup);
         simulation.step().unwrap();

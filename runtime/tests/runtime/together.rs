@@ -31,7 +31,7 @@ proptest! {
         };
         let cast: String = people.iter().enumerate().map(member).collect();
         let mut simulation = start(&diagram(&format!("{CROWD}{}{cast}", gatherers())));
-        simulation.watch(["*_of", "near.*"]).unwrap();
+        simulation.watch(["*_of", "near"]).unwrap();
         (0..2).for_each(|_| simulation.step().unwrap());
         for (index, &(place, _, reach, _)) in people.iter().enumerate() {
             let distance = |to: [i32; 3]| f64::from((0..3).map(|axis| (to[axis] - place[axis]).pow(2)).sum::<i32>()).sqrt();

@@ -2,6 +2,7 @@
 
 mod files;
 mod gestures;
+mod models;
 mod running;
 
 use std::path::{Path, PathBuf};
