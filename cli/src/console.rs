@@ -2,11 +2,27 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::stderr;
 use clap::builder::styling::{AnsiColor, Style};
 use reflexa_runtime::export::WriteError;
 use reflexa_runtime::{Error, Problem};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Has a first Ctrl-C only ask the job to stop. Without that it ends the process, which still leaves old files whole.
+pub fn catch_interrupts() {
+    _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
 
 /// Why a command did not get to its end.
 pub enum Failure {

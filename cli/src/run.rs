@@ -1,206 +1,174 @@
 //! `reflexa run`.
 
-use std::io::IsTerminal;
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use reflexa_runtime::export::{EventWriter, Summary, TraceWriter};
+use reflexa_runtime::authoring::{Log, Playback, Recording, Tracing};
+use reflexa_runtime::links::{Kind, Links};
 use reflexa_runtime::realtime::{Command, Paced, Report};
-use reflexa_runtime::{Batch, Model, Simulation};
+use reflexa_runtime::{Batch, Simulation};
 
 use crate::args::RunArgs;
 use crate::console::{self, Failure};
+use crate::links::{self, Reporter};
+use crate::outputs::{Outputs, refuse_shared_files};
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// A run that is over sooner than this shows no progress bar.
-const PROGRESS_AFTER: Duration = Duration::from_millis(500);
-
-pub fn run(args: &RunArgs) -> Result<(), Failure> {
-    refuse_shared_files(args)?;
-    let model = args.setup.setup().load()?;
-    console::show_problems(model.warnings());
-    let mut simulation = Simulation::new(&model)?;
-    simulation
-        .set_threads(args.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get));
-    if !args.traces.is_empty() {
-        simulation.watch(&args.traces)?;
-    }
-    let mut batch = match args.output {
-        Some(_) => Batch::of_rows(&model, args.every.unwrap_or(0.0)),
-        None => Batch::of_statistics(&model),
-    };
-    // Without the handler Ctrl-C ends the process at once, which still leaves old files whole.
-    _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-    let mut outputs = Outputs::create(args, &simulation)?;
-    if args.realtime {
-        simulation = run_paced(simulation, batch, &mut outputs)?;
-    } else {
-        while !simulation.is_finished() && !INTERRUPTED.load(Ordering::Relaxed) {
-            simulation.advance(u64::MAX, &mut batch)?;
-            outputs.take(&batch)?;
-        }
-    }
-    outputs.finish(args)?;
-    if simulation.is_finished() {
-        return Ok(());
-    }
-    console::note(&format!("stopped at {} s; what was written is whole up to there", simulation.time()));
-    Err(Failure::Interrupted)
+/// All that a run tells of its steps.
+struct Readers {
+    outputs: Outputs,
+    reporter: Reporter,
 }
 
-fn run_paced(simulation: Simulation, batch: Batch, outputs: &mut Outputs) -> Result<Simulation, Failure> {
-    let paced = Paced::start(simulation, batch)?;
+impl Readers {
+    fn take(&mut self, batch: Option<&Batch>) -> Result<(), Failure> {
+        self.reporter.report(|| self.outputs.progress.clear());
+        batch.map_or(Ok(()), |batch| self.outputs.take(batch))
+    }
+
+    /// `stopped_at` is the time of a run that did not reach its end.
+    fn finish(self, args: &RunArgs, stopped_at: Option<f64>) -> Result<(), Failure> {
+        let written = self.outputs.finish(args);
+        self.reporter.finish().and(written)?;
+        let Some(time) = stopped_at else { return Ok(()) };
+        console::note(&format!("stopped at {time} s; what was written is whole up to there"));
+        Err(Failure::Interrupted)
+    }
+}
+
+pub fn run(args: &RunArgs) -> Result<(), Failure> {
+    refuse_shared_files(&args.read(), &args.written())?;
+    let trace = Tracing { signals: args.traces.clone(), every: args.every };
+    if let Some(path) = &args.replay {
+        return replay(args, path, trace);
+    }
+    let setup = args.setup.setup(args.diagram.as_deref().unwrap_or(Path::new("")));
+    let model = setup.load()?;
+    console::show_problems(model.warnings());
+    let mut simulation = Simulation::new(&model)?;
+    let mut log = Log::fleeting(setup);
+    let (mut batch, mut links, mut readers) =
+        prepare(args, &mut simulation, model.total_steps(), trace, &mut log)?;
+    let mut unreported = 0;
+    if args.is_paced() {
+        (simulation, unreported) =
+            run_paced(Paced::with_links(simulation, batch, links, log)?, &mut readers)?;
+    } else {
+        while !simulation.is_finished() && !console::is_interrupted() {
+            links.steer(&mut simulation, &mut log)?;
+            simulation.advance(if links.is_busy() { 1 } else { u64::MAX }, &mut batch)?;
+            links.advanced(&simulation, &batch, &log);
+            readers.take(Some(&batch))?;
+        }
+    }
+    readers.finish(args, (!simulation.is_finished()).then(|| simulation.time()))?;
+    let advice = "write less with --every or --trace, or use --record and export its replay";
+    match unreported {
+        0 => Ok(()),
+        steps => Err(Failure::Message(format!(
+            "the output was too slow, so it lacks the rows and events of {steps} steps; {advice}"
+        ))),
+    }
+}
+
+/// Sets the simulation to watch what is traced, and opens all files and links.
+fn prepare(
+    args: &RunArgs,
+    simulation: &mut Simulation,
+    steps: u64,
+    trace: Tracing,
+    log: &mut Log,
+) -> Result<(Batch, Links, Readers), Failure> {
+    simulation.set_threads(args.setup.threads());
+    if !trace.signals.is_empty() {
+        simulation.watch(&trace.signals)?;
+    }
+    let model = simulation.model();
+    let batch = if args.output.is_some() {
+        Batch::of_rows(model, trace.every.unwrap_or(0.0))
+    } else {
+        Batch::of_statistics(model)
+    };
+    console::catch_interrupts();
+    let outputs = Outputs::create(args, simulation, steps)?;
+    let mut wanted = args.links.wanted();
+    if args.replay.is_some()
+        && wanted.extract_if(.., |(kind, _)| matches!(kind, Kind::OscIn | Kind::Sound)).count() > 0
+    {
+        console::warn("a replay has its inputs from the recording, so --osc-in and --sound are left out");
+    }
+    let (links, reporter) = links::open(&wanted, &args.links.settings(args.is_paced(), trace), model, log)?;
+    Ok((batch, links, Readers { outputs, reporter }))
+}
+
+/// Gives the simulation back, with the number of steps that were not written.
+fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), Failure> {
+    let (mut last, mut has_gap) = (0, false);
     loop {
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if console::is_interrupted() {
             // Handed back only once the run is stopping already.
             _ = paced.send(Command::Stop);
         }
         match paced.listen(Duration::from_millis(100)) {
             Report::Step(batch) => {
-                outputs.take(&batch)?;
+                if batch.steps_taken() > last + 1 && !std::mem::replace(&mut has_gap, true) {
+                    console::warn(&format!(
+                        "the output cannot keep up; rows are missing, first at step {last}"
+                    ));
+                }
+                last = batch.steps_taken();
+                readers.take(Some(&batch))?;
                 paced.recycle(batch);
             }
             Report::Ended => break,
-            _ => {}
+            _ => readers.take(None)?,
         }
     }
     let (simulation, timing) = paced.finish()?;
-    outputs.progress.clear();
+    readers.outputs.progress.clear();
     console::note(&format!("real time: {timing}"));
-    Ok(simulation)
+    Ok((simulation, timing.unreported))
 }
 
-/// An output must not replace an input, nor the other output.
-fn refuse_shared_files(args: &RunArgs) -> Result<(), Failure> {
-    let identity = |path: &PathBuf| {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone())
-    };
-    let files = [
-        ("the diagram", Some(&args.setup.diagram)),
-        ("--cast", args.setup.cast.as_ref()),
-        ("--inputs", args.setup.inputs.as_ref()),
-        ("-o", args.output.as_ref()),
-        ("--events", args.events.as_ref()),
-    ];
-    for (index, (flag, path)) in
-        files.iter().enumerate().skip(3).filter_map(|(index, (flag, path))| Some((index, (flag, (*path)?))))
+fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
+    let recording = Recording::read(path, args.setup.memory_limit())?;
+    if args
+        .diagram
+        .as_ref()
+        .map_or(args.setup.changes_the_run(), |diagram| !recording.starts_from(&args.setup.setup(diagram)))
     {
-        let is_device = path.metadata().is_ok_and(|file| !file.is_file());
-        if let Some((other, _)) =
-            files[..index].iter().find(|(_, other)| !is_device && other.map(identity) == Some(identity(path)))
-        {
-            return Err(Failure::Message(format!(
-                "{flag} and {other} are both {}; give each its own file",
-                path.display()
-            )));
+        console::warn("the recording has its own diagram, cast, seed and duration, and those count");
+    }
+    let Recording { log, steps, is_whole, trace: recorded, .. } = recording;
+    let trace = Tracing {
+        signals: if asked.signals.is_empty() { recorded.signals } else { asked.signals },
+        every: asked.every.or(recorded.every),
+    };
+    let mut unsteered = Log::fleeting(log.latest().clone());
+    let mut playback = Playback::new(log, steps, trace.signals.clone())?;
+    let h = playback.latest.step_size();
+    if !is_whole {
+        console::warn(&format!(
+            "{} was cut off, and replays up to {:.2} s",
+            path.display(),
+            steps.saturating_sub(1) as f64 * h
+        ));
+    }
+    let (mut batch, mut links, mut readers) =
+        prepare(args, &mut Simulation::new(&playback.latest)?, steps, trace, &mut unsteered)?;
+    playback.simulation.set_threads(args.setup.threads());
+    let start = Instant::now();
+    while !playback.is_finished() && !console::is_interrupted() {
+        if args.is_paced() {
+            std::thread::sleep(
+                Duration::from_secs_f64(playback.simulation.steps_taken() as f64 * h)
+                    .saturating_sub(start.elapsed()),
+            );
         }
+        playback.catch_up()?;
+        links.steer(&mut playback.simulation, &mut unsteered)?;
+        playback.advance(if links.is_busy() || args.is_paced() { 1 } else { u64::MAX }, &mut batch)?;
+        links.advanced(&playback.simulation, &batch, &unsteered);
+        readers.take(Some(&batch))?;
     }
-    Ok(())
-}
-
-fn is_stdout(path: &Option<PathBuf>) -> bool {
-    path.as_deref() == Some(Path::new("-"))
-}
-
-/// Everything that hears of each batch.
-struct Outputs {
-    trace: Option<TraceWriter>,
-    events: Option<EventWriter>,
-    summary: Option<Summary>,
-    progress: Progress,
-    has_warned: bool,
-}
-
-impl Outputs {
-    fn create(args: &RunArgs, simulation: &Simulation) -> Result<Self, Failure> {
-        let prints_as_it_goes =
-            (is_stdout(&args.output) || is_stdout(&args.events)) && std::io::stdout().is_terminal();
-        Ok(Self {
-            trace: args.output.as_ref().map(|path| TraceWriter::create(path, simulation)).transpose()?,
-            events: args.events.as_ref().map(EventWriter::create).transpose()?,
-            summary: args.output.is_none().then(|| Summary::new(simulation)),
-            progress: Progress {
-                model: simulation.model().clone(),
-                since: (!prints_as_it_goes).then(Instant::now),
-                bar: None,
-            },
-            has_warned: false,
-        })
-    }
-
-    fn take(&mut self, batch: &Batch) -> Result<(), Failure> {
-        self.trace.iter_mut().try_for_each(|trace| trace.write(batch))?;
-        self.events.iter_mut().try_for_each(|events| events.write(batch))?;
-        self.summary.iter_mut().for_each(|summary| summary.add(batch));
-        if !self.has_warned
-            && let Some(warning) = batch.first_non_finite()
-        {
-            self.has_warned = true;
-            self.progress.clear();
-            console::warn(&warning);
-        }
-        self.progress.show(batch.steps_taken());
-        Ok(())
-    }
-
-    fn finish(mut self, args: &RunArgs) -> Result<(), Failure> {
-        self.progress.clear();
-        self.trace.map(TraceWriter::finish).transpose()?;
-        self.events.map(EventWriter::finish).transpose()?;
-        match self.summary {
-            Some(summary) if is_stdout(&args.events) => console::note(&summary.to_string()),
-            Some(summary) => console::print(&summary.to_string())?,
-            None => {}
-        }
-        let files = [&args.output, &args.events].into_iter().filter(|path| !is_stdout(path)).flatten();
-        let files: Vec<String> = files.map(|path| path.display().to_string()).collect();
-        if !files.is_empty() && std::io::stderr().is_terminal() {
-            console::note(&format!("wrote {}", files.join(" and ")));
-        }
-        Ok(())
-    }
-}
-
-struct Progress {
-    model: Model,
-    /// When the run began; `None` if a bar would get in the way.
-    since: Option<Instant>,
-    bar: Option<ProgressBar>,
-}
-
-impl Progress {
-    fn show(&mut self, steps: u64) {
-        if self.since.is_none_or(|since| since.elapsed() < PROGRESS_AFTER) {
-            return;
-        }
-        let (total, h) = (self.model.total_steps(), self.model.step_size());
-        let bar = self.bar.get_or_insert_with(|| {
-            let template = if total == u64::MAX {
-                "{spinner} {time}"
-            } else {
-                "{bar:40.cyan/blue} {percent:>3}%  {time}, {eta} left"
-            };
-            let time = move |state: &indicatif::ProgressState, text: &mut dyn std::fmt::Write| {
-                _ = write!(text, "at {:.1} s", state.pos() as f64 * h);
-            };
-            let style =
-                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-            ProgressBar::new(total)
-                .with_style(style.with_key("time", time))
-                .with_finish(indicatif::ProgressFinish::AndClear)
-        });
-        bar.set_position(steps);
-    }
-
-    fn clear(&mut self) {
-        self.bar = None;
-    }
+    readers.finish(args, (!playback.is_finished()).then(|| playback.simulation.time()))
 }

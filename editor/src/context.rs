@@ -1,10 +1,12 @@
 //! What a panel is given, and how it asks for a change.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use egui::Color32;
 use reflexa_runtime::authoring::{self, Address, MemberState};
+use reflexa_runtime::links::Kind;
 use reflexa_runtime::{Model, Problem};
 
 use crate::dialogs::Dialog;
@@ -12,7 +14,7 @@ use crate::document::edit::Edit;
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
 use crate::document::workspace::{Workspace, split_path};
-use crate::driver::live::Live;
+use crate::driver::live::{Live, Why};
 use crate::driver::{Driver, Order};
 use crate::theme::{self, Colours};
 
@@ -33,6 +35,10 @@ pub enum Command {
     Undo,
     Redo,
     Run(Order),
+    Link(Kind, String),
+    /// By its place in the list.
+    Unlink(usize),
+    Mapping(Option<PathBuf>),
     /// Asks about unsaved work first.
     Leave(Next),
     Save,
@@ -57,6 +63,8 @@ pub struct View {
     pub probes: Option<Vec<String>>,
     pub inspecting: Inspecting,
     pub is_making_set: bool,
+    /// Whether to show what led to the action that was last chosen.
+    pub asks_why: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -137,6 +145,10 @@ impl<'a> Cx<'a> {
 
     pub fn state(&self, member: usize) -> Option<&'a MemberState> {
         self.live.present.members.get(member)
+    }
+
+    pub fn why(&self) -> Option<&'a Why> {
+        self.live.why.as_ref().filter(|why| self.view.asks_why && why.member == self.view.focus)
     }
 
     /// Changes the chosen members.

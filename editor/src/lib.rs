@@ -16,11 +16,14 @@ use std::path::Path;
 
 #[doc(hidden)]
 pub use app::Editor;
+use reflexa_runtime::links::{Kind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.
-pub fn run(diagram: Option<&Path>) -> Result<(), String> {
+#[doc(hidden)]
+pub fn run(diagram: Option<&Path>, links: Vec<(Kind, String)>, settings: Settings) -> Result<(), String> {
     let folder = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("reflexa");
-    let editor = Editor::new(diagram, &folder)?;
+    let mut editor = Editor::new(diagram, &folder)?;
+    editor.link(links, settings);
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("reflexa")
         .with_inner_size([1280.0, 800.0])

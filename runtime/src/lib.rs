@@ -28,10 +28,14 @@ pub mod export;
 #[allow(missing_docs)]
 mod formula;
 mod limits;
+#[doc(hidden)]
+pub mod links;
 mod model;
 mod problem;
 pub mod realtime;
 mod recorded;
+#[allow(missing_docs)]
+mod recording;
 #[doc(hidden)]
 pub mod reference;
 mod simulation;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use reflexa_blocks::BlockType;
 
 use crate::cast::Cast;
-use crate::cast::source::Casting;
+use crate::cast::source::{CastFile, Casting};
 use crate::compile::block::BlockReader;
-use crate::compile::include::Files;
+use crate::compile::files::Files;
+use crate::compile::flat::{Flat, TOP};
 use crate::compile::program::{Inputs, Program};
 use crate::compile::{self, Catalog, include, roles};
 use crate::document::Address;
@@ -22,15 +23,21 @@ use crate::{Error, limits, time};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Setup {
-    diagram: Address,
-    texts: HashMap<Address, String>,
+    pub(crate) diagram: Address,
+    pub(crate) texts: HashMap<Address, String>,
     catalog: Catalog,
-    casting: Casting,
-    inputs: Option<PathBuf>,
-    step: Option<f64>,
-    duration: Option<f64>,
-    seed: Option<u64>,
+    pub(crate) casting: Casting,
+    pub(crate) inputs: Option<PathBuf>,
+    pub(crate) step: Option<f64>,
+    pub(crate) duration: Option<f64>,
+    pub(crate) seed: Option<u64>,
     memory_limit: u64,
+}
+
+pub(crate) struct Sources {
+    flat: Flat,
+    cast_file: CastFile,
+    inputs: Option<Table>,
 }
 
 impl Setup {
@@ -124,23 +131,28 @@ impl Setup {
         }
     }
 
+    /// Reads every file.
+    pub(crate) fn gather<'a>(&'a self, files: &mut Files<'a>, problems: &mut Problems) -> Option<Sources> {
+        let (top, cast_file) =
+            (include::include(&self.diagram, None, files, problems)?, self.casting.open(files, problems));
+        let (roles, diagrams) =
+            roles::cast(top.clone(), self.casting.wanted(&cast_file, &top), files, problems);
+        let inputs = self.inputs.as_ref().and_then(|path| problems.check(None, files.table(path, "time")));
+        let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, files), problems)?;
+        Some(Sources { flat, cast_file, inputs })
+    }
+
     fn assemble(&self, problems: &mut Problems) -> Option<Model> {
         let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
         let duration =
             self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
-        let mut files = Files::new(&self.texts);
-        let (top, cast_file) =
-            (include::include(&self.diagram, None, &files, problems)?, self.casting.open(problems));
-        let (roles, diagrams) =
-            roles::cast(top.clone(), self.casting.wanted(&cast_file, &top), &files, problems);
-        let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, &mut files), problems)?;
-        let diagram = &top.diagram;
+        let Sources { flat, cast_file, inputs } = self.gather(&mut Files::new(&self.texts), problems)?;
+        let diagram = &flat.scopes[TOP].file.diagram;
         let h = step.unwrap_or(diagram.step);
         let program = compile::compile(&flat, h, problems);
         let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
-        let table = self.inputs.as_ref().and_then(|path| problems.check(None, Table::read(path, "time")));
         let recorded =
-            table.map(|table| Recorded::read(&table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
+            inputs.map(|table| Recorded::read(&table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
         let end = recorded.as_ref().and_then(Recorded::end).filter(|_| duration.is_none());
         if let Some(end) = end.filter(|&end| time::steps(end, h) > time::steps(diagram.duration, h)) {
             let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
@@ -203,6 +215,10 @@ impl Model {
     /// The path and the type of each block, those in subsystems included.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.program.blocks.iter().map(|block| (&*block.path, block.block_type.name))
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && Arc::ptr_eq(&self.cast, &other.cast)
     }
 
     /// What was odd, but did not keep it from loading.

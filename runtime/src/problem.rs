@@ -142,6 +142,18 @@ impl Error {
     pub fn problems(&self) -> &[Problem] {
         &self.0
     }
+
+    /// The first few errors, a line each.
+    #[doc(hidden)]
+    pub fn sentence(&self) -> String {
+        let line = |problem: &Problem| {
+            let file = problem.file().map(|file| file.rsplit(['/', '\\']).next().unwrap_or(file));
+            let place = file.zip(problem.line()).map(|(file, line)| format!("{file}, line {line}: "));
+            let help = problem.help().map(|help| format!(" ({help})"));
+            format!("{}{}{}", place.unwrap_or_default(), problem.message(), help.unwrap_or_default())
+        };
+        self.0.iter().filter(|problem| problem.is_error()).take(8).map(line).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl fmt::Display for Error {

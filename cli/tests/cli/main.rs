@@ -2,5 +2,8 @@
 
 mod cases;
 mod commands;
+mod links;
 mod output;
+mod replay;
+mod sound;
 mod support;

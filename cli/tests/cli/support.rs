@@ -1,5 +1,7 @@
+use std::io::{BufRead, BufReader, Lines};
+use std::net::UdpSocket;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, ChildStderr, Command, Output, Stdio};
 
 pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_reflexa"));
@@ -44,4 +46,56 @@ pub fn read(path: impl AsRef<Path>) -> String {
 pub fn rows(csv: &str) -> Vec<Vec<String>> {
     let records = csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes()).into_records();
     records.map(|record| record.unwrap().iter().map(str::to_owned).collect()).collect()
+}
+
+/// A new folder with these files in it.
+pub fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+/// A command that is still running. It is killed when this is dropped.
+pub struct Running {
+    pub child: Child,
+    stderr: Lines<BufReader<ChildStderr>>,
+}
+
+impl Running {
+    pub fn start(folder: &Path, arguments: &str) -> Self {
+        let mut child = command(folder, arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self { stderr: BufReader::new(child.stderr.take().unwrap()).lines(), child }
+    }
+
+    /// What follows these words in the next line of standard error that has them.
+    #[track_caller]
+    pub fn says(&mut self, words: &str) -> String {
+        self.stderr.find_map(|line| Some(line.unwrap().split_once(words)?.1.to_owned())).expect(words)
+    }
+
+    /// The exit status, and the rest of standard error.
+    pub fn finish(&mut self) -> (Option<i32>, String) {
+        let rest = self.stderr.by_ref().map(|line| line.unwrap() + "\n").collect();
+        (self.child.wait().unwrap().code(), rest)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+pub fn send_osc(to: &str, addr: &str, args: Vec<rosc::OscType>) {
+    let packet = rosc::OscPacket::Message(rosc::OscMessage { addr: addr.to_owned(), args });
+    UdpSocket::bind("127.0.0.1:0").unwrap().send_to(&rosc::encoder::encode(&packet).unwrap(), to).unwrap();
 }

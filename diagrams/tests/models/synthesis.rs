@@ -2,7 +2,7 @@
 
 use reflexa_runtime::{Batch, Setup, Simulation};
 
-use crate::support::{Run, assert_near, greatest, least};
+use crate::support::{Run, assert_near, greatest};
 
 const EAT: f64 = 0.0;
 const WANDER: f64 = 4.0;

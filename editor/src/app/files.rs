@@ -10,7 +10,7 @@ use crate::context::{Next, View};
 use crate::dialogs::{Dialog, Outcome, Purpose};
 use crate::document::edit::Edit;
 use crate::document::members::{MemberEdit, cast_text};
-use crate::document::workspace::{Workspace, sentence};
+use crate::document::workspace::Workspace;
 
 /// Seconds between looks at the files, and between copies of unsaved work.
 const UPKEEP_EVERY: f64 = 1.0;
@@ -107,10 +107,10 @@ impl Editor {
             },
             Purpose::SaveAs(then) => self.save_as(&path, then, context)?,
             Purpose::LoadCast => {
-                let model = self.workspace.setup().cast(&path).load().map_err(|error| sentence(&error))?;
+                let model = self.workspace.setup().cast(&path).load().map_err(|error| error.sentence())?;
                 let edit = match is_toml(&path) {
                     true => MemberEdit::LoadToml(
-                        Document::open(&Address::File(path)).map_err(|error| sentence(&error))?.text,
+                        Document::open(&Address::File(path)).map_err(|error| error.sentence())?.text,
                     ),
                     false => MemberEdit::LoadRows(
                         (0..model.members().len()).map(|member| authoring::casting(&model, member)).collect(),
@@ -127,7 +127,7 @@ impl Editor {
                 let text = match is_toml(&path) {
                     true => cast_text(self.workspace.text(&top).unwrap_or_default())?.into_bytes(),
                     false => authoring::cast_table(
-                        &self.workspace.setup().load().map_err(|error| sentence(&error))?,
+                        &self.workspace.setup().load().map_err(|error| error.sentence())?,
                     ),
                 };
                 write_file(&path, &text).map_err(|error| error.to_string())?;

@@ -13,6 +13,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use egui::{Context, Ui, ViewportCommand};
 use reflexa_runtime::authoring::{self, Address};
+use reflexa_runtime::links;
 use window::Window;
 
 use crate::context::{Command, Cx, Inspecting, Mark, Next, View};
@@ -77,6 +78,12 @@ impl Editor {
         };
         editor.remember_file();
         Ok(editor)
+    }
+
+    /// Opens links as soon as the diagram runs.
+    pub fn link(&mut self, wanted: Vec<(links::Kind, String)>, settings: links::Settings) {
+        self.driver.linking.settings = settings;
+        wanted.into_iter().for_each(|(kind, target)| self.driver.linking.add(kind, target));
     }
 
     /// The text of the diagram on the canvas.
@@ -221,6 +228,9 @@ impl Editor {
                 Command::Undo => self.workspace.undo(),
                 Command::Redo => self.workspace.redo(),
                 Command::Run(order) => self.driver.order(order),
+                Command::Link(kind, target) => self.driver.linking.add(kind, target),
+                Command::Unlink(index) => self.driver.linking.remove(index),
+                Command::Mapping(path) => self.driver.linking.settings.mapping = path,
                 Command::Leave(next) if self.workspace.has_unsaved_work() => {
                     self.dialog = Some(Dialog::Unsaved(next))
                 }

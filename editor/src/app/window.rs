@@ -7,7 +7,7 @@ use crate::context::Cx;
 use crate::inspector;
 use crate::panels::scopes::Scopes;
 use crate::panels::stage::Stage;
-use crate::panels::{audience, lists, members, palette, toolbar};
+use crate::panels::{audience, links, lists, members, palette, toolbar};
 use crate::settings::Settings;
 use crate::widgets::tabs;
 
@@ -20,6 +20,7 @@ enum Below {
     Timeline,
     Audience,
     Events,
+    Links,
     Problems,
 }
 
@@ -29,6 +30,7 @@ pub struct Window {
     pub canvas: Canvas,
     pub scopes: Scopes,
     stage: Stage,
+    links: links::Panel,
     below: Below,
     shows_library: bool,
     query: String,
@@ -150,6 +152,7 @@ impl Window {
                     (Below::Timeline, "Timeline"),
                     (Below::Audience, "Audience"),
                     (Below::Events, "Events"),
+                    (Below::Links, &links::title(cx)),
                     (Below::Problems, &problems),
                 ],
             );
@@ -162,6 +165,7 @@ impl Window {
             Below::Timeline => self.scopes.timeline(ui, cx),
             Below::Audience => audience::show(ui, cx, &mut self.shows_all_params),
             Below::Events => lists::events(ui, cx, &mut self.only_chosen_events),
+            Below::Links => self.links.show(ui, cx),
             Below::Problems => lists::problems(ui, cx),
         }
     }

@@ -31,6 +31,18 @@ pub fn reading<'a>(cx: &Cx<'a>, node: &Node, output: usize) -> Option<&'a Readin
     cx.live.wires.get(node.signals.get(output)?)
 }
 
+/// Whether a node is on the chain that led to the chosen action; `None` if no action is chosen.
+fn is_cause(cx: &Cx, node: &Node) -> Option<bool> {
+    let (explanation, path) = (&cx.why()?.explanation, format!("{}{}", cx.view.prefix, node.key.name));
+    let is_in = |(cause, _): &(String, u64)| {
+        cause.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    Some(match node.key.part {
+        Part::Block => explanation.chain.iter().any(is_in),
+        _ => node.signals.iter().any(|signal| explanation.signals.contains(signal)),
+    })
+}
+
 impl Brush<'_> {
     pub fn grid(&self) {
         let area = self.painter.clip_rect();
@@ -69,8 +81,14 @@ impl Brush<'_> {
             let is_chosen = [wire.from.0, wire.to.0]
                 .iter()
                 .any(|&node| cx.view.selection.contains(&figure.nodes[node].key));
+            let (from, to) = (&figure.nodes[wire.from.0], &figure.nodes[wire.to.0]);
+            let leads_there = cx.why().map(|why| {
+                why.explanation.signals.contains(&from.signals[wire.from.1]) && is_cause(cx, to) == Some(true)
+            });
             let colour = match hovered == Some(wire.from) {
                 true => self.colours.accent,
+                false if leads_there == Some(true) => self.colours.positive,
+                false if leads_there == Some(false) => self.colours.line,
                 false if is_chosen => {
                     self.colours.lit(glow).lerp_to_gamma(self.colours.accent, 0.7 * (1.0 - glow.abs()))
                 }
@@ -99,6 +117,7 @@ impl Brush<'_> {
         for node in nodes {
             let (rect, has_problem) = (self.to_screen * node.rect, !cx.marks_on(&node.key).is_empty());
             let outline = match (cx.view.selection.contains(&node.key), has_problem) {
+                _ if is_cause(cx, node) == Some(true) => Stroke::new(2.5, colours.positive),
                 (true, _) => Stroke::new(2.0, colours.accent),
                 (_, true) => Stroke::new(2.0, colours.error),
                 _ => Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55)),
@@ -129,6 +148,9 @@ impl Brush<'_> {
                         rect.width(),
                     );
                 }
+            }
+            if is_cause(cx, node) == Some(false) {
+                self.painter.rect_filled(rect.expand(5.0 * zoom), 6, colours.paper.gamma_multiply(0.55));
             }
             if has_problem {
                 self.painter.circle_filled(rect.right_top(), 8.0, colours.error);

@@ -183,7 +183,7 @@ impl Export {
         };
         let job = std::thread::spawn(move || {
             let log = log.recv().map_err(|_| "Nothing is running.".to_owned())?;
-            log.export(&excerpt, &path, goes_on).map_err(|error| crate::document::workspace::sentence(&error))
+            log.export(&excerpt, &path, goes_on).map_err(|error| error.sentence())
         });
         (self.job, self.error) = (Some((job, progress)), None);
     }

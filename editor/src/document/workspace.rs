@@ -61,7 +61,7 @@ impl Workspace {
     }
 
     pub fn open(address: &Address) -> Result<Self, String> {
-        let document = Document::open(address).map_err(|error| sentence(&error))?;
+        let document = Document::open(address).map_err(|error| error.sentence())?;
         Ok(Self::with(address.identity(), document))
     }
 
@@ -281,20 +281,6 @@ pub fn split_path(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
-/// An error of the runtime, as one line.
-pub fn sentence(error: &reflexa_runtime::Error) -> String {
-    let errors = || error.problems().iter().filter(|problem| problem.is_error());
-    let lines = errors().take(8).map(|problem| {
-        let line = problem.line().map_or(String::new(), |line| format!("line {line}: "));
-        format!(
-            "{line}{}{}",
-            problem.message(),
-            problem.help().map_or(String::new(), |help| format!(" ({help})"))
-        )
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
 /// Texts on their way to becoming an undo step. After an error they are dropped whole.
 pub struct Draft<'a> {
     workspace: &'a Workspace,
@@ -306,7 +292,7 @@ impl Draft<'_> {
     pub fn open(&self, address: &Address) -> Result<Toml, String> {
         match self.texts.get(address).map(|text| &**text).or(self.workspace.text(address)) {
             Some(text) => Toml::parse(text),
-            None => Toml::parse(&Document::open(address).map_err(|error| sentence(&error))?.text),
+            None => Toml::parse(&Document::open(address).map_err(|error| error.sentence())?.text),
         }
     }
 

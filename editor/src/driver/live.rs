@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::MemberState;
+use reflexa_runtime::authoring::{Explanation, MemberState};
 use reflexa_runtime::realtime::Timing;
 
 use super::scene::Scene;
@@ -68,7 +68,19 @@ pub enum Update {
     Stepped(Sample),
     /// Another member was chosen.
     Refocused,
+    /// The next step is this one, again.
+    Sought(u64),
+    /// What came from this step on is forgotten.
+    Forked(u64),
+    Explained(Why),
     Failed(String),
+}
+
+/// What led to an action.
+pub struct Why {
+    pub event: Event,
+    pub member: String,
+    pub explanation: Explanation,
 }
 
 /// What only the latest of matters.
@@ -85,8 +97,10 @@ pub struct Live {
     pub model: Option<Model>,
     /// How many models the run has been handed.
     pub models: u64,
-    /// The last step taken.
+    /// The step that is shown, and how many there have been.
     pub step: u64,
+    pub steps: u64,
+    pub why: Option<Why>,
     pub present: Present,
     pub wires: HashMap<String, Reading>,
     pub tracks: HashMap<String, Track>,
@@ -107,6 +121,11 @@ impl Live {
         self.step as f64 * self.step_size()
     }
 
+    /// The time of the latest step, which is past the one shown after going back.
+    pub fn end(&self) -> f64 {
+        self.steps.saturating_sub(1) as f64 * self.step_size()
+    }
+
     pub fn take(&mut self, update: Update) {
         match update {
             Update::Started(model) => {
@@ -116,7 +135,30 @@ impl Live {
             Update::Edited(model, renamed) => self.edit(model, renamed),
             Update::Stepped(sample) => self.record(sample),
             Update::Refocused => self.wires.values_mut().for_each(|reading| reading.recent.clear()),
+            Update::Sought(step) => self.seek(step),
+            Update::Forked(step) => self.fork(step),
+            Update::Explained(why) => self.why = Some(why),
             Update::Failed(message) => self.failure = Some(message),
+        }
+    }
+
+    fn seek(&mut self, step: u64) {
+        if step != self.step {
+            self.wires.clear();
+        }
+        self.latest.iter_mut().for_each(HashMap::clear);
+        for event in self.events.iter().take_while(|event| event.step < step) {
+            self.latest[event.member].insert(event.name.clone(), event.clone());
+        }
+    }
+
+    fn fork(&mut self, step: u64) {
+        (self.steps, self.why) = (step, None);
+        self.events.retain(|event| event.step < step);
+        self.tracks.values_mut().for_each(|track| track.cut(step));
+        for spells in self.spells.values_mut().flat_map(HashMap::values_mut) {
+            spells.retain(|spell| spell.start < step);
+            spells.iter_mut().for_each(|spell| spell.end = spell.end.min(step));
         }
     }
 
@@ -176,7 +218,7 @@ impl Live {
                 track.push(*step, values);
             }
         }
-        for &(state, member) in &sample.states {
+        for &(state, member) in sample.states.iter().filter(|_| step + 1 >= self.steps) {
             let spells =
                 self.spells.entry(contents.states[state].clone()).or_default().entry(member).or_default();
             match spells.back_mut() {
@@ -185,10 +227,12 @@ impl Live {
             }
             spells.drain(..spells.len().saturating_sub(MOST_SPELLS));
         }
-        self.step = *step;
+        let is_new = *step >= self.steps;
+        (self.step, self.steps) = (*step, self.steps.max(step + 1));
+        self.why.take_if(|why| why.event.step != *step);
         for event in sample.events {
             self.latest[event.member].insert(event.name.clone(), event.clone());
-            self.events.push_back(event);
+            self.events.extend(is_new.then_some(event));
         }
         self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }

@@ -1,6 +1,8 @@
 //! Keeps a simulation running on the latest diagram that compiles, all off the window's thread.
 
+pub mod linking;
 pub mod live;
+mod order;
 mod runner;
 pub mod sampler;
 pub mod scene;
@@ -11,10 +13,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
+use linking::Linking;
 use live::Live;
+pub use order::Order;
 use reflexa_runtime::authoring::Revision;
 use reflexa_runtime::{Error, Model, Problem};
-pub use runner::Order;
 use runner::Runner;
 use sampler::Interest;
 
@@ -40,6 +43,9 @@ pub struct Driver {
     pub problems: Vec<Problem>,
     pub is_paused: bool,
     pub speed: f64,
+    pub linking: Linking,
+    /// The model that was last handed to the run.
+    model: Option<Model>,
     interest: Interest,
     focus: String,
 }
@@ -63,6 +69,8 @@ impl Driver {
             problems,
             is_paused: false,
             speed: 1.0,
+            linking: Linking::default(),
+            model: None,
             interest,
             focus,
         }
@@ -71,6 +79,7 @@ impl Driver {
     pub fn order(&mut self, order: Order) {
         match order {
             Order::Pause(is_paused) => self.is_paused = is_paused,
+            Order::Seek(_) | Order::Explain(_) => self.is_paused = true,
             Order::Speed(speed) => self.speed = speed,
             _ => {}
         }
@@ -89,6 +98,7 @@ impl Driver {
     /// Forgets the run, for another diagram.
     pub fn close(&mut self) {
         (self.revision, self.compiling, self.starts_afresh) = (None, None, true);
+        self.model = None;
         self.renames.clear();
         self.problems.clear();
         self.order(Order::Unload);
@@ -129,6 +139,7 @@ impl Driver {
                 loaded = Some(revision.clone());
                 let afresh = std::mem::take(&mut self.starts_afresh);
                 self.models += 1;
+                self.model = Some(model.clone());
                 self.order(Order::Load { model, revision, afresh });
             }
         }
@@ -148,6 +159,10 @@ impl Driver {
             });
             self.compiling = Some(compiling);
         }
+        self.model
+            .iter()
+            .filter(|_| self.unsent.is_empty())
+            .for_each(|model| self.linking.open_waiting(model, &self.orders));
         loaded
     }
 }

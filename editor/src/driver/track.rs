@@ -23,6 +23,8 @@ pub struct Track {
     pub steps: Range<u64>,
     /// A ring for each member in turn, so that drawing one member reads memory in order.
     recent: Vec<f32>,
+    /// Before this step, the rings hold a future that was cut off.
+    whole_from: u64,
     buckets: Vec<Extent>,
     bucket_steps: u64,
     pub extent: Extent,
@@ -37,6 +39,7 @@ impl Track {
             length,
             steps: first_step..first_step,
             recent,
+            whole_from: 0,
             buckets,
             bucket_steps: 1,
             extent: NOTHING,
@@ -68,6 +71,26 @@ impl Track {
         }
     }
 
+    /// Forgets the steps from this one on.
+    pub fn cut(&mut self, step: u64) {
+        if step <= self.steps.start {
+            *self = Self::new(self.members, step);
+        } else if step < self.steps.end {
+            self.whole_from =
+                self.whole_from.max(self.steps.end.saturating_sub(self.length as u64)).min(step);
+            self.steps.end = step;
+            let bucket = (step - self.steps.start) / self.bucket_steps;
+            for member in 0..self.members {
+                let (own, first) = (self.own(member), self.steps.start + bucket * self.bucket_steps);
+                let left = (first..step)
+                    .map(|step| self.over(member..member + 1, step..step + 1))
+                    .fold(NOTHING, widened);
+                self.buckets[own.clone()][bucket as usize..].fill(NOTHING);
+                self.buckets[own][bucket as usize] = left;
+            }
+        }
+    }
+
     /// The same past for other members, unless so many more or fewer need another length.
     /// `was` has each one's old place.
     pub fn recast(&mut self, was: &[Option<usize>]) {
@@ -78,6 +101,7 @@ impl Track {
                 new.recent[to.clone()].copy_from_slice(&self.recent[from.clone()]);
                 new.buckets[to].copy_from_slice(&self.buckets[from]);
             }
+            new.whole_from = self.whole_from;
             (new.steps, new.bucket_steps, new.extent) = (self.steps.clone(), self.bucket_steps, self.extent);
         }
         *self = new;
@@ -93,7 +117,9 @@ impl Track {
         if from >= to || members.end > self.members {
             return NOTHING;
         }
-        let is_whole = self.steps.end - from <= self.length as u64 && to - from < 4 * self.bucket_steps;
+        let is_whole = from >= self.whole_from
+            && self.steps.end - from <= self.length as u64
+            && to - from < 4 * self.bucket_steps;
         let (from, to, mut extent) = (from - self.steps.start, to - self.steps.start, NOTHING);
         for member in members {
             extent = if is_whole {

@@ -1,6 +1,7 @@
 //! The panels around the canvas.
 
 pub mod audience;
+pub mod links;
 pub mod lists;
 pub mod members;
 pub mod palette;

@@ -13,6 +13,7 @@ use super::plot::{self, Axis};
 use crate::context::{Command, Cx};
 use crate::dialogs::{Dialog, Purpose};
 use crate::document::value::brief;
+use crate::driver::Order;
 use crate::driver::sampler::MOST_PROBED_ELEMENTS;
 use crate::driver::track::{Track, widened};
 use crate::theme;
@@ -132,9 +133,10 @@ impl Scopes {
     }
 
     /// The wheel zooms, a drag goes back in time, and a double click shows the whole run.
-    pub(super) fn steer(&mut self, ui: &Ui, response: &Response, cx: &Cx) -> Axis {
-        let (h, now, rect) = (cx.live.step_size(), cx.live.time(), response.rect);
-        let end = |scopes: &Self| scopes.end.unwrap_or(now).max(scopes.span);
+    pub(super) fn steer(&mut self, ui: &Ui, response: &Response, cx: &mut Cx) -> Axis {
+        let (h, now, rect) = (cx.live.step_size(), cx.live.end(), response.rect);
+        let shown = cx.live.time();
+        let end = |scopes: &Self| scopes.end.unwrap_or(now.min(shown + 0.9 * scopes.span)).max(scopes.span);
         if let Some(pointer) = response.hover_pos() {
             let factor = ui.input_mut(|input| {
                 (-std::mem::take(&mut input.smooth_scroll_delta.y) / 300.0).exp() / input.zoom_delta()
@@ -149,7 +151,17 @@ impl Scopes {
         } else if response.double_clicked() {
             (self.span, self.end) = (now.max(8.0 * h), None);
         }
-        Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h }
+        let axis = Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h };
+        let times = Rect::from_x_y_ranges(rect.x_range(), rect.bottom()..=rect.bottom() + TIMES);
+        let ruler =
+            named(ui.interact(times, response.id.with("ruler"), Sense::click_and_drag()), "Time axis");
+        if let Some(pointer) =
+            ruler.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).interact_pointer_pos()
+        {
+            let step = (axis.step(pointer.x).round() as u64).min(cx.live.steps.saturating_sub(1));
+            cx.commands.extend((step != cx.live.step).then_some(Command::Run(Order::Seek(step))));
+        }
+        axis
     }
 
     fn traces(&self, painter: &Painter, rect: Rect, axis: &Axis, (column, track): (&str, &Track), cx: &Cx) {
@@ -276,6 +288,11 @@ pub(super) fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Opti
                 .filter(|&step| (axis.x(step as f64) - tip.x).abs() < 5.0)
                 .map(|_| format!("{} {}", event.name, event.words)),
         );
+    }
+    let present = axis.x(cx.live.step as f64);
+    if cx.live.step + 1 < cx.live.steps && plots.x_range().contains(present) {
+        painter.rect_filled(plots.with_min_x(present), 0, cx.colours.paper.gamma_multiply(0.55));
+        painter.vline(present, plots.top()..=plots.bottom() + TIMES, (2.0, cx.colours.positive));
     }
     if let Some(step) = cursor {
         let x = axis.x(step as f64);

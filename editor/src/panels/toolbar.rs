@@ -1,7 +1,8 @@
 //! The menus, the run's controls and the breadcrumb.
 
 use egui::{
-    Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, RichText, ThemePreference, Ui,
+    Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, RichText, Slider,
+    ThemePreference, Ui,
 };
 use reflexa_runtime::authoring::Address;
 
@@ -152,6 +153,21 @@ fn controls(ui: &mut Ui, cx: &mut Cx) {
         });
     speeds.response.accessible_name("Speed");
     ui.label(RichText::new(format!("{:8.2} s", cx.live.time())).monospace().size(14.0));
+    let mut step = cx.live.step;
+    ui.spacing_mut().slider_width = (ui.available_width() * 0.3).clamp(60.0, 320.0);
+    let time = Slider::new(&mut step, 0..=cx.live.steps.saturating_sub(1).max(1))
+        .show_value(false)
+        .smart_aim(false)
+        .trailing_fill(true);
+    if ui.add(time).accessible_name("Time").on_hover_text("Drag back in time").changed() {
+        cx.run(Order::Seek(step));
+    }
+    if cx.live.step + 1 < cx.live.steps {
+        ui.colored_label(
+            cx.colours.positive,
+            format!("of {:.2} s; a change goes on from here", cx.live.end()),
+        );
+    }
     let timing = cx.live.present.timing;
     let colour = if timing.overruns * 20 > timing.steps { cx.colours.error } else { cx.colours.faint };
     ui.colored_label(colour, format!("{} late", timing.overruns))

@@ -9,7 +9,7 @@ use reflexa_blocks::fuzzy::RuleBase;
 use super::Address;
 use crate::compile::block::BlockReader;
 use crate::compile::core_catalog;
-use crate::compile::include::Files;
+use crate::compile::files::Files;
 use crate::document::diagram::Diagram;
 use crate::problem::{Problems, Spot};
 

@@ -14,7 +14,6 @@ pub use casting::{Casting, cast_table, casting};
 use crate::Model;
 pub use crate::compile::params::Param;
 pub use crate::compile::program::Placed;
-use crate::compile::roles::TOP_ALIAS;
 pub use crate::compile::roles::{is_absent, prefix_for, within_role};
 pub use crate::document::names::Role;
 pub use crate::document::ports::{Between, Setting};
@@ -23,8 +22,12 @@ use crate::export::WriteError;
 use crate::export::file::Destination;
 pub use crate::formula::{Reference, references};
 pub use crate::realtime::pacer::Pacer;
+pub use crate::recording::{Recording, Tracing};
+pub use crate::simulation::explain::Explanation;
+pub use crate::simulation::history::History;
 pub use crate::simulation::inspect::{MemberState, column_index, member_states, read};
-pub use crate::simulation::log::{Excerpt, Log, Revision};
+pub use crate::simulation::log::{Log, Revision};
+pub use crate::simulation::playback::{Excerpt, Playback};
 pub use definitions::{defined_blocks, rule_base};
 
 /// Replaces a file by a whole new one, or leaves it as it was.
@@ -81,11 +84,11 @@ pub fn blocks_of_type<'a>(model: &'a Model, name: &'a str) -> impl Iterator<Item
 
 /// The name of a block's output, apart from any namesake in another role.
 pub fn own_signal(model: &Model, block: &Placed, port: &str) -> String {
-    format!(
-        "{}{}.{port}",
-        if block.role == 0 && model.program.roles.len() > 1 { TOP_ALIAS } else { "" },
-        block.path
-    )
+    model.program.own_signal(block, port)
+}
+
+pub fn is_same(one: &Model, other: &Model) -> bool {
+    one.is_same(other)
 }
 
 /// The parameter that is the place of a member's first `body`.

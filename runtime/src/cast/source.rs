@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use crate::compile::files::Files;
 use crate::compile::include::Included;
 use crate::compile::roles::Wanted;
+use crate::document::Address;
 use crate::document::diagram::{Audience, parse_versioned};
-use crate::document::{Address, Document};
 use crate::problem::{Problems, Spot};
 use crate::text::table::Table;
 use crate::text::tree::Kind;
@@ -32,15 +33,15 @@ pub struct CastFile {
 /// What members give as `diagram`, each text once; an empty one is the top diagram.
 type Named = IndexMap<String, Option<Spot>>;
 
-fn open(path: &Path, problems: &mut Problems) -> Option<CastFile> {
+fn open(path: &Path, files: &Files, problems: &mut Problems) -> Option<CastFile> {
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
         return Some(CastFile {
-            table: problems.check(None, Table::read(path, "name")),
+            table: problems.check(None, files.table(path, "name")),
             ..CastFile::default()
         });
     }
-    let document = problems.check(None, Document::open(&Address::File(path.to_owned())))?;
-    let root = parse_versioned(&Spot::whole(path.display().to_string(), document.text), problems)?;
+    let address = Address::File(path.to_owned());
+    let root = parse_versioned(&files.read(&address, &address.identity(), None, problems)?, problems)?;
     let [_, _, _, sets, members, cues] =
         root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues"], problems);
     Some(CastFile {
@@ -60,8 +61,8 @@ fn named_in(audience: &Audience) -> Named {
 }
 
 impl Casting {
-    pub fn open(&self, problems: &mut Problems) -> CastFile {
-        self.file.as_deref().and_then(|path| open(path, problems)).unwrap_or_default()
+    pub fn open(&self, files: &Files, problems: &mut Problems) -> CastFile {
+        self.file.as_deref().and_then(|path| open(path, files, problems)).unwrap_or_default()
     }
 
     /// From where the cast file's paths lead.

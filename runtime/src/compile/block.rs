@@ -9,8 +9,8 @@ use reflexa_blocks::engine::{Refusal, define};
 
 use super::Catalog;
 use super::fields::{TableReader, describe};
+use super::files::Files;
 use super::flat::{Wire, WireId};
-use super::include::Files;
 use crate::document::Address;
 use crate::problem::{Problems, Spot};
 use crate::text::tree::Entry;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use reflexa_blocks::engine::args::{Arg, Record};
 use reflexa_blocks::{Field, FieldKind};
 
+use super::files::Files;
 use super::flat::{Wire, WireId};
-use super::include::Files;
 use crate::document::Address;
 use crate::formula::Expr;
 use crate::formula::literal::{self, Limits};

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
+use super::files::Files;
+use crate::document::Address;
 use crate::document::diagram::Diagram;
-use crate::document::{Address, Document};
+use crate::limits;
 use crate::problem::{Problems, Spot};
-use crate::{limits, text};
 
 pub struct Included {
     pub address: Address,
@@ -23,49 +23,6 @@ struct Size {
     blocks: u64,
     bytes: u64,
     depth: usize,
-}
-
-/// The files that blocks name, each read once.
-pub struct Files<'a> {
-    /// They stand in for the files at their addresses.
-    texts: &'a HashMap<Address, String>,
-    known: HashMap<Address, (Spot, Arc<str>)>,
-}
-
-impl<'a> Files<'a> {
-    pub fn new(texts: &'a HashMap<Address, String>) -> Self {
-        Self { texts, known: HashMap::new() }
-    }
-
-    fn read(
-        &self,
-        address: &Address,
-        identity: &Address,
-        named_at: Option<&Spot>,
-        problems: &mut Problems,
-    ) -> Option<Spot> {
-        let name = address.to_string();
-        let text = match self.texts.get(identity) {
-            Some(text) => text::check_size(&name, text.len()).map(|()| text.clone()),
-            None => Document::open(address).map(|document| document.text),
-        };
-        Some(Spot::whole(name, problems.check(named_at, text)?))
-    }
-
-    pub fn open(
-        &mut self,
-        address: &Address,
-        named_at: &Spot,
-        problems: &mut Problems,
-    ) -> Option<(Spot, Arc<str>)> {
-        let identity = address.identity();
-        let file = self.known.get(&identity).cloned().or_else(|| {
-            let file = self.read(address, &identity, Some(named_at), problems)?;
-            Some((file.clone(), file.text().into()))
-        })?;
-        self.known.insert(identity, file.clone());
-        Some(file)
-    }
 }
 
 struct Includer<'a> {

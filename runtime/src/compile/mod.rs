@@ -5,6 +5,7 @@
 pub mod block;
 pub mod channels;
 mod fields;
+pub mod files;
 pub mod flat;
 mod flatten;
 pub mod include;

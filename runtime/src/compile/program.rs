@@ -11,7 +11,7 @@ use reflexa_blocks::{BlockType, Value};
 use super::channels::Channel;
 use super::flat::{Flat, NodeKind};
 use super::params::{Params, split_indices};
-use super::roles::Role;
+use super::roles::{Role, TOP_ALIAS};
 use super::signals::Signals;
 use crate::Error;
 
@@ -109,6 +109,15 @@ impl Inputs {
 }
 
 impl Program {
+    /// The name of a block's output, apart from any namesake in another role.
+    pub fn own_signal(&self, block: &Placed, port: &str) -> String {
+        format!(
+            "{}{}.{port}",
+            if block.role == 0 && self.roles.len() > 1 { TOP_ALIAS } else { "" },
+            block.path
+        )
+    }
+
     pub(super) fn new(
         flat: &Flat,
         (circuit, order): (Circuit, Vec<usize>),

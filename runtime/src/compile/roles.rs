@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::include::{Files, Included, include};
+use super::files::Files;
+use super::include::{Included, include};
 use crate::document::Address;
 use crate::limits;
 use crate::problem::{Problems, Spot};

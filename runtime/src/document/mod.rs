@@ -5,7 +5,7 @@ pub mod names;
 pub mod ports;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::text::encoding::{self, Encoding};
 use crate::{Error, suggest, text};
@@ -45,10 +45,23 @@ impl Address {
     /// The same for every way of writing one file's path.
     pub fn identity(&self) -> Self {
         match self {
-            Self::File(path) => Self::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::File(path) => Self::File(path.canonicalize().unwrap_or_else(|_| tidy(path))),
             Self::Bundled(_) => self.clone(),
         }
     }
+}
+
+/// The path without `.` and `..`, as far as that needs no look at the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir && tidy.file_name().is_some() {
+            tidy.pop();
+        } else {
+            tidy.push(part);
+        }
+    }
+    tidy
 }
 
 impl fmt::Display for Address {

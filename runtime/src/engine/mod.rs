@@ -174,6 +174,15 @@ impl Memory {
         }
     }
 
+    /// About what a copy takes.
+    pub fn bytes(&self) -> usize {
+        let rows = |chunk: &Chunk| chunk.own.count() + chunk.tapes.iter().map(Tape::rows).sum::<usize>();
+        let shared = self.common.shared.len()
+            + self.common.frames.len()
+            + 2 * self.common.tapes.iter().map(Tape::rows).sum::<usize>();
+        (self.chunks().map(rows).sum::<usize>() * (self.plan().row_groups + 1) + shared) * size_of::<Group>()
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.common.plan
     }
@@ -300,6 +309,7 @@ impl Memory {
                 .collect(),
             params: (0..program.param_values.len()).map(|element| self.param(element, 0)).collect(),
             watched: plan.demand.watched.clone(),
+            kept: plan.demand.kept.clone(),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Demand {
     pub params: Vec<f64>,
     /// What can be read after a step, each with whether it is a pulse.
     pub watched: Vec<(Value, bool)>,
+    /// What can be read too, but is in no trace.
+    pub kept: Vec<Value>,
 }
 
 /// Code for what is computed once, and for what is computed for each member.
@@ -46,6 +48,7 @@ pub struct Plan {
     homes: Vec<Option<Slot>>,
     /// Where each watched value is after a step.
     pub watched: Vec<Slot>,
+    pub kept: Vec<Slot>,
     pub ring_lengths: Vec<Slot>,
     /// The plan holds while these conditions keep their truth.
     pub assumptions: Vec<(Slot, bool)>,
@@ -56,8 +59,8 @@ impl Plan {
     pub fn new(program: Arc<Program>, demand: Demand, row_groups: usize) -> Self {
         let specialised = specialise(&program, &demand);
         let circuit = &specialised.circuit;
-        let watched: Vec<Value> =
-            demand.watched.iter().map(|&(value, _)| circuit.resolve(value).unwrap_or(value)).collect();
+        let readable = demand.watched.iter().map(|(value, _)| value).chain(&demand.kept);
+        let watched: Vec<Value> = readable.map(|&value| circuit.resolve(value).unwrap_or(value)).collect();
         let classes = classify(&program, &specialised, &demand, &watched);
         let mut planner = Planner {
             circuit,
@@ -77,7 +80,8 @@ impl Plan {
         };
         // First, so that a chunk's rows lie in the order in which a step reads them.
         let own = planner.own_step(&of_class(true, true), &watched);
-        let watched = watched.iter().map(|&value| planner.readable(value)).collect();
+        let mut watched: Vec<Slot> = watched.iter().map(|&value| planner.readable(value)).collect();
+        let kept = watched.split_off(demand.watched.len());
         let shared = planner.shared_step(&of_class(false, true));
         let settle = Pass {
             shared: planner.plain(&of_class(false, false)),
@@ -89,8 +93,9 @@ impl Plan {
             .iter()
             .map(|&(condition, truth)| (planner.home(condition), truth))
             .collect();
-        let kept = circuit.cells.iter().map(|cell| cell.now);
-        kept.chain(program.param_values.iter().copied())
+        let cells = circuit.cells.iter().map(|cell| cell.now);
+        cells
+            .chain(program.param_values.iter().copied())
             .chain([program.step])
             .for_each(|value| _ = planner.home(value));
 
@@ -106,6 +111,7 @@ impl Plan {
             row_groups,
             homes,
             watched,
+            kept,
             ring_lengths,
             assumptions,
             classes,

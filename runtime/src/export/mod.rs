@@ -23,6 +23,12 @@ pub struct WriteError {
     cause: io::Error,
 }
 
+impl From<WriteError> for crate::Error {
+    fn from(error: WriteError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 impl WriteError {
     /// Whether the reader of a pipe has merely gone, as `head` does.
     pub fn is_closed_pipe(&self) -> bool {

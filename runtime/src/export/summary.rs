@@ -13,8 +13,7 @@ use crate::{Batch, Model, Simulation, time};
 pub struct Summary {
     model: Model,
     columns: Vec<(String, Statistics)>,
-    /// For each `action` block.
-    counts: Vec<u64>,
+    counts: BTreeMap<String, u64>,
     steps: u64,
 }
 
@@ -23,14 +22,18 @@ impl Summary {
     pub fn new(simulation: &Simulation) -> Self {
         let model = simulation.model().clone();
         let columns = simulation.columns().map(|name| (name.to_owned(), Statistics::EMPTY)).collect();
-        Self { columns, counts: vec![0; model.program.circuit.actions.len()], model, steps: 0 }
+        let counts = model.program.circuit.actions.iter().map(|action| (action.name.clone(), 0)).collect();
+        Self { columns, counts, model, steps: 0 }
     }
 
     /// Adds a batch that was made by [`Batch::of_statistics`].
     pub fn add(&mut self, batch: &Batch) {
         self.columns.iter_mut().zip(&batch.statistics).for_each(|((_, total), part)| total.add(*part));
-        for event in &batch.events.list {
-            self.counts.get_mut(event.action as usize).into_iter().for_each(|count| *count += 1);
+        let declared = &batch.model.program.circuit.actions;
+        let mut counts = vec![0; declared.len()];
+        batch.events.list.iter().for_each(|event| counts[event.action as usize] += 1);
+        for (action, count) in declared.iter().zip(counts).filter(|(_, count)| *count > 0) {
+            *self.counts.entry(action.name.clone()).or_default() += count;
         }
         self.steps = batch.steps_taken();
     }
@@ -90,13 +93,9 @@ impl fmt::Display for Summary {
         };
         write_table(f, ["signal", "min", "mean", "max"], self.columns.iter().map(signal).collect())?;
 
-        let mut by_name = BTreeMap::<&str, u64>::new();
-        for (action, count) in self.model.program.circuit.actions.iter().zip(&self.counts) {
-            *by_name.entry(&action.name).or_default() += count;
-        }
-        let action = |(name, count): (&str, u64)| {
+        let action = |(name, &count): (&String, &u64)| {
             [name.to_owned(), grouped(count), rounded(count as f64 / members as f64)]
         };
-        write_table(f, ["action", "count", "per member"], by_name.into_iter().map(action).collect())
+        write_table(f, ["action", "count", "per member"], self.counts.iter().map(action).collect())
     }
 }

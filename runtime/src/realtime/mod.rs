@@ -10,12 +10,14 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounde
 use pacer::Pacer;
 pub use pacer::Timing;
 
-use crate::{Batch, Change, Error, Problem, Simulation};
+use crate::links::Links;
+use crate::simulation::log::Log;
+use crate::{Batch, Change, Error, Problem, Setup, Simulation};
 
 const QUEUED_COMMANDS: usize = 256;
-/// How much may wait for a slow listener before the run has to.
-const QUEUED_BYTES: usize = 64 << 20;
-const QUEUED_REPORTS: std::ops::RangeInclusive<usize> = 4..=4096;
+/// How much may wait for a slow listener before steps go unreported.
+const QUEUED_BYTES: usize = 256 << 20;
+const QUEUED_REPORTS: std::ops::RangeInclusive<usize> = 4..=1 << 16;
 
 /// What a paced run can be told.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,8 +48,8 @@ pub enum Report {
     Ended,
 }
 
-/// A run in soft real time. It never skips a step or drops a report: when it is late it catches up,
-/// and counts the overrun.
+/// A run in soft real time. It never skips a step: when it is late it catches up, and counts the overrun.
+/// Nor does it wait for its listener: once 256 MiB of reports are waiting, it counts steps as [`Timing::unreported`].
 pub struct Paced {
     commands: Sender<Command>,
     reports: Receiver<Report>,
@@ -58,11 +60,18 @@ pub struct Paced {
 impl Paced {
     /// Runs to the end of the model's duration, reporting each step in a batch like `batch`.
     pub fn start(simulation: Simulation, batch: Batch) -> Result<Self, Error> {
-        let step_bytes = simulation.model().members().len() * simulation.columns().len() * size_of::<f64>();
-        let queued = (QUEUED_BYTES / step_bytes.max(1)).clamp(*QUEUED_REPORTS.start(), *QUEUED_REPORTS.end());
+        Self::with_links(simulation, batch, Links::default(), Log::fleeting(Setup::new("")))
+    }
+
+    #[doc(hidden)]
+    pub fn with_links(simulation: Simulation, batch: Batch, links: Links, log: Log) -> Result<Self, Error> {
+        const OVERHEAD: usize = 2048;
+        let step_bytes =
+            OVERHEAD + simulation.model().members().len() * simulation.columns().len() * size_of::<f64>();
+        let queued = (QUEUED_BYTES / step_bytes).clamp(*QUEUED_REPORTS.start(), *QUEUED_REPORTS.end());
         let ((commands, inbox), (outbox, reports), (spare, spares)) =
             (bounded(QUEUED_COMMANDS), bounded(queued), bounded(queued));
-        let runner = Runner { simulation, blank: batch, inbox, outbox, spares };
+        let runner = Runner { simulation, blank: batch, inbox, outbox, spares, links, log };
         let thread = std::thread::Builder::new().name("reflexa-paced".to_owned()).spawn(|| runner.run());
         let thread =
             thread.map_err(|cause| Error::new(format!("cannot start the real-time thread: {cause}")))?;
@@ -101,6 +110,8 @@ struct Runner {
     inbox: Receiver<Command>,
     outbox: Sender<Report>,
     spares: Receiver<Box<Batch>>,
+    links: Links,
+    log: Log,
 }
 
 impl Runner {
@@ -110,11 +121,15 @@ impl Runner {
         while !self.simulation.is_finished() && self.obey_until_due(&mut pacer, start) {
             let started = start.elapsed();
             let mut batch = self.spares.try_recv().unwrap_or_else(|_| Box::new(self.blank.clone()));
+            self.links.steer(&mut self.simulation, &mut self.log)?;
             self.simulation.advance(1, &mut batch)?;
-            let is_heard = self.outbox.send(Report::Step(batch)).is_ok();
+            self.links.advanced(&self.simulation, &batch, &self.log);
+            let sent = self.outbox.try_send(Report::Step(batch));
             pacer.stepped(started, start.elapsed());
-            if !is_heard {
-                break;
+            match sent {
+                Err(TrySendError::Full(_)) => pacer.timing.unreported += 1,
+                Err(TrySendError::Disconnected(_)) => break,
+                Ok(()) => {}
             }
         }
         Ok((self.simulation, pacer.timing))
@@ -135,7 +150,7 @@ impl Runner {
             let outcome = match command {
                 Err(RecvTimeoutError::Timeout) => return true,
                 Err(RecvTimeoutError::Disconnected) | Ok(Command::Stop) => return false,
-                Ok(Command::Apply(change)) => self.simulation.apply(&change),
+                Ok(Command::Apply(change)) => self.log.apply(&mut self.simulation, change),
                 Ok(Command::Speed(speed)) if speed > 0.0 && speed.is_finite() => {
                     pacer.set_speed(speed, start.elapsed());
                     continue;
@@ -149,8 +164,9 @@ impl Runner {
                 }
             };
             let problems = outcome.unwrap_or_else(|error| error.problems().to_vec());
-            if !problems.is_empty() && self.outbox.send(Report::Problems(problems)).is_err() {
-                return false;
+            if !problems.is_empty() {
+                // With the queue full, the steps that go unreported tell of it.
+                _ = self.outbox.try_send(Report::Problems(problems));
             }
         }
         true

@@ -15,10 +15,30 @@ pub struct Timing {
     pub overruns: u64,
     /// The longest that a step started after it was due.
     pub worst_lateness: Duration,
+    /// The steps whose rows and actions were dropped, since the listener was too far behind.
+    pub unreported: u64,
     total_lateness: Duration,
+    /// Steps by lateness, in quarters of an octave from [`FINEST`].
+    spread: [[u32; 4]; 16],
 }
 
+const FINEST: f64 = 1e-5;
+
 impl Timing {
+    /// A lateness that this share of the steps, such as 0.99, stayed within. It is up to a fifth too high.
+    pub fn lateness_within(&self, share: f64) -> Duration {
+        let mut left = self.steps as f64 * share;
+        let reaches = |&count: &u32| {
+            left -= f64::from(count);
+            left <= 0.0
+        };
+        let bound = self.spread.as_flattened()[..63]
+            .iter()
+            .position(reaches)
+            .map(|bin| FINEST * (bin as f64 / 4.0).exp2());
+        bound.map_or(self.worst_lateness, Duration::from_secs_f64).min(self.worst_lateness)
+    }
+
     /// How long after they were due steps started, on average.
     pub fn mean_lateness(&self) -> Duration {
         self.total_lateness.div_f64(self.steps.max(1) as f64)
@@ -27,12 +47,12 @@ impl Timing {
 
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [mean, worst] =
-            [self.mean_lateness(), self.worst_lateness].map(|lateness| lateness.as_secs_f64() * 1e3);
+        let [mean, most, worst] = [self.mean_lateness(), self.lateness_within(0.99), self.worst_lateness]
+            .map(|lateness| lateness.as_secs_f64() * 1e3);
         let (overruns, steps) = (grouped(self.overruns), grouped(self.steps));
         write!(
             f,
-            "overruns in {overruns} of {steps} steps; lateness {mean:.2} ms on average, {worst:.2} ms at worst"
+            "overruns in {overruns} of {steps} steps; lateness {mean:.2} ms on average, {most:.2} ms for 99%, {worst:.2} ms at worst"
         )
     }
 }
@@ -68,6 +88,8 @@ impl Pacer {
         let lateness = started.saturating_sub(self.after_anchor(self.since_anchor as f64));
         self.since_anchor += 1;
         self.timing.steps += 1;
+        let bin = ((4.0 * (lateness.as_secs_f64() / FINEST).log2()).ceil() as usize).min(63);
+        self.timing.spread[bin / 4][bin % 4] = self.timing.spread[bin / 4][bin % 4].saturating_add(1);
         self.timing.overruns += u64::from(ended > self.after_anchor(self.since_anchor as f64));
         self.timing.worst_lateness = self.timing.worst_lateness.max(lateness);
         self.timing.total_lateness = self.timing.total_lateness.saturating_add(lateness);

@@ -87,6 +87,15 @@ impl Batch {
     /// Keeps the rows from a step on, and these columns and members in them. Those that are `None` read NaN.
     pub(crate) fn narrow(&mut self, first_step: u64, columns: &[Option<usize>], members: &[Option<usize>]) {
         let first_row = self.steps.partition_point(|&step| step < first_step);
+        let is_all = |places: &[Option<usize>], count| places.iter().copied().eq((0..count).map(Some));
+        if first_row == 0 && is_all(columns, self.width) && is_all(members, self.members) {
+            return;
+        } else if !self.statistics.is_empty() {
+            self.statistics = columns
+                .iter()
+                .map(|column| column.map_or(Statistics::EMPTY, |column| self.statistics[column]))
+                .collect();
+        }
         let mut values = Vec::new();
         for (row, column) in
             (first_row..self.steps.len()).flat_map(|row| columns.iter().map(move |column| (row, column)))

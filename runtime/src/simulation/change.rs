@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use reflexa_blocks::Value;
+
 use super::Simulation;
 use crate::cast::assignment::{self, spread};
 use crate::cast::cues::masked_values;
 use crate::cast::tuning::Retune;
 use crate::formula::literal::Limits;
 use crate::problem::{Problem, Problems};
-use crate::{Error, time};
+use crate::{Error, Model, time};
 
 /// A message to a running simulation, which acts between two steps.
 ///
@@ -16,12 +18,12 @@ use crate::{Error, time};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Change {
-    members: Option<Vec<String>>,
-    inputs: Vec<(String, Vec<f64>)>,
-    sets: Option<Vec<String>>,
-    params: Vec<(String, Vec<f64>)>,
-    clear: Vec<String>,
-    fade: f64,
+    pub(crate) members: Option<Vec<String>>,
+    pub(crate) inputs: Vec<(String, Vec<f64>)>,
+    pub(crate) sets: Option<Vec<String>>,
+    pub(crate) params: Vec<(String, Vec<f64>)>,
+    pub(crate) clear: Vec<String>,
+    pub(crate) fade: f64,
 }
 
 impl Change {
@@ -67,7 +69,7 @@ impl Change {
 impl Simulation {
     /// Sets an input for everyone, from the next step on. Allocates nothing for an input's whole name.
     pub fn set_input(&mut self, name: &str, values: &[f64]) -> Result<(), Error> {
-        let elements = self.check_input(name, values)?;
+        let elements = self.run.model.check_input(name, values)?;
         for (element, &value) in elements.zip(values.iter().cycle()) {
             let slot = self.run.memory.plan().home(self.run.model.program.input_values[element]);
             self.run.memory.write_all(slot, value);
@@ -75,36 +77,10 @@ impl Simulation {
         Ok(())
     }
 
-    fn check_input(&self, name: &str, values: &[f64]) -> Result<Range<usize>, Error> {
-        let (input, elements) = self.run.model.program.inputs.find(name)?;
-        let what = || format!("input `{name}`");
-        if values.len() != 1 && values.len() != elements.len() {
-            spread(&what(), values, elements.len())?;
-        }
-        if let Some(&odd) = values.iter().find(|value| !(input.limits.min..=input.limits.max).contains(value))
-        {
-            input.limits.check(&what(), odd)?;
-        }
-        Ok(elements)
-    }
-
     /// Applies a change from the next step on, and gives any warnings. After an error nothing has changed.
     pub fn apply(&mut self, change: &Change) -> Result<Vec<Problem>, Error> {
-        let mut problems = Problems::default();
-        let retune = self.look_up(change, &mut problems);
-        let mut inputs = Vec::new();
-        for (name, values) in &change.inputs {
-            let elements = problems.check(None, self.check_input(name, values)).unwrap_or_default();
-            inputs.extend(
-                elements
-                    .map(|element| self.run.model.program.input_values[element])
-                    .zip(values.iter().copied().cycle()),
-            );
-        }
-        if problems.errors() > 0 {
-            return Err(problems.into_error());
-        }
-        let model = self.run.model.clone();
+        let (model, mut problems) = (self.run.model.clone(), Problems::default());
+        let Resolved { retune, inputs } = model.resolve(change)?;
         if retune.members != [model.cast.everyone()] {
             self.let_vary(inputs.iter().map(|&(cell, _)| cell))?;
         }
@@ -129,9 +105,44 @@ impl Simulation {
         }
         problems.finish()
     }
+}
+
+/// A change by the places that its names have in one model.
+pub(crate) struct Resolved {
+    retune: Retune,
+    inputs: Vec<(Value, f64)>,
+}
+
+impl Model {
+    fn check_input(&self, name: &str, values: &[f64]) -> Result<Range<usize>, Error> {
+        let (input, elements) = self.program.inputs.find(name)?;
+        let what = || format!("input `{name}`");
+        if values.len() != 1 && values.len() != elements.len() {
+            spread(&what(), values, elements.len())?;
+        }
+        if let Some(&odd) = values.iter().find(|value| !(input.limits.min..=input.limits.max).contains(value))
+        {
+            input.limits.check(&what(), odd)?;
+        }
+        Ok(elements)
+    }
+
+    pub(crate) fn resolve(&self, change: &Change) -> Result<Resolved, Error> {
+        let mut problems = Problems::default();
+        let (retune, mut inputs) = (self.look_up(change, &mut problems), Vec::new());
+        for (name, values) in &change.inputs {
+            let elements = problems.check(None, self.check_input(name, values)).unwrap_or_default();
+            inputs.extend(
+                elements
+                    .map(|element| self.program.input_values[element])
+                    .zip(values.iter().copied().cycle()),
+            );
+        }
+        problems.finish().map(|_| Resolved { retune, inputs })
+    }
 
     fn look_up(&self, change: &Change, problems: &mut Problems) -> Retune {
-        let (cast, program) = (&self.run.model.cast, &self.run.model.program);
+        let (cast, program) = (&self.cast, &self.program);
         let members = match &change.members {
             Some(names) => {
                 names.iter().filter_map(|name| problems.check(None, cast.roster.find(name))).collect()

@@ -1,11 +1,9 @@
 //! All that steered a run, from which it can be made again to the bit.
 
-use std::path::Path;
-
 use super::take_over::renamed;
-use super::{Batch, Change, Simulation, columns};
-use crate::export::TraceWriter;
-use crate::{Error, Model, Setup, time};
+use super::{Change, Simulation};
+use crate::recording::{Note, Recorder};
+use crate::{Error, Model, Setup};
 
 /// An edit of a running diagram. It keeps the texts, which are far smaller than the model.
 #[derive(Clone)]
@@ -17,7 +15,7 @@ pub struct Revision {
 }
 
 impl Revision {
-    fn pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    pub(super) fn pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
         self.renamed.iter().map(|(from, to)| (from.as_str(), to.as_str()))
     }
 
@@ -31,51 +29,101 @@ impl Revision {
 }
 
 #[derive(Clone)]
-enum Entry {
+pub enum Entry {
     Change(Change),
     Revision(Box<Revision>),
 }
 
-#[derive(Clone)]
-pub struct Log {
-    start: Setup,
-    /// Each with the step that it came before.
-    entries: Vec<(u64, Entry)>,
+impl Entry {
+    pub(super) fn revision(&self) -> Option<&Revision> {
+        if let Self::Revision(revision) = self { Some(revision) } else { None }
+    }
+
+    fn redo(&self, simulation: &mut Simulation) -> Result<(), Error> {
+        match self {
+            Self::Change(change) => simulation.apply(change).map(drop),
+            Self::Revision(revision) => revision.take_over(simulation, &revision.setup.load()?),
+        }
+    }
 }
 
-/// The part of a run to export, by the names that it has now.
-pub struct Excerpt {
-    pub signals: Vec<String>,
-    pub members: Vec<String>,
-    /// The first and the last, in seconds.
-    pub times: [f64; 2],
-    pub every: f64,
+pub struct Log {
+    pub(super) start: Setup,
+    /// Each with the step that it came before.
+    pub(super) entries: Vec<(u64, Entry)>,
+    keeps_entries: bool,
+    recorders: Vec<Recorder>,
 }
 
 impl Log {
     pub fn new(start: Setup) -> Self {
-        Self { start, entries: Vec::new() }
+        Self { start, entries: Vec::new(), keeps_entries: true, recorders: Vec::new() }
     }
 
-    fn revisions(entries: &[(u64, Entry)]) -> impl DoubleEndedIterator<Item = &Revision> {
-        entries.iter().filter_map(|(_, entry)| {
-            if let Entry::Revision(revision) = entry { Some(&**revision) } else { None }
-        })
+    /// A log that only passes its entries on to be recorded, and so does not grow.
+    pub fn fleeting(start: Setup) -> Self {
+        Self { keeps_entries: false, ..Self::new(start) }
     }
 
-    fn latest(&self) -> &Setup {
-        Self::revisions(&self.entries).next_back().map_or(&self.start, |revision| &revision.setup)
+    /// The same entries, with no recording.
+    pub fn copy(&self) -> Self {
+        Self { entries: self.entries.clone(), ..Self::new(self.start.clone()) }
     }
 
-    /// The log of a new run of the latest diagram.
-    pub fn afresh(&self) -> Self {
-        Self::new(self.latest().clone())
+    pub fn latest(&self) -> &Setup {
+        self.entries
+            .iter()
+            .rev()
+            .find_map(|(_, entry)| entry.revision())
+            .map_or(&self.start, |revision| &revision.setup)
     }
 
-    pub fn apply(&mut self, simulation: &mut Simulation, change: Change) -> Result<(), Error> {
-        simulation.apply(&change)?;
-        self.entries.push((simulation.steps_taken(), Entry::Change(change)));
-        Ok(())
+    /// Records the whole run, which has taken `steps` so far.
+    pub(crate) fn record(&mut self, recorder: Recorder, steps: u64) {
+        recorder.note(steps, Note::Start(Box::new(self.start.clone()), self.entries.clone()));
+        self.recorders.push(recorder);
+    }
+
+    pub(crate) fn reach(&self, steps: u64) {
+        self.recorders.iter().for_each(|recorder| recorder.note(steps, Note::Reached));
+    }
+
+    pub(crate) fn push(&mut self, step: u64, entry: Entry) {
+        self.recorders.iter().for_each(|recorder| recorder.note(step, Note::Entry(entry.clone())));
+        self.entries.extend(self.keeps_entries.then_some((step, entry)));
+    }
+
+    /// How many entries come before a step's own.
+    pub(super) fn before(&self, step: u64) -> usize {
+        self.entries.partition_point(|(at, _)| *at < step)
+    }
+
+    /// Takes out the entries from a step on.
+    pub(crate) fn cut(&mut self, step: u64) -> Vec<(u64, Entry)> {
+        self.recorders.iter().for_each(|recorder| recorder.note(step, Note::Rewind));
+        self.entries.split_off(self.before(step))
+    }
+
+    /// Does again the entries from `next` on that are due. Gives the step of the one after them.
+    pub(super) fn redo(&self, next: &mut usize, simulation: &mut Simulation) -> Result<u64, Error> {
+        while let Some((_, entry)) =
+            self.entries.get(*next).filter(|(step, _)| *step <= simulation.steps_taken())
+        {
+            entry.redo(simulation)?;
+            *next += 1;
+        }
+        Ok(self.entries.get(*next).map_or(u64::MAX, |(step, _)| *step))
+    }
+
+    /// Gives any warnings.
+    pub fn apply(
+        &mut self,
+        simulation: &mut Simulation,
+        change: Change,
+    ) -> Result<Vec<crate::Problem>, Error> {
+        let warnings = simulation.apply(&change)?;
+        self.push(simulation.steps_taken(), Entry::Change(change));
+        Ok(warnings)
     }
 
     /// `model` is what the revision's setup loads.
@@ -86,82 +134,7 @@ impl Log {
         revision: Revision,
     ) -> Result<(), Error> {
         revision.take_over(simulation, model)?;
-        self.entries.push((simulation.steps_taken(), Entry::Revision(Box::new(revision))));
+        self.push(simulation.steps_taken(), Entry::Revision(Box::new(revision)));
         Ok(())
-    }
-
-    /// Runs it all again and writes a trace. A signal or member reads NaN before it was added.
-    /// `goes_on` hears of the steps taken, and can cancel.
-    pub fn export(&self, excerpt: &Excerpt, path: &Path, goes_on: impl Fn(u64) -> bool) -> Result<(), Error> {
-        let failed = |error: crate::export::WriteError| Error::new(error.to_string());
-        let latest = self.latest().load()?;
-        let columns = columns::select(&latest.program, &excerpt.signals)?;
-        let (members, columns) = (
-            Vec::from_iter(excerpt.members.iter().map(String::as_str)),
-            Vec::from_iter(columns.keys().map(String::as_str)),
-        );
-        let mut writer = TraceWriter::with_names(path, &members, &columns, &latest).map_err(failed)?;
-
-        let mut simulation = Simulation::new(&self.start.load()?)?;
-        let [first, last] = excerpt.times.map(|time| time::steps(time, simulation.model().step_size()));
-        let (mut batch, mut ahead, mut places) =
-            (Batch::of_rows(simulation.model(), excerpt.every), &self.entries[..], None);
-        while simulation.steps_taken() <= last {
-            while let Some((_, entry)) = ahead.first().filter(|(step, _)| *step <= simulation.steps_taken()) {
-                match entry {
-                    Entry::Change(change) => _ = simulation.apply(change)?,
-                    Entry::Revision(revision) => {
-                        revision.take_over(&mut simulation, &revision.setup.load()?)?;
-                        places = None;
-                    }
-                }
-                ahead = &ahead[1..];
-            }
-            let [columns, members] = match &places {
-                Some(places) => places,
-                None => {
-                    places.insert(Self::watch(&mut simulation, ahead, &excerpt.signals, &columns, &members)?)
-                }
-            };
-            let until = ahead.first().map_or(u64::MAX, |(step, _)| *step).min(last.saturating_add(1));
-            simulation.advance(until - simulation.steps_taken(), &mut batch)?;
-            batch.narrow(first, columns, members);
-            writer.write(&batch).map_err(failed)?;
-            if !goes_on(simulation.steps_taken()) {
-                return Err(Error::new("the export was cancelled"));
-            }
-        }
-        writer.finish().map_err(failed)
-    }
-
-    /// Watches what the signals were called before the renames ahead. Gives the places of the columns and the members.
-    fn watch(
-        simulation: &mut Simulation,
-        ahead: &[(u64, Entry)],
-        signals: &[String],
-        columns: &[&str],
-        members: &[&str],
-    ) -> Result<[Vec<Option<usize>>; 2], Error> {
-        let earlier = |name: &str| {
-            renamed(name, Self::revisions(ahead).flat_map(Revision::pairs).rev().map(|(from, to)| (to, from)))
-        };
-        let model = simulation.model().clone();
-        // An output keeps its name when the block of the same name is renamed.
-        let then = |name: &str, exists: &dyn Fn(&str) -> bool| {
-            Some(earlier(name)).filter(|earlier| exists(earlier)).or(exists(name).then(|| name.to_owned()))
-        };
-        simulation.watch(
-            signals
-                .iter()
-                .filter_map(|signal| then(signal, &|name| model.program.signals.contains_key(name))),
-        )?;
-        let watched = &simulation.run.columns;
-        let columns = columns
-            .iter()
-            .map(|column| watched.get_index_of(&then(column, &|name| watched.contains_key(name))?));
-        Ok([
-            columns.collect(),
-            members.iter().map(|member| model.cast.roster.names.get_index_of(*member)).collect(),
-        ])
     }
 }

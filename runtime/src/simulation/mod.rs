@@ -5,9 +5,15 @@ mod batch;
 mod change;
 pub(crate) mod columns;
 #[allow(missing_docs)]
+pub(crate) mod explain;
+#[allow(missing_docs)]
+pub(crate) mod history;
+#[allow(missing_docs)]
 pub(crate) mod inspect;
 #[allow(missing_docs)]
 pub(crate) mod log;
+#[allow(missing_docs)]
+pub(crate) mod playback;
 mod retune;
 mod take_over;
 #[cfg(test)]
@@ -38,7 +44,7 @@ pub struct Simulation {
     machine: Machine,
     workers: Workers,
     /// Of the last call of `step`.
-    events: Events,
+    pub(crate) events: Events,
 }
 
 /// All that decides how a run goes on.
@@ -161,10 +167,28 @@ impl Simulation {
     ///
     /// Fails only if such a change would take the state past the limit on memory.
     pub fn step(&mut self) -> Result<(), Error> {
-        let stretch = self.prepare(1, Capture::Nothing)?;
+        self.skip(1)
+    }
+
+    /// Takes from one step up to `most`, and captures no rows.
+    fn skip(&mut self, most: u64) -> Result<(), Error> {
+        let stretch = self.prepare(most, Capture::Nothing)?;
         self.run.memory.advance(stretch, &mut self.workers, &mut self.events);
-        (self.run.steps_taken, self.run.has_values) = (stretch.first + 1, true);
+        (self.run.steps_taken, self.run.has_values) = (stretch.first + stretch.steps as u64, true);
         Ok(())
+    }
+
+    /// Has the coming steps compute these values too, outside any trace. An edit or a reset forgets them.
+    pub(crate) fn keep(&mut self, values: &[Value]) -> Result<(), Error> {
+        if self.run.memory.plan().demand.kept == values {
+            return Ok(());
+        }
+        self.replan(Demand { kept: values.to_vec(), ..self.run.memory.demand() })
+    }
+
+    /// A member's value in the last step, by its place among those that are kept.
+    pub(crate) fn kept(&self, index: usize, member: usize) -> f64 {
+        self.run.memory.read(self.run.memory.plan().kept[index], member)
     }
 
     /// What the members did in the last call of [`step`](Self::step).

@@ -165,7 +165,13 @@ impl Simulation {
             .map(|&(_, is)| is)
             .collect();
 
-        let demand = Demand { varying, varying_rings, params, watched: columns.values().copied().collect() };
+        let demand = Demand {
+            varying,
+            varying_rings,
+            params,
+            watched: columns.values().copied().collect(),
+            kept: Vec::new(),
+        };
         let mut memory = Memory::new(model, demand, &identities, self.machine)?;
         retune::write_params(&mut memory, model, &tunings, &identities);
         let (before, after) = (old.memory.plan(), memory.plan());

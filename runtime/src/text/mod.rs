@@ -4,6 +4,7 @@ pub mod encoding;
 pub mod number;
 pub mod table;
 pub mod tree;
+pub mod xml;
 
 use std::io::Read;
 use std::path::Path;
@@ -15,6 +16,10 @@ pub fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
     let bytes = read_at_most(path, limits::FILE_BYTES + 1)?;
     check_size(&path.display().to_string(), bytes.len())?;
     Ok(bytes)
+}
+
+pub fn read_unlimited(path: &Path) -> Result<String, Error> {
+    encoding::decode(&path.display().to_string(), read_at_most(path, u64::MAX)?).map(|(text, _)| text)
 }
 
 pub fn check_size(name: &str, bytes: usize) -> Result<(), Error> {

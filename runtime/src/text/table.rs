@@ -1,10 +1,7 @@
 //! CSV tables, however a spreadsheet saved them.
 
-use std::path::Path;
-
 use csv::StringRecord;
 
-use super::encoding::decode;
 use super::number::Marks;
 use crate::Error;
 use crate::problem::{Problems, Spot};
@@ -65,12 +62,6 @@ pub fn looks_like_formula(text: &str) -> bool {
 
 impl Table {
     /// Reads a table whose header has the column `key`.
-    pub fn read(path: &Path, key: &str) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let (text, _) = decode(&name, super::read_at_most(path, u64::MAX)?)?;
-        Self::parse(name, text, key)
-    }
-
     pub fn parse(name: String, text: String, key: &str) -> Result<Self, Error> {
         let file = Spot::whole(name, if text.contains('\n') { text } else { text.replace('\r', "\n") });
         let headers = b",;\t|".iter().filter_map(|&delimiter| {

@@ -4,6 +4,7 @@ mod audience;
 mod errors;
 mod files;
 mod formulas;
+mod history;
 mod live;
 mod matrices;
 mod mixed;

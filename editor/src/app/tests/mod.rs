@@ -2,6 +2,7 @@
 
 mod files;
 mod gestures;
+mod live;
 mod models;
 mod running;
 

@@ -1,0 +1,92 @@
+//! Everything that hears of each batch of a run.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use reflexa_runtime::export::{EventWriter, Summary, TraceWriter};
+use reflexa_runtime::{Batch, Simulation};
+
+use crate::args::RunArgs;
+use crate::console::{self, Failure};
+use crate::progress::Progress;
+
+/// An output must not replace an input, nor another output. Each file comes with its flag.
+pub fn refuse_shared_files(inputs: &[(&str, PathBuf)], outputs: &[(&str, PathBuf)]) -> Result<(), Failure> {
+    let identity = |path: &PathBuf| {
+        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone())
+    };
+    for (index, (flag, path)) in outputs.iter().enumerate() {
+        let is_device = path.metadata().is_ok_and(|file| !file.is_file());
+        let mut others = inputs.iter().filter(|(_, other)| other != Path::new("-")).chain(&outputs[..index]);
+        if let Some((other, _)) = others.find(|(_, other)| !is_device && identity(other) == identity(path)) {
+            return Err(Failure::Message(format!(
+                "{flag} and {other} are both {}; give each its own file",
+                path.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub struct Outputs {
+    trace: Option<TraceWriter>,
+    events: Option<EventWriter>,
+    summary: Option<Summary>,
+    pub progress: Progress,
+    h: f64,
+    has_warned: bool,
+    uses_stdout: bool,
+}
+
+impl Outputs {
+    /// For a run of so many steps.
+    pub fn create(args: &RunArgs, simulation: &Simulation, steps: u64) -> Result<Self, Failure> {
+        let uses_stdout = args.written().iter().any(|(_, path)| path == Path::new("-"));
+        Ok(Self {
+            trace: args.output.as_ref().map(|path| TraceWriter::create(path, simulation)).transpose()?,
+            events: args.events.as_ref().map(EventWriter::create).transpose()?,
+            summary: args.output.is_none().then(|| Summary::new(simulation)),
+            progress: Progress::new(steps, !(uses_stdout && std::io::stdout().is_terminal())),
+            h: simulation.model().step_size(),
+            has_warned: false,
+            uses_stdout,
+        })
+    }
+
+    pub fn take(&mut self, batch: &Batch) -> Result<(), Failure> {
+        self.trace.iter_mut().try_for_each(|trace| trace.write(batch))?;
+        self.events.iter_mut().try_for_each(|events| events.write(batch))?;
+        self.summary.iter_mut().for_each(|summary| summary.add(batch));
+        if !self.has_warned
+            && let Some(warning) = batch.first_non_finite()
+        {
+            self.has_warned = true;
+            self.progress.clear();
+            console::warn(&warning);
+        }
+        self.progress
+            .show(batch.steps_taken(), || format!("at {:.1} s", batch.steps_taken() as f64 * self.h));
+        Ok(())
+    }
+
+    pub fn finish(mut self, args: &RunArgs) -> Result<(), Failure> {
+        self.progress.clear();
+        self.trace.map(TraceWriter::finish).transpose()?;
+        self.events.map(EventWriter::finish).transpose()?;
+        match self.summary {
+            Some(summary) if self.uses_stdout => console::note(&summary.to_string()),
+            Some(summary) => console::print(&summary.to_string())?,
+            None => {}
+        }
+        let files: Vec<String> = args
+            .written()
+            .iter()
+            .map(|(_, path)| path.display().to_string())
+            .filter(|name| name != "-")
+            .collect();
+        if !files.is_empty() && std::io::stderr().is_terminal() {
+            console::note(&format!("wrote {}", files.join(", ")));
+        }
+        Ok(())
+    }
+}

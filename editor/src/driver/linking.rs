@@ -1,0 +1,62 @@
+//! The editor's links to other programs. Each is opened on a thread of its own, then handed to the run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::Sender;
+use reflexa_runtime::Model;
+use reflexa_runtime::links::{Kind, Link, Monitor, Settings};
+
+use super::Order;
+
+/// How long each link gets to finish when the editor ends.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Linked {
+    pub kind: Kind,
+    pub target: String,
+    pub monitor: Arc<Monitor>,
+    /// Until there is a model to open it for.
+    is_waiting: bool,
+}
+
+pub struct Linking {
+    pub links: Vec<Linked>,
+    pub settings: Settings,
+}
+
+impl Default for Linking {
+    fn default() -> Self {
+        Self { links: Vec::new(), settings: Settings { is_paced: true, ..Settings::default() } }
+    }
+}
+
+impl Linking {
+    pub fn add(&mut self, kind: Kind, target: String) {
+        self.links.retain(|link| !(link.monitor.is_closed() && link.kind == kind && link.target == target));
+        self.links.push(Linked { kind, monitor: Link::monitor(kind, &target), target, is_waiting: true });
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.links.drain(index..self.links.len().min(index + 1)).for_each(|link| link.monitor.close());
+    }
+
+    pub fn open_waiting(&mut self, model: &Model, orders: &Sender<Order>) {
+        for link in self.links.iter_mut().filter(|link| link.is_waiting) {
+            link.is_waiting = false;
+            let (kind, target, monitor) = (link.kind, link.target.clone(), link.monitor.clone());
+            let (settings, model, orders) = (self.settings.clone(), model.clone(), orders.clone());
+            std::thread::spawn(move || match Link::open(kind, &target, &settings, &model, &monitor) {
+                Ok(link) => _ = orders.send(Order::Link(link)),
+                Err(error) => monitor.fail(error.sentence()),
+            });
+        }
+    }
+}
+
+impl Drop for Linking {
+    fn drop(&mut self) {
+        self.links.iter().for_each(|link| link.monitor.close());
+        self.links.iter().for_each(|link| _ = link.monitor.finish(PATIENCE));
+    }
+}

@@ -1,0 +1,36 @@
+//! What the window can tell the run.
+
+use crossbeam_channel::Sender;
+use reflexa_runtime::authoring::{Log, Revision};
+use reflexa_runtime::links::Link;
+use reflexa_runtime::{Change, Model};
+
+use super::live::Event;
+use super::sampler::Interest;
+use super::sound::Sound;
+
+pub enum Order {
+    /// With `afresh`, or where the run cannot go on, it starts from time 0.
+    Load {
+        model: Model,
+        revision: Revision,
+        afresh: bool,
+    },
+    Unload,
+    Reset,
+    Apply(Change),
+    /// Applies the first now and the second some seconds later.
+    Press(Change, Change, f64),
+    Play(Sound),
+    Pause(bool),
+    StepOnce,
+    Speed(f64),
+    Watch(Interest),
+    Focus(String),
+    SendLog(Sender<Log>),
+    Link(Link),
+    /// Pauses, and shows an earlier step.
+    Seek(u64),
+    /// Goes to an action, and finds what led to it.
+    Explain(Event),
+}

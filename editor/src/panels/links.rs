@@ -1,0 +1,109 @@
+//! The links to other programs: how each is doing, and a line to add another.
+
+use egui::{ComboBox, Grid, Id, Key, RichText, ScrollArea, TextEdit, Ui};
+use reflexa_runtime::links::Kind;
+
+use crate::context::{Command, Cx};
+use crate::theme;
+use crate::widgets::{dot, hint, text_box};
+
+#[derive(Default)]
+pub struct Panel {
+    /// By its place among all kinds.
+    kind: usize,
+    target: String,
+}
+
+/// What is usual for a kind of link, and what it does.
+fn usual(kind: Kind, member: &str) -> (String, &'static str) {
+    let (target, words) = match kind {
+        Kind::OscIn => (
+            "9000",
+            "Takes inputs, params and sets on this port. With an address before it, from other machines too.",
+        ),
+        Kind::OscOut => ("127.0.0.1:9001", "Sends the outputs and the actions."),
+        Kind::SmartBody => ("127.0.0.1:61613", "Sends actions and faces through an ActiveMQ broker."),
+        Kind::Bml => (
+            "behaviour.bml",
+            "Writes actions and faces to a pipe, or to a file that appears when the link is closed.",
+        ),
+        Kind::Vmc => (&*format!("{member}=127.0.0.1:39539"), "Moves a VRM avatar as this member moves."),
+        Kind::Sound => {
+            ("sound.wav", "Plays a WAV or FLAC file into amplitude; voice=talk.wav names another input.")
+        }
+        Kind::Record => {
+            ("run.jsonl", "Keeps this run from its start until a reset, for reflexa run --replay.")
+        }
+    };
+    (target.to_owned(), words)
+}
+
+pub fn title(cx: &Cx) -> String {
+    let links = &cx.driver.linking.links;
+    match links.iter().filter(|link| link.monitor.status().is_well).count() {
+        _ if links.is_empty() => "Links".to_owned(),
+        well => format!("Links ({well} of {})", links.len()),
+    }
+}
+
+impl Panel {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let (example, words) = usual(Kind::ALL[self.kind], &cx.view.focus);
+        ui.horizontal(|ui| {
+            let kinds = ComboBox::from_id_salt("kind of link").show_index(
+                ui,
+                &mut self.kind,
+                Kind::ALL.len(),
+                |kind| Kind::ALL[kind].title(),
+            );
+            kinds.accessible_name("Kind of link");
+            let target = ui
+                .add(TextEdit::singleline(&mut self.target).hint_text(example.clone()).desired_width(200.0))
+                .accessible_name("Link to");
+            if ui.button("Open the link").clicked()
+                || target.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+            {
+                let typed = std::mem::take(&mut self.target).trim().to_owned();
+                cx.commands.push(Command::Link(
+                    Kind::ALL[self.kind],
+                    if typed.is_empty() { example } else { typed },
+                ));
+            }
+            if matches!(Kind::ALL[self.kind], Kind::SmartBody | Kind::Bml | Kind::Vmc) {
+                ui.weak("mapping");
+                let mapping = cx
+                    .driver
+                    .linking
+                    .settings
+                    .mapping
+                    .as_ref()
+                    .map_or(String::new(), |path| path.display().to_string());
+                let typed =
+                    text_box(ui, "Mapping", Id::unique("mapping"), &mapping, "the bundled one", 160.0);
+                cx.commands
+                    .extend(typed.map(|path| Command::Mapping((!path.is_empty()).then(|| path.into()))));
+            }
+        });
+        hint(ui, words);
+        ScrollArea::both().id_salt("links").auto_shrink(false).show(ui, |ui| {
+            Grid::new("links").min_col_width(8.0).spacing([12.0, 4.0]).show(ui, |ui| {
+                for (index, link) in cx.driver.linking.links.iter().enumerate() {
+                    let status = link.monitor.status();
+                    dot(ui, if status.is_well { theme::hue(2) } else { cx.colours.error });
+                    ui.label(&link.monitor.name);
+                    if ui.button("Close").accessible_name(format!("Close {}", link.monitor.name)).clicked() {
+                        cx.commands.push(Command::Unlink(index));
+                    }
+                    ui.weak(status.to_string());
+                    ui.label(&status.state);
+                    if let Some(last) = status.warnings.iter().rev().find(|warning| **warning != status.state)
+                    {
+                        ui.label(RichText::new(last).color(cx.colours.positive))
+                            .on_hover_text(status.warnings.join("\n"));
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}

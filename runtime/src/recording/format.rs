@@ -1,0 +1,118 @@
+//! The lines of a recording, as JSON.
+
+use serde::{Deserialize, Serialize};
+
+use super::sealed::Sealed;
+use crate::Change;
+
+pub const FORMAT: u64 = 1;
+
+/// JSON has no infinity, so that is written as text.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Written", try_from = "Written")]
+pub struct Number(pub f64);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Written {
+    Finite(f64),
+    Text(String),
+}
+
+impl From<Number> for Written {
+    fn from(Number(number): Number) -> Self {
+        if number.is_finite() { Self::Finite(number) } else { Self::Text(number.to_string()) }
+    }
+}
+
+impl TryFrom<Written> for Number {
+    type Error = std::num::ParseFloatError;
+
+    fn try_from(written: Written) -> Result<Self, Self::Error> {
+        match written {
+            Written::Finite(number) => Ok(Self(number)),
+            Written::Text(text) => text.parse().map(Self),
+        }
+    }
+}
+
+/// What was traced.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tracing {
+    pub signals: Vec<String>,
+    pub every: Option<f64>,
+}
+
+/// The first line.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub format: u64,
+    pub reflexa: String,
+    pub trace: Tracing,
+    pub setup: Sealed,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Each further line: what happened once `step` steps had been taken. With nothing else, the run got so far.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Line {
+    pub step: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Steering>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit: Option<Edit>,
+    /// The run went back here, so the lines from this step on no longer count.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rewind: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub end: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Edit {
+    pub renamed: Vec<(String, String)>,
+    pub fade: f64,
+    pub setup: Sealed,
+}
+
+type Values = Vec<(String, Vec<Number>)>;
+
+/// A [`Change`], apart from it so that the format does not follow the type.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Steering {
+    #[serde(skip_serializing_if = "is_default")]
+    members: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    inputs: Values,
+    #[serde(skip_serializing_if = "is_default")]
+    sets: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "is_default")]
+    params: Values,
+    #[serde(skip_serializing_if = "is_default")]
+    clear: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    fade: f64,
+}
+
+fn convert<A, B>(values: Vec<(String, Vec<A>)>, each: fn(A) -> B) -> Vec<(String, Vec<B>)> {
+    values.into_iter().map(|(name, numbers)| (name, numbers.into_iter().map(each).collect())).collect()
+}
+
+impl From<Change> for Steering {
+    fn from(Change { members, inputs, sets, params, clear, fade }: Change) -> Self {
+        Self { members, inputs: convert(inputs, Number), sets, params: convert(params, Number), clear, fade }
+    }
+}
+
+impl From<Steering> for Change {
+    fn from(Steering { members, inputs, sets, params, clear, fade }: Steering) -> Self {
+        let [inputs, params] = [inputs, params].map(|values| convert(values, |number| number.0));
+        Self { members, inputs, sets, params, clear, fade }
+    }
+}
