@@ -47,7 +47,7 @@ impl Scopes {
                 let (top, colour) = (bars.top() + height * index as f32, theme::hue([0, 3, 4, 1, 2][kind]));
                 let row = Rect::from_x_y_ranges(whole.left()..=bars.left() - 4.0, top..=top + height);
                 let title = if KINDS[kind] == "state" {
-                    within_role(&block.path).split('/').next().unwrap_or_default()
+                    within_role(&block.path).rsplit('/').take(2).last().unwrap_or_default()
                 } else {
                     KINDS[kind]
                 };
