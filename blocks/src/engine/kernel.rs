@@ -1,25 +1,54 @@
 //! Turns functions of one member into loops over many.
 
-use super::lanes::{Lanes, Region, Slot, Vectors};
+use super::lanes::{Lanes, Slot, Vectors};
 use super::rows::{GROUP, Group, Row};
 use crate::math::{flag, is_true, pick};
 
 /// A pure function from the values in the first slots to those in the rest.
 pub trait Kernel: Send + Sync {
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]);
+
+    /// For one member, whose values are at these places among the numbers.
+    fn run_one(&self, numbers: &mut [f64], places: &[u32]);
+
+    /// As `run_one` for several steps at once, where each value has a number for each from its place on.
+    fn run_along(&self, numbers: &mut [f64], places: &[u32], steps: usize, _: Vectors) {
+        (0..steps).for_each(|at| self.run_one(&mut numbers[at..], places));
+    }
 }
 
 /// Runs a kernel for one member.
 pub fn evaluate(kernel: &dyn Kernel, inputs: &[f64], outputs: usize) -> Vec<f64> {
-    let mut memory: Vec<Group> = inputs.iter().copied().map(Group::splat).collect();
-    memory.resize(inputs.len() + outputs, Group::default());
-    let slots: Vec<Slot> = (0..memory.len() as u32).map(|row| Slot { region: Region::Shared, row }).collect();
-    kernel.run(&mut Lanes::shared(&mut memory, &mut [], Vectors::BASELINE), &slots);
-    memory[inputs.len()..].iter().map(|group| group.0[0]).collect()
+    let mut numbers = inputs.to_vec();
+    numbers.resize(inputs.len() + outputs, 0.0);
+    kernel.run_one(&mut numbers, &Vec::from_iter(0..(inputs.len() + outputs) as u32));
+    numbers.split_off(inputs.len())
 }
 
 pub(super) trait Groupwise<const I: usize, const O: usize> {
     fn compute(&self, inputs: &[Group; I]) -> [Group; O];
+
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O];
+
+    #[inline(always)]
+    fn compute_at(&self, numbers: &mut [f64], places: &[u32]) {
+        let places = &places[..I + O];
+        let results = self.compute_one(std::array::from_fn(|i| numbers[places[i] as usize]));
+        (0..O).for_each(|o| numbers[places[I + o] as usize] = results[o]);
+    }
+}
+
+/// The two methods of a kernel that go by one member's numbers.
+macro_rules! by_numbers {
+    ($self:ident => $work:expr) => {
+        fn run_one(&$self, numbers: &mut [f64], places: &[u32]) {
+            $work.compute_at(numbers, places);
+        }
+
+        fn run_along(&$self, numbers: &mut [f64], places: &[u32], steps: usize, vectors: Vectors) {
+            vectors.along(numbers, places, steps, $work);
+        }
+    };
 }
 
 #[inline(always)]
@@ -51,9 +80,16 @@ impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O
         }
         outputs
     }
+
+    #[inline(always)]
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O] {
+        self.0(inputs)
+    }
 }
 
 impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for Map<F, I, O> {
+    by_numbers!(self => self);
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         lanes.apply(slots, self);
     }
@@ -82,9 +118,16 @@ impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O
         outputs.copy_from_slice(&inputs[1..=O]);
         if inputs[0].any_true() { self.compute_true_lanes(*inputs, outputs) } else { outputs }
     }
+
+    #[inline(always)]
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O] {
+        if is_true(inputs[0]) { self.0(inputs) } else { std::array::from_fn(|o| inputs[1 + o]) }
+    }
 }
 
 impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for MapWhen<F, I, O> {
+    by_numbers!(self => self);
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         let (passed, outputs) = (&slots[1..=O], &slots[I..]);
         let would_overwrite = || (0..O).any(|o| passed[o + 1..].contains(&outputs[o]));
@@ -99,6 +142,8 @@ impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> 
 pub struct Identity;
 
 impl Kernel for Identity {
+    by_numbers!(self => &Map(|only: [f64; 1]| only));
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         lanes.copy(slots[0], slots[1]);
     }
@@ -107,26 +152,37 @@ impl Kernel for Identity {
 /// The second input where the first is true, else the third.
 pub struct Choose;
 
+#[inline(always)]
+fn choose([when, then, otherwise]: [f64; 3]) -> [f64; 1] {
+    [pick(is_true(when), then, otherwise)]
+}
+
 impl Kernel for Choose {
+    by_numbers!(self => &Map(choose));
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         match lanes.get(slots[0]) {
             Row::Even(when) => lanes.copy(slots[if is_true(when) { 1 } else { 2 }], slots[3]),
-            Row::Spread(_) => lanes.apply(
-                slots,
-                &Map(|[when, then, otherwise]: [f64; 3]| [pick(is_true(when), then, otherwise)]),
-            ),
+            Row::Spread(_) => lanes.apply(slots, &Map(choose)),
         }
     }
 }
 
 pub struct And;
 
+#[inline(always)]
+fn both([a, b]: [f64; 2]) -> [f64; 1] {
+    [flag(is_true(a) & is_true(b))]
+}
+
 impl Kernel for And {
+    by_numbers!(self => &Map(both));
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         if lanes.get(slots[0]).is_idle() || lanes.get(slots[1]).is_idle() {
             lanes.set_even(slots[2], 0.0);
         } else {
-            lanes.apply(slots, &Map(|[a, b]: [f64; 2]| [flag(is_true(a) & is_true(b))]));
+            lanes.apply(slots, &Map(both));
         }
     }
 }

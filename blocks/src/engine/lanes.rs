@@ -18,7 +18,7 @@ pub enum Region {
     Scratch,
     /// Numbers, parameters and state that all members share.
     Shared,
-    /// One step's signals that all members share.
+    /// The signals that all members share, with a number for each step of a stretch.
     Frame,
 }
 
@@ -50,7 +50,7 @@ impl Vectors {
 /// A borrowed region, as in [`Rows`]. One that has only heads has a `length` of 0.
 #[derive(Clone, Copy)]
 struct Span {
-    heads: *mut Group,
+    heads: *mut f64,
     bodies: *mut Group,
     is_spread: *mut bool,
     length: usize,
@@ -67,7 +67,7 @@ impl Span {
         Self { heads, bodies, is_spread, length: rows.length, readable: count, writable: count }
     }
 
-    fn of_heads(heads: &[Group]) -> Self {
+    fn of_heads(heads: &[f64]) -> Self {
         let (bodies, is_spread) = (ptr::null_mut(), ptr::null_mut());
         Self {
             heads: heads.as_ptr().cast_mut(),
@@ -78,14 +78,9 @@ impl Span {
             writable: 0,
         }
     }
-
-    fn of_heads_mut(heads: &mut [Group]) -> Self {
-        let span = Self::of_heads(heads);
-        Self { heads: heads.as_mut_ptr(), writable: span.readable, ..span }
-    }
 }
 
-/// The memory of one step of one chunk. Whatever can be written to has bodies, unless nothing has.
+/// The memory of one step of one chunk. Whatever can be written to has bodies.
 pub struct Lanes<'a> {
     spans: [Span; 4],
     groups: usize,
@@ -98,7 +93,7 @@ impl<'a> Lanes<'a> {
     /// For work on `groups` groups of members, which may read what they share.
     pub fn members(
         [own, scratch]: [&'a mut Rows; 2],
-        [shared, frame]: [&'a [Group]; 2],
+        [shared, frame]: [&'a [f64]; 2],
         groups: usize,
         vectors: Vectors,
     ) -> Self {
@@ -111,66 +106,58 @@ impl<'a> Lanes<'a> {
         Self { spans, groups, vectors, borrow: PhantomData }
     }
 
-    /// For work that is done once for all members.
-    pub fn shared(shared: &'a mut [Group], frame: &'a mut [Group], vectors: Vectors) -> Self {
-        let spans =
-            [Span::of_heads(&[]), Span::of_heads(&[]), Span::of_heads_mut(shared), Span::of_heads_mut(frame)];
-        Self { spans, groups: 1, vectors, borrow: PhantomData }
-    }
-
     pub fn groups(&self) -> usize {
         self.groups
     }
 
-    /// The first group of a value, and the distance to each next one: 0 if it is even.
-    #[inline(always)]
-    fn source(&self, slot: Slot) -> (*const Group, usize) {
-        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
-        assert!(row < span.readable);
-        // SAFETY: a span with bodies has a flag for each of its rows.
-        match span.length > 0 && unsafe { *span.is_spread.add(row) } {
-            true => (span.bodies.wrapping_add(row * span.length), 1),
-            false => (span.heads.wrapping_add(row), 0),
-        }
-    }
-
-    /// Makes a value even or spread, and gives its first group to write to.
-    #[inline(always)]
-    fn target(&mut self, slot: Slot, is_spread: bool) -> *mut Group {
-        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
-        assert!(row < span.writable && (span.length > 0 || !is_spread));
-        if span.length > 0 {
-            // SAFETY: as in `source`, and the span is borrowed exclusively.
-            unsafe { *span.is_spread.add(row) = is_spread };
-        }
-        if is_spread { span.bodies.wrapping_add(row * span.length) } else { span.heads.wrapping_add(row) }
-    }
-
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Row<'_> {
-        match self.source(slot) {
-            // SAFETY: `source` gives a head in the borrowed region,
-            (head, 0) => Row::Even(unsafe { (*head).0[0] }),
-            // SAFETY: or a body of at least `groups` groups.
-            (body, _) => Row::Spread(unsafe { std::slice::from_raw_parts(body, self.groups) }),
+        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        assert!(row < span.readable);
+        // SAFETY: a borrowed span has a head for each of its rows. One with bodies also has a flag for each, and a
+        // body of at least `groups` groups.
+        unsafe {
+            match span.length > 0 && *span.is_spread.add(row) {
+                true => {
+                    Row::Spread(std::slice::from_raw_parts(span.bodies.add(row * span.length), self.groups))
+                }
+                false => Row::Even(*span.heads.add(row)),
+            }
         }
     }
 
-    /// The groups of a value, for the caller to overwrite: one if it is to be even.
+    /// Makes a value spread, and gives its first group to write to.
     #[inline(always)]
-    pub fn overwrite(&mut self, slot: Slot, is_spread: bool) -> &mut [Group] {
-        // SAFETY: `target` gives a head, or a body of at least `groups` groups, in a region borrowed exclusively.
+    fn target(&mut self, slot: Slot) -> *mut Group {
+        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        assert!(row < span.writable);
+        // SAFETY: as in `get`; a span that can be written to has bodies, and is borrowed exclusively.
         unsafe {
-            std::slice::from_raw_parts_mut(
-                self.target(slot, is_spread),
-                if is_spread { self.groups } else { 1 },
-            )
+            *span.is_spread.add(row) = true;
+            span.bodies.add(row * span.length)
         }
+    }
+
+    /// The groups of a value, for the caller to overwrite.
+    #[inline(always)]
+    pub fn overwrite(&mut self, slot: Slot) -> &mut [Group] {
+        // SAFETY: `target` gives a body of at least `groups` groups, in a region borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.target(slot), self.groups) }
     }
 
     #[inline(always)]
     pub fn set_even(&mut self, slot: Slot, value: f64) {
-        self.overwrite(slot, false)[0] = Group::splat(value);
+        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        assert!(row < span.writable);
+        // SAFETY: as in `target`.
+        unsafe { (*span.is_spread.add(row), *span.heads.add(row)) = (false, value) };
+    }
+
+    /// Where a spread value starts. Unlike a reference, the pointer stays good when the row is written to.
+    #[inline(always)]
+    fn body(&self, slot: Slot) -> *const Group {
+        let span = &self.spans[slot.region as usize];
+        span.bodies.wrapping_add(slot.row as usize * span.length)
     }
 
     #[inline(always)]
@@ -179,7 +166,7 @@ impl<'a> Lanes<'a> {
             self.set_even(to, value);
         } else if from != to {
             // SAFETY: both are bodies of at least `groups` groups, as above, and different slots do not overlap.
-            unsafe { ptr::copy_nonoverlapping(self.source(from).0, self.target(to, true), self.groups) };
+            unsafe { ptr::copy_nonoverlapping(self.body(from), self.target(to), self.groups) };
         }
     }
 
@@ -217,63 +204,105 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     fn sweep<const I: usize, const O: usize>(&mut self, slots: &[Slot], work: &impl Groupwise<I, O>) {
         assert!(slots.len() == I + O);
-        let (mut sources, mut targets, mut is_spread) = ([(ptr::null(), 0); I], [ptr::null_mut(); O], false);
+        let (mut evens, mut bodies, mut is_spread) = ([0.0; I], [ptr::null(); I], false);
         for i in 0..I {
-            sources[i] = self.source(slots[i]);
-            is_spread |= sources[i].1 > 0;
+            match self.get(slots[i]) {
+                Row::Even(value) => evens[i] = value,
+                Row::Spread(_) => (bodies[i], is_spread) = (self.body(slots[i]), true),
+            }
         }
+        if !is_spread {
+            let results = work.compute_one(evens);
+            return (0..O).for_each(|o| self.set_even(slots[I + o], results[o]));
+        }
+        let (splats, mut sources, mut targets) =
+            (evens.map(Group::splat), [(ptr::null(), 0); I], [ptr::null_mut(); O]);
+        for i in 0..I {
+            sources[i] =
+                if bodies[i].is_null() { (&raw const splats[i], 0) } else { (bodies[i], size_of::<Group>()) };
+        }
+        // Hides that a stride has only two values, from which the compiler would make a choice for each group.
+        sources = std::hint::black_box(sources);
         for o in 0..O {
-            targets[o] = self.target(slots[I + o], is_spread);
+            targets[o] = self.target(slots[I + o]);
         }
-        let mut agreements = [Agreement::START; O];
-        for group in 0..if is_spread { self.groups } else { 1 } {
+        for group in 0..self.groups {
             // Emits nothing. It keeps the compiler from vectorising across groups, with slow gathers,
             // when it should within each.
             compiler_fence(Ordering::SeqCst);
             let mut inputs = [Group::default(); I];
-            for (input, &(first, stride)) in inputs.iter_mut().zip(&sources) {
-                // SAFETY: as in `get`.
-                *input = unsafe { *first.add(group * stride) };
+            for (input, (next, stride)) in inputs.iter_mut().zip(&mut sources) {
+                // SAFETY: it is a body, as in `get`, or one of `splats` with a stride of 0.
+                (*input, *next) = unsafe { (**next, next.byte_add(*stride)) };
             }
             let outputs = work.compute(&inputs);
             for o in 0..O {
                 // SAFETY: as in `overwrite`.
                 unsafe { *targets[o].add(group) = outputs[o] };
-                agreements[o].add(&outputs[o]);
             }
         }
-        for o in (0..O).filter(|_| is_spread) {
-            if let Some(value) = agreements[o].value() {
-                self.set_even(slots[I + o], value);
+        for &slot in &slots[I..] {
+            if let Some(value) = agreed(self.overwrite(slot)) {
+                self.set_even(slot, value);
             }
         }
     }
 }
 
-/// The bits that are set in any, and in all, of the numbers seen.
-#[derive(Clone, Copy)]
-struct Agreement {
-    any: [u64; GROUP / 2],
-    all: [u64; GROUP / 2],
-}
-
-impl Agreement {
-    const START: Self = Self { any: [0; _], all: [u64::MAX; _] };
-
-    #[inline(always)]
-    fn add(&mut self, group: &Group) {
-        for lane in 0..GROUP / 2 {
-            let (low, high) = (group.0[lane].to_bits(), group.0[lane + GROUP / 2].to_bits());
-            self.any[lane] |= low | high;
-            self.all[lane] &= low & high;
+/// The number, if all are the same. Most rows that differ do so in their first group.
+#[inline(always)]
+fn agreed(groups: &[Group]) -> Option<f64> {
+    let first = groups[0].0[0];
+    // Plain loops, so that all of it is compiled for the caller's vectors.
+    for part in [&groups[..1]].into_iter().chain(groups[1..].chunks(8)) {
+        let mut differences = [0; GROUP];
+        for group in part {
+            for (bits, value) in differences.iter_mut().zip(group.0) {
+                *bits |= value.to_bits() ^ first.to_bits();
+            }
+            compiler_fence(Ordering::SeqCst);
+        }
+        if differences.into_iter().fold(0, |all, bits| all | bits) != 0 {
+            return None;
         }
     }
+    Some(first)
+}
 
-    /// The number, if all were the same.
+impl Vectors {
+    /// Computes the last `O` places from the first `I`, for each of `steps` numbers from there on.
+    /// Whole groups are computed, so the rows must be long enough for that.
     #[inline(always)]
-    fn value(&self) -> Option<f64> {
-        let (any, all) =
-            (self.any.iter().fold(0, |a, b| a | b), self.all.iter().fold(u64::MAX, |a, b| a & b));
-        (any == all).then_some(f64::from_bits(any))
+    pub(super) fn along<const I: usize, const O: usize>(
+        self,
+        numbers: &mut [f64],
+        places: &[u32],
+        steps: usize,
+        work: &impl Groupwise<I, O>,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            #[target_feature(enable = "avx2")]
+            fn along_avx2<const I: usize, const O: usize>(
+                numbers: &mut [f64],
+                places: &[u32],
+                steps: usize,
+                work: &impl Groupwise<I, O>,
+            ) {
+                for at in (0..steps).step_by(GROUP) {
+                    compiler_fence(Ordering::SeqCst);
+                    let mut inputs = [Group::default(); I];
+                    for (input, &place) in inputs.iter_mut().zip(&places[..I]) {
+                        input.0.copy_from_slice(&numbers[place as usize + at..][..GROUP]);
+                    }
+                    for (output, &place) in work.compute(&inputs).iter().zip(&places[I..I + O]) {
+                        numbers[place as usize + at..][..GROUP].copy_from_slice(&output.0);
+                    }
+                }
+            }
+            // SAFETY: as in `apply`.
+            return unsafe { along_avx2(numbers, places, steps, work) };
+        }
+        (0..steps).for_each(|at| work.compute_at(&mut numbers[at..], places));
     }
 }

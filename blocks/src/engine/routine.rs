@@ -21,6 +21,20 @@ pub struct Routine<F> {
 }
 
 impl<F: Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync> Kernel for Routine<F> {
+    fn run_one(&self, numbers: &mut [f64], places: &[u32]) {
+        let (taken, outputs) = places.split_at(places.len() - self.results);
+        MEMORY.with_borrow_mut(|memory| {
+            memory.resize(memory.len().max(self.scratch + taken.len()), 0.0);
+            let (scratch, given) = memory[..self.scratch + taken.len()].split_at_mut(self.scratch);
+            given.iter_mut().zip(taken).for_each(|(value, &place)| *value = numbers[place as usize]);
+            let (standing, inputs) = given.split_at_mut(1 + self.results);
+            if is_true(standing[0]) {
+                (self.function)(inputs, &mut standing[1..], scratch);
+            }
+            outputs.iter().zip(&standing[1..]).for_each(|(&place, &result)| numbers[place as usize] = result);
+        });
+    }
+
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
         let (taken, outputs) = slots.split_at(slots.len() - self.results);
         MEMORY.with_borrow_mut(|memory| {
@@ -60,7 +74,7 @@ impl<F: Fn(&[f64], &mut [f64], &mut [f64])> Routine<F> {
             if values.clone().all(|value| value.to_bits() == results[index].to_bits()) {
                 lanes.set_even(slot, results[index]);
             } else {
-                let cells = lanes.overwrite(slot, true).iter_mut().flat_map(|group| &mut group.0);
+                let cells = lanes.overwrite(slot).iter_mut().flat_map(|group| &mut group.0);
                 cells.zip(values).for_each(|(cell, &value)| *cell = value);
             }
         }

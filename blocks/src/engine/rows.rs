@@ -57,7 +57,7 @@ impl Row<'_> {
 #[derive(Clone, Default)]
 pub struct Rows {
     /// The value of each even row.
-    pub(super) heads: Vec<Group>,
+    pub(super) heads: Vec<f64>,
     /// The groups of each spread row, `length` apart.
     pub(super) bodies: Vec<Group>,
     pub(super) is_spread: Vec<bool>,
@@ -67,8 +67,12 @@ pub struct Rows {
 impl Rows {
     /// `count` rows of zeros, each of `length` groups.
     pub fn new(count: usize, length: usize) -> Self {
-        let zeros = |count| vec![Group::default(); count];
-        Self { heads: zeros(count), bodies: zeros(count * length), is_spread: vec![false; count], length }
+        Self {
+            heads: vec![0.0; count],
+            bodies: vec![Group::default(); count * length],
+            is_spread: vec![false; count],
+            length,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -89,7 +93,7 @@ impl Rows {
     pub fn get(&self, row: usize) -> Row<'_> {
         match self.is_spread[row] {
             true => Row::Spread(&self.bodies[row * self.length..][..self.length]),
-            false => Row::Even(self.heads[row].0[0]),
+            false => Row::Even(self.heads[row]),
         }
     }
 
@@ -97,7 +101,7 @@ impl Rows {
     pub fn set(&mut self, row: usize, values: Row) {
         self.is_spread[row] = matches!(values, Row::Spread(_));
         match values {
-            Row::Even(value) => self.heads[row] = Group::splat(value),
+            Row::Even(value) => self.heads[row] = value,
             Row::Spread(groups) => self.bodies[row * self.length..][..groups.len()].copy_from_slice(groups),
         }
     }
@@ -105,10 +109,10 @@ impl Rows {
     pub fn set_lane(&mut self, row: usize, lane: usize, value: f64) {
         let (head, body) = (self.heads[row], &mut self.bodies[row * self.length..][..self.length]);
         if !self.is_spread[row] {
-            if head.0[0].to_bits() == value.to_bits() {
+            if head.to_bits() == value.to_bits() {
                 return;
             }
-            body.fill(head);
+            body.fill(Group::splat(head));
             self.is_spread[row] = true;
         }
         body[lane / GROUP].0[lane % GROUP] = value;

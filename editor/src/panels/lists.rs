@@ -51,7 +51,14 @@ pub fn events(ui: &mut Ui, cx: &mut Cx, only_chosen: &mut bool) {
                     (&event.details, colours.faint, 400.0),
                 ];
                 cells.into_iter().fold(rect.left_center() + vec2(4.0, 0.0), |at, (text, colour, width)| {
-                    paint_text(&ui.painter_at(rect), at, Align2::LEFT_CENTER, text, (12.5, colour), width - 6.0);
+                    paint_text(
+                        &ui.painter_at(rect),
+                        at,
+                        Align2::LEFT_CENTER,
+                        text,
+                        (12.5, colour),
+                        width - 6.0,
+                    );
                     at + vec2(width, 0.0)
                 });
                 if named(response, &format!("{} of {} at {time}", event.name, cells[1].0)).clicked() {

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reflexa_blocks::engine::lanes::{Lanes, Region, Vectors};
-use reflexa_blocks::engine::rows::{GROUP, Group, Rows};
+use reflexa_blocks::engine::rows::{GROUP, Rows};
 
 use super::events::{Emitter, Events};
 use super::plan::Plan;
+use super::shared::run_line;
 use super::tap::{Capture, Tap};
 use super::tape::Tape;
 use crate::recorded::Recorded;
@@ -18,10 +19,10 @@ pub struct Common {
     pub plan: Arc<Plan>,
     pub recorded: Arc<Recorded>,
     pub vectors: Vectors,
-    pub shared: Vec<Group>,
+    pub shared: Vec<f64>,
     pub tapes: Vec<Tape>,
-    /// One for each step of the present stretch.
-    pub frames: Vec<Group>,
+    /// Rows with a number for each step of the present stretch.
+    pub frame: Vec<f64>,
     /// As [`most_emitted`](super::events::most_emitted).
     pub most_emitted: (usize, usize),
 }
@@ -54,32 +55,32 @@ pub struct Stretch {
 }
 
 impl Common {
-    pub fn frame(&self, index: usize) -> &[Group] {
-        let size = self.plan.size(Region::Frame);
-        &self.frames[index * size..][..size]
+    /// Recomputes what depends only on the parameters that all members share.
+    pub fn settle(&mut self) {
+        self.plan.settle_shared.iter().for_each(|line| run_line(line, &mut self.shared, &mut []));
+        for &(home, row) in &self.plan.shared.steady {
+            self.frame[row as usize..][..self.plan.frame_steps].fill(self.shared[home as usize]);
+        }
     }
 
-    /// Takes the stretch's steps for what all members share, leaving a frame of each.
-    pub fn advance(&mut self, stretch: Stretch) {
-        let (plan, program) = (&*self.plan, &*self.plan.program);
-        let size = plan.size(Region::Frame);
-        self.frames.resize(self.frames.len().max(stretch.steps * size), Group::default());
-        for (step, frame) in (stretch.first..).zip(self.frames.chunks_mut(size).take(stretch.steps)) {
-            frame[plan.home(program.step).row as usize] = Group::splat(step as f64);
-            for series in &self.recorded.series {
-                let slot = plan.home(program.input_values[series.element]);
-                if slot.region == Region::Shared
-                    && let Some(value) = self.recorded.value(series, None, step, program.h)
-                {
-                    self.shared[slot.row as usize] = Group::splat(value);
-                }
-            }
-            plan.step.shared.run(
-                &mut Lanes::shared(&mut self.shared, frame, self.vectors),
-                &mut self.tapes,
-                None,
-            );
-        }
+    /// Takes the stretch's steps for what all members share.
+    pub fn advance(&mut self, Stretch { first, steps, .. }: Stretch) {
+        let Self { plan, recorded, shared, frame, tapes, vectors, .. } = self;
+        frame[plan.shared.step as usize..][..steps]
+            .iter_mut()
+            .zip(first..)
+            .for_each(|(number, step)| *number = step as f64);
+        let value = |element, at: usize| {
+            let series = &recorded.series
+                [recorded.series.binary_search_by_key(&element, |series| series.element).ok()?];
+            recorded.value(series, None, first + at as u64, plan.program.h)
+        };
+        plan.shared.run(
+            [shared, frame],
+            tapes,
+            (steps, *vectors),
+            (!recorded.series.is_empty()).then_some(value),
+        );
     }
 }
 
@@ -105,16 +106,26 @@ impl Chunk {
 impl Section {
     pub fn advance(&mut self, common: &Common, stretch: Stretch) {
         let plan = &*common.plan;
+        // Where all is shared, a step may leave nothing to do here.
+        let is_idle = plan.own.is_empty() && common.recorded.series.is_empty();
+        let (skipped, stride) = match stretch.capture {
+            Capture::Nothing if is_idle => (stretch.steps, 1),
+            Capture::Rows(every) if is_idle && plan.demand.watched.iter().all(|(_, is_pulse)| !is_pulse) => {
+                (((every - stretch.first % every) % every) as usize, every as usize)
+            }
+            _ => (0, 1),
+        };
         for chunk in &mut self.chunks {
             chunk.events.reset(common.most_emitted, chunk.members.len() * stretch.steps);
             chunk.tap.reset(stretch.capture, plan, stretch.steps);
-            for (index, step) in (stretch.first..).take(stretch.steps).enumerate() {
+            for index in (skipped..stretch.steps).step_by(stride) {
+                let step = stretch.first + index as u64;
                 chunk.play_inputs(common, step);
-                let (groups, shared) = (chunk.groups(), [&common.shared, common.frame(index)]);
+                let (groups, shared) = (chunk.groups(), [&common.shared, &common.frame[index..]]);
                 let mut lanes =
                     Lanes::members([&mut chunk.own, &mut self.scratch], shared, groups, common.vectors);
                 let emitter = Emitter { events: &mut chunk.events, step, members: chunk.members.clone() };
-                plan.step.own.run(&mut lanes, &mut chunk.tapes, Some(emitter));
+                plan.own.run(&mut lanes, &mut chunk.tapes, Some(emitter));
                 chunk.tap.observe(stretch.capture, plan, &lanes, step, &chunk.members);
             }
         }

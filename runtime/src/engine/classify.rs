@@ -59,8 +59,8 @@ pub fn classify(program: &Program, specialised: &Specialised, demand: &Demand, w
             .filter(|(_, op)| matches!(op.work, Work::Emit(_)))
             .map(|(node, _)| node)
     };
-    let personal =
-        circuit.cells.iter().filter(|cell| !matches!(cell.start, Start::Fixed(_))).map(|cell| cell.now);
+    let is_personal = |start| start == Start::Heard || !demand.is_solo && !matches!(start, Start::Fixed(_));
+    let personal = circuit.cells.iter().filter(|cell| is_personal(cell.start)).map(|cell| cell.now);
     let rings = demand.varying_rings.iter().map(|ring| first_ring + ring);
     let varies = reached(
         &mut demand.varying.iter().copied().chain(personal).map(Value::index).chain(emits()).chain(rings),

@@ -50,6 +50,10 @@ impl Code {
         self.slots.append(&mut other.slots);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.instructions.is_empty()
+    }
+
     pub fn run(&self, lanes: &mut Lanes, tapes: &mut [Tape], mut emitter: Option<Emitter>) {
         let (mut ahead, mut slots_ahead) = (&self.instructions[..], &self.slots[..]);
         while let Some((instruction, count)) = ahead.split_off_first() {

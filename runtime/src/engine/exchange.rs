@@ -36,7 +36,7 @@ pub struct Exchange {
 fn row<'a>(common: &Common, chunk: &'a Chunk, cell: Value) -> Row<'a> {
     match common.plan.home(cell) {
         slot if slot.region == Region::Own => chunk.own.get(slot.row as usize),
-        slot => Row::Even(common.shared[slot.row as usize].0[0]),
+        slot => Row::Even(common.shared[slot.row as usize]),
     }
 }
 

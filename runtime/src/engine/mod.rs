@@ -9,6 +9,7 @@ mod exchange;
 mod grid;
 pub mod plan;
 mod sequence;
+mod shared;
 mod specialise;
 pub mod tap;
 mod tape;
@@ -113,9 +114,9 @@ impl Memory {
             plan: plan.clone(),
             recorded: model.recorded.clone(),
             vectors: machine.vectors,
-            shared: vec![Group::default(); plan.size(Region::Shared)],
+            shared: vec![0.0; plan.size(Region::Shared)],
             tapes: tapes.clone(),
-            frames: vec![Group::default(); plan.size(Region::Frame)],
+            frame: vec![0.0; plan.size(Region::Frame)],
             most_emitted: events::most_emitted(&model.program),
         };
         let mut memory = Self {
@@ -177,9 +178,8 @@ impl Memory {
     /// About what a copy takes.
     pub fn bytes(&self) -> usize {
         let rows = |chunk: &Chunk| chunk.own.count() + chunk.tapes.iter().map(Tape::rows).sum::<usize>();
-        let shared = self.common.shared.len()
-            + self.common.frames.len()
-            + 2 * self.common.tapes.iter().map(Tape::rows).sum::<usize>();
+        let shared = (self.common.shared.len() + self.common.frame.len()) / GROUP
+            + self.common.tapes.iter().map(Tape::rows).sum::<usize>();
         (self.chunks().map(rows).sum::<usize>() * (self.plan().row_groups + 1) + shared) * size_of::<Group>()
     }
 
@@ -219,8 +219,8 @@ impl Memory {
     pub fn read(&self, slot: Slot, member: usize) -> f64 {
         let row = slot.row as usize;
         match slot.region {
-            Region::Shared => self.common.shared[row].0[0],
-            Region::Frame => self.common.frame(self.last_frame)[row].0[0],
+            Region::Shared => self.common.shared[row],
+            Region::Frame => self.common.frame[row + self.last_frame],
             Region::Own | Region::Scratch => {
                 let (chunk, lane) = self.chunk(member);
                 chunk.own.get(row).lane(lane)
@@ -239,10 +239,10 @@ impl Memory {
 
     pub fn write_all(&mut self, slot: Slot, value: f64) {
         let row = slot.row as usize;
-        let frame = self.last_frame * self.plan().size(Region::Frame);
+        let last = self.last_frame;
         match slot.region {
-            Region::Shared => self.common_mut().shared[row] = Group::splat(value),
-            Region::Frame => self.common_mut().frames[frame + row] = Group::splat(value),
+            Region::Shared => self.common_mut().shared[row] = value,
+            Region::Frame => self.common_mut().frame[row + last] = value,
             Region::Own | Region::Scratch => {
                 self.chunks_mut().for_each(|chunk| chunk.own.set(row, Row::Even(value)))
             }
@@ -265,8 +265,7 @@ impl Memory {
     /// Recomputes what depends on changed parameters, and lengthens the tapes that need it.
     pub fn settle(&mut self) -> Result<(), Error> {
         if std::mem::take(&mut self.is_unsettled) {
-            let Common { plan, shared, vectors, .. } = self.common_mut();
-            plan.settle.shared.run(&mut Lanes::shared(shared, &mut [], *vectors), &mut [], None);
+            self.common_mut().settle();
             self.chunks_mut().for_each(|chunk| chunk.is_unsettled = true);
         }
         if self.chunks().all(|chunk| !chunk.is_unsettled) {
@@ -281,7 +280,7 @@ impl Memory {
         {
             let groups = chunk.groups();
             chunk.own.even_out(chunk.members.len());
-            plan.settle.own.run(
+            plan.settle_own.run(
                 &mut Lanes::members([&mut chunk.own, &mut Rows::default()], [shared, &[]], groups, *vectors),
                 &mut [],
                 None,
@@ -310,6 +309,7 @@ impl Memory {
             params: (0..program.param_values.len()).map(|element| self.param(element, 0)).collect(),
             watched: plan.demand.watched.clone(),
             kept: plan.demand.kept.clone(),
+            is_solo: plan.demand.is_solo,
         }
     }
 
@@ -372,23 +372,17 @@ impl Memory {
 
     /// The most steps whose frames, rows and events are sure to fit a modest buffer.
     pub fn longest_stretch(&self, capture: tap::Capture) -> usize {
-        const LONGEST: usize = 128;
         const ROW_BYTES: usize = 8 << 20;
         const EVENT_BYTES: usize = 64 << 20;
-        if !self.plan().program.channels.is_empty() {
-            // Members who hear each other move in lockstep.
-            return 1;
-        }
         let (events, values) = self.common.most_emitted;
         let event_bytes = self.members * (events * size_of::<events::Event>() + values * size_of::<f64>());
-        let frame_bytes = self.plan().size(Region::Frame) * size_of::<Group>();
         let by_rows = match capture {
             tap::Capture::Rows(every) => {
                 let rows = ROW_BYTES / (self.members * self.plan().watched.len() * size_of::<f64>()).max(1);
                 rows.max(1).saturating_mul(every as usize)
             }
-            _ => LONGEST,
+            _ => usize::MAX,
         };
-        by_rows.min(EVENT_BYTES / event_bytes.max(1)).min(ROW_BYTES / frame_bytes).clamp(1, LONGEST)
+        by_rows.min(EVENT_BYTES / event_bytes.max(1)).clamp(1, self.plan().frame_steps)
     }
 }

@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use reflexa_blocks::Value;
 use reflexa_blocks::engine::circuit::{Circuit, Origin, Work};
 use reflexa_blocks::engine::kernel::Identity;
 use reflexa_blocks::engine::lanes::{Region, Slot};
+use reflexa_blocks::engine::rows::GROUP;
 
 use super::classify::{Class, Classes, classify};
 use super::code::Code;
 use super::sequence::{Item, sequence};
+use super::shared::{Cell, Line, SharedCode};
 use super::specialise::specialise;
 use crate::compile::program::Program;
 
@@ -26,21 +29,24 @@ pub struct Demand {
     pub watched: Vec<(Value, bool)>,
     /// What can be read too, but is in no trace.
     pub kept: Vec<Value>,
+    /// With one member, not even chance makes members differ.
+    pub is_solo: bool,
 }
 
-/// Code for what is computed once, and for what is computed for each member.
-#[derive(Default)]
-pub struct Pass {
-    pub shared: Code,
-    pub own: Code,
-}
+const LONGEST_STRETCH: usize = 128;
+const FRAME_BYTES: usize = 8 << 20;
 
 pub struct Plan {
     pub program: Arc<Program>,
     pub demand: Demand,
     /// Run when parameters have changed.
-    pub settle: Pass,
-    pub step: Pass,
+    pub settle_shared: Vec<Line>,
+    pub settle_own: Code,
+    /// Run on each step.
+    pub shared: SharedCode,
+    pub own: Code,
+    /// The most steps that a row of the frame holds.
+    pub frame_steps: usize,
     /// The rows in each region.
     sizes: [usize; 4],
     /// The groups in a row of a chunk.
@@ -62,13 +68,20 @@ impl Plan {
         let readable = demand.watched.iter().map(|(value, _)| value).chain(&demand.kept);
         let watched: Vec<Value> = readable.map(|&value| circuit.resolve(value).unwrap_or(value)).collect();
         let classes = classify(&program, &specialised, &demand, &watched);
+        let moving = classes.values.iter().filter(|class| class.stepwise && !class.varies).count();
+        // Members who hear each other move in lockstep.
+        let frame_steps = match FRAME_BYTES / (size_of::<f64>() * moving.max(1)) {
+            room @ GROUP.. if program.channels.is_empty() => room.min(LONGEST_STRETCH) / GROUP * GROUP,
+            _ => 1,
+        };
         let mut planner = Planner {
+            frame_steps,
             circuit,
             classes: &classes,
             sizes: [0; 4],
             homes: vec![None; circuit.origins.len()],
             before_update: HashMap::new(),
-            copies: Pass::default(),
+            copies: Code::default(),
         };
         let of_class = |varies, stepwise| -> Vec<usize> {
             program
@@ -82,11 +95,10 @@ impl Plan {
         let own = planner.own_step(&of_class(true, true), &watched);
         let mut watched: Vec<Slot> = watched.iter().map(|&value| planner.readable(value)).collect();
         let kept = watched.split_off(demand.watched.len());
-        let shared = planner.shared_step(&of_class(false, true));
-        let settle = Pass {
-            shared: planner.plain(&of_class(false, false)),
-            own: planner.plain(&of_class(true, false)),
-        };
+        let shared = planner.shared_step(&program, &of_class(false, true));
+        let settle_shared =
+            of_class(false, false).into_iter().map(|op| planner.line(op, Planner::home)).collect();
+        let settle_own = planner.plain(&of_class(true, false));
         let ring_lengths = circuit.rings.iter().map(|ring| planner.home(ring.length)).collect();
         let assumptions = specialised
             .assumptions
@@ -99,14 +111,16 @@ impl Plan {
             .chain([program.step])
             .for_each(|value| _ = planner.home(value));
 
-        let Planner { sizes, homes, copies: mut step, .. } = planner;
-        step.shared.append(shared);
-        step.own.append(own);
+        let Planner { sizes, homes, copies: mut own_step, .. } = planner;
+        own_step.append(own);
         Self {
             program,
             demand,
-            settle,
-            step,
+            settle_shared,
+            settle_own,
+            shared,
+            own: own_step,
+            frame_steps,
             sizes,
             row_groups,
             homes,
@@ -145,9 +159,10 @@ struct Planner<'a> {
     classes: &'a Classes,
     sizes: [usize; 4],
     homes: Vec<Option<Slot>>,
-    /// Copies of cells as they were at the start of the step, and the code that makes them.
+    frame_steps: usize,
+    /// Copies of cells as they were at the start of the step, and the code that makes those of members.
     before_update: HashMap<Value, Slot>,
-    copies: Pass,
+    copies: Code,
 }
 
 fn copy(code: &mut Code, from: Slot, to: Slot) {
@@ -157,9 +172,10 @@ fn copy(code: &mut Code, from: Slot, to: Slot) {
 impl Planner<'_> {
     fn allocate(&mut self, region: Region) -> Slot {
         let size = &mut self.sizes[region as usize];
-        let slot = Slot { region, row: *size as u32 };
-        *size += 1;
-        slot
+        // A row of the frame starts with room for the step before.
+        let (before, length) = if region == Region::Frame { (1, self.frame_steps) } else { (0, 1) };
+        *size += before + length;
+        Slot { region, row: (*size - length) as u32 }
     }
 
     fn is_cell(&self, value: Value) -> bool {
@@ -188,7 +204,9 @@ impl Planner<'_> {
         }
         let is_own = home.region == Region::Own;
         let slot = self.allocate(if is_own { Region::Own } else { Region::Frame });
-        copy(if is_own { &mut self.copies.own } else { &mut self.copies.shared }, home, slot);
+        if is_own {
+            copy(&mut self.copies, home, slot);
+        }
         self.before_update.insert(value, slot);
         slot
     }
@@ -209,17 +227,38 @@ impl Planner<'_> {
         code
     }
 
-    fn updates(&self, varies: bool) -> Vec<(Value, Value)> {
-        let cells =
-            self.circuit.cells.iter().filter(|cell| self.classes.values[cell.now.index()].varies == varies);
-        cells.filter_map(|cell| Some((cell.now, cell.next?))).collect()
+    fn line(&mut self, op: usize, mut place: impl FnMut(&mut Self, Value) -> Slot) -> Line {
+        let op = &self.circuit.ops[op];
+        (op.work.clone(), op.inputs.iter().chain(&op.outputs).map(|&value| place(self, value).row).collect())
     }
 
-    fn shared_step(&mut self, ops: &[usize]) -> Code {
-        let mut code = self.plain(ops);
-        for (now, next) in self.updates(false) {
-            copy(&mut code, self.home(next), self.home(now));
+    fn shared_step(&mut self, program: &Program, ops: &[usize]) -> SharedCode {
+        let mut steady = IndexMap::new();
+        let mut in_frame = |planner: &mut Self, value: Value| match planner.readable(value) {
+            home if home.region == Region::Frame => home,
+            home => *steady.entry(home.row).or_insert_with(|| planner.allocate(Region::Frame)),
+        };
+        let ops = ops.iter().map(|&op| (op, self.line(op, &mut in_frame))).collect();
+        let (elements, mut cells) =
+            (HashMap::<_, _>::from_iter(program.input_values.iter().zip(0..)), Vec::new());
+        for (index, cell) in self
+            .circuit
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| !self.classes.values[cell.now.index()].varies)
+        {
+            let [now, next] =
+                [cell.now, cell.next.unwrap_or(cell.now)].map(|value| in_frame(self, value).row);
+            cells.push((
+                index,
+                Cell { home: self.home(cell.now).row, now, next },
+                elements.get(&cell.now).copied(),
+            ));
         }
+        let mut code = SharedCode::new(self.circuit, ops, cells);
+        (code.step, code.steady) =
+            (self.home(program.step).row, steady.into_iter().map(|(home, slot)| (home, slot.row)).collect());
         code
     }
 
@@ -243,8 +282,12 @@ impl Planner<'_> {
         }
         let mut is_watched = vec![false; circuit.origins.len()];
         watched.iter().for_each(|value| is_watched[value.index()] = true);
-        let replaces: HashMap<Value, Value> =
-            self.updates(true).into_iter().map(|(now, next)| (next, now)).collect();
+        let replaces: HashMap<Value, Value> = circuit
+            .cells
+            .iter()
+            .filter(|cell| self.classes.values[cell.now.index()].varies)
+            .filter_map(|cell| Some((cell.next?, cell.now)))
+            .collect();
 
         let (mut code, mut commits, mut free) = (Code::default(), Vec::new(), Vec::new());
         for (at, item) in items.into_iter().enumerate() {

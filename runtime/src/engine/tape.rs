@@ -37,17 +37,26 @@ impl Tape {
         }
     }
 
+    /// As `recall` and `store`, on a tape that all members share.
+    pub fn recall_one(&self, position: f64) -> f64 {
+        self.0.get(self.row(position)).lane(0)
+    }
+
+    pub fn store_one(&mut self, position: f64, value: f64) {
+        self.0.set(self.row(position), Row::Even(value));
+    }
+
     pub fn recall(&self, lanes: &mut Lanes, position: Slot, out: Slot) {
         let groups = lanes.groups();
         if let Row::Even(position) = lanes.get(position) {
             return match self.0.get(self.row(position)) {
                 Row::Even(value) => lanes.set_even(out, value),
-                Row::Spread(values) => lanes.overwrite(out, true).copy_from_slice(&values[..groups]),
+                Row::Spread(values) => lanes.overwrite(out).copy_from_slice(&values[..groups]),
             };
         }
         for group in 0..groups {
             let positions = lanes.get(position).group(group).0;
-            lanes.overwrite(out, true)[group].0 =
+            lanes.overwrite(out)[group].0 =
                 std::array::from_fn(|lane| self.0.get(self.row(positions[lane])).lane(group * GROUP + lane));
         }
     }

@@ -70,7 +70,8 @@ impl Batch {
                 let most = (stretch.steps as u64).div_ceil(every) as usize;
                 self.steps.reserve(most);
                 self.values.reserve((most * columns * members).saturating_sub(self.values.len()));
-                self.steps.extend((stretch.first..self.end).filter(|step| step.is_multiple_of(every)));
+                let first = stretch.first.checked_next_multiple_of(every).unwrap_or(u64::MAX);
+                self.steps.extend((first..self.end).step_by(every as usize));
             }
             _ => self.statistics.resize(columns, Statistics::EMPTY),
         }

@@ -69,7 +69,7 @@ pub fn demand(model: &Model, tunings: &[Arc<Tuning>], identities: &[Identity]) -
         program.param_values.iter().zip(varies).filter(|(_, varies)| *varies).map(|(&value, _)| value);
     let aimed = model.recorded.series.iter().filter(|series| series.is_aimed());
     let varying = params.chain(aimed.map(|series| program.input_values[series.element])).collect();
-    Demand { varying, params: first, ..Demand::default() }
+    Demand { varying, params: first, is_solo: identities.len() == 1, ..Demand::default() }
 }
 
 pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>], identities: &[Identity]) {

@@ -155,7 +155,7 @@ impl Simulation {
             old.memory.plan().varies(from.cells[was].now)
                 || has_newcomers && to.cells[is].key.block_type != INPUT
         };
-        let Demand { mut varying, params, .. } = retune::demand(model, &tunings, &identities);
+        let Demand { mut varying, params, is_solo, .. } = retune::demand(model, &tunings, &identities);
         varying.extend(cells.iter().filter(differs).map(|&(_, is)| to.cells[is].now));
         varying.extend(fades.keys().map(|&(element, _)| model.program.param_values[element]));
         let rings = edit.pair(from.rings.iter().map(|ring| &ring.key), to.rings.iter().map(|ring| &ring.key));
@@ -171,6 +171,7 @@ impl Simulation {
             params,
             watched: columns.values().copied().collect(),
             kept: Vec::new(),
+            is_solo,
         };
         let mut memory = Memory::new(model, demand, &identities, self.machine)?;
         retune::write_params(&mut memory, model, &tunings, &identities);

@@ -175,6 +175,32 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
+    fn a_lone_member_in_stretches_of_any_length_is_the_same_as_among_others_step_by_step(
+        top in recipe(12),
+        inner in recipe(6),
+        stretches in prop::collection::vec((1..150u64, 0..3u8), 4),
+        machine in machine(),
+    ) {
+        let setup = Setup::from_text(diagram(&top, true)).text("inner.toml", diagram(&inner, false)).duration(100.0);
+        let [mut alone, mut among] = [1, 3].map(|count| Simulation::on(machine, &setup.clone().members(count).load().unwrap()).unwrap());
+        let mut batch = Batch::of_rows(alone.model(), 0.0);
+        for (most, value) in stretches {
+            for simulation in [&mut alone, &mut among] {
+                simulation.watch(["*"]).unwrap();
+                simulation.apply(&Change::for_members(["m"]).param("q", &[f64::from(value) / 2.0])).unwrap();
+            }
+            among.apply(&Change::for_members(["m_2"]).input("u", &[9.0]).param("p", &[0.5])).unwrap();
+            alone.advance(most, &mut batch).unwrap();
+            for row in 0..batch.times().len() {
+                among.step().unwrap();
+                for (index, column) in among.columns().enumerate() {
+                    prop_assert_eq!(bits(batch.values(row, index)[0]), bits(among.value("m_1", column).unwrap()), "{} in row {}", column, row);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn any_diagram_runs_as_the_interpreter_says_on_any_machine(
         top in recipe(12),
         inner in recipe(6),
