@@ -38,6 +38,12 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
 impl From<WriteError> for Failure {
     fn from(error: WriteError) -> Self {
         if error.is_closed_pipe() { Self::ClosedPipe } else { Self::Message(error.to_string()) }

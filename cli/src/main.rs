@@ -2,16 +2,18 @@
 
 mod args;
 mod console;
+mod files;
 mod links;
 mod outputs;
 mod progress;
 mod run;
+mod sweep;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use args::{Cli, Command, SetupArgs};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use console::Failure;
 #[cfg(feature = "editor")]
 use reflexa_editor::run as edit;
@@ -30,6 +32,16 @@ fn main() -> ExitCode {
             Command::Blocks { name: None, .. } => console::print(&reference::overview()),
             Command::Blocks { name: Some(name), .. } => {
                 reference::describe(&name).map_err(Failure::from).and_then(|text| console::print(&text))
+            }
+            Command::Sweep(args) => sweep::sweep(&args),
+            Command::New { file } => files::new(&file),
+            Command::Copy { diagram, folder } => files::copy(&diagram, folder.as_deref()),
+            Command::Render { diagram, output } => files::render(&diagram, &output),
+            Command::Schema => console::print(&reflexa_runtime::schema::schema()),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "reflexa", &mut script);
+                console::print(&String::from_utf8_lossy(&script))
             }
             Command::Library => library(),
             Command::Mapping => console::print(reflexa_runtime::links::DEFAULT_MAPPING),

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use reflexa_drafting::picture::trace::{MOST_PANELS, TracePlot};
 use reflexa_runtime::export::{EventWriter, Summary, TraceWriter};
 use reflexa_runtime::{Batch, Simulation};
 
@@ -28,7 +29,21 @@ pub fn refuse_shared_files(inputs: &[(&str, PathBuf)], outputs: &[(&str, PathBuf
     Ok(())
 }
 
+/// Before the work is done. `flag` is the one that chooses what is plotted.
+pub fn check_plot(path: &Path, panels: usize, flag: &str) -> Result<(), Failure> {
+    match panels {
+        0 => return Err(format!("there is nothing to plot; choose something with {flag}").into()),
+        1..=MOST_PANELS => {}
+        _ => console::warn(&format!(
+            "the plot has the first {MOST_PANELS} of {panels} columns; {flag} chooses others"
+        )),
+    }
+    Ok(reflexa_drafting::picture::check_path(path)?)
+}
+
 pub struct Outputs {
+    plot: Option<TracePlot>,
+    is_strict: bool,
     trace: Option<TraceWriter>,
     events: Option<EventWriter>,
     summary: Option<Summary>,
@@ -42,9 +57,24 @@ impl Outputs {
     /// For a run of so many steps.
     pub fn create(args: &RunArgs, simulation: &Simulation, steps: u64) -> Result<Self, Failure> {
         let uses_stdout = args.written().iter().any(|(_, path)| path == Path::new("-"));
+        args.extras
+            .plot
+            .iter()
+            .try_for_each(|path| check_plot(path, simulation.columns().len(), "--trace"))?;
+        let labels = args.extras.labels(|labels| Ok(labels.about(simulation)))?;
         Ok(Self {
-            trace: args.output.as_ref().map(|path| TraceWriter::create(path, simulation)).transpose()?,
-            events: args.events.as_ref().map(EventWriter::create).transpose()?,
+            plot: args.extras.plot.as_ref().map(|_| TracePlot::new(simulation)),
+            is_strict: args.strict,
+            trace: args
+                .output
+                .as_ref()
+                .map(|path| TraceWriter::labelled(path, simulation, &labels))
+                .transpose()?,
+            events: args
+                .events
+                .as_ref()
+                .map(|path| EventWriter::labelled(path, simulation, &labels))
+                .transpose()?,
             summary: args.output.is_none().then(|| Summary::new(simulation)),
             progress: Progress::new(steps, !(uses_stdout && std::io::stdout().is_terminal())),
             h: simulation.model().step_size(),
@@ -57,9 +87,13 @@ impl Outputs {
         self.trace.iter_mut().try_for_each(|trace| trace.write(batch))?;
         self.events.iter_mut().try_for_each(|events| events.write(batch))?;
         self.summary.iter_mut().for_each(|summary| summary.add(batch));
+        self.plot.iter_mut().for_each(|plot| plot.add(batch));
         if !self.has_warned
             && let Some(warning) = batch.first_non_finite()
         {
+            if self.is_strict {
+                return Err(warning.into());
+            }
             self.has_warned = true;
             self.progress.clear();
             console::warn(&warning);
@@ -73,6 +107,10 @@ impl Outputs {
         self.progress.clear();
         self.trace.map(TraceWriter::finish).transpose()?;
         self.events.map(EventWriter::finish).transpose()?;
+        self.plot
+            .zip(args.extras.plot.as_ref())
+            .into_iter()
+            .try_for_each(|(plot, path)| plot.draw().save(path))?;
         match self.summary {
             Some(summary) if self.uses_stdout => console::note(&summary.to_string()),
             Some(summary) => console::print(&summary.to_string())?,

@@ -79,11 +79,12 @@ fn prepare(
     log: &mut Log,
 ) -> Result<(Batch, Links, Readers), Failure> {
     simulation.set_threads(args.setup.threads());
+    simulation.set_strict(args.strict);
     if !trace.signals.is_empty() {
         simulation.watch(&trace.signals)?;
     }
     let model = simulation.model();
-    let batch = if args.output.is_some() {
+    let batch = if args.output.is_some() || args.extras.plot.is_some() {
         Batch::of_rows(model, trace.every.unwrap_or(0.0))
     } else {
         Batch::of_statistics(model)
@@ -156,6 +157,7 @@ fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
     let (mut batch, mut links, mut readers) =
         prepare(args, &mut Simulation::new(&playback.latest)?, steps, trace, &mut unsteered)?;
     playback.simulation.set_threads(args.setup.threads());
+    playback.simulation.set_strict(args.strict);
     let start = Instant::now();
     while !playback.is_finished() && !console::is_interrupted() {
         if args.is_paced() {

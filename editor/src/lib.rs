@@ -4,7 +4,6 @@ mod app;
 mod canvas;
 mod context;
 mod dialogs;
-mod document;
 mod driver;
 mod inspector;
 mod panels;
@@ -16,6 +15,7 @@ use std::path::Path;
 
 #[doc(hidden)]
 pub use app::Editor;
+use reflexa_drafting::document;
 use reflexa_runtime::links::{Kind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.

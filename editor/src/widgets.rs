@@ -5,18 +5,34 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
+pub use reflexa_drafting::figure::icons::Strokes;
+use reflexa_drafting::figure::icons::{Icon, icon};
+
 /// Gives a painted area a name, by which screen readers and tests find it.
 pub fn named(response: Response, name: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
     response
 }
 
-/// A line through points of the unit square, y up.
-pub type Strokes = &'static [&'static [(f32, f32)]];
-
-pub fn paint_strokes(painter: &Painter, rect: Rect, strokes: Strokes, stroke: Stroke) {
-    for points in strokes {
-        painter.line(points.iter().map(|&(x, y)| rect.lerp_inside(vec2(x, 1.0 - y))).collect(), stroke);
+pub fn paint_icon(painter: &Painter, rect: Rect, kind: &str, colour: Color32) {
+    match icon(kind) {
+        Icon::Lines(strokes) => {
+            let stroke = Stroke::new((rect.height() / 10.0).max(1.0), colour);
+            for points in strokes {
+                painter
+                    .line(points.iter().map(|&(x, y)| rect.lerp_inside(vec2(x, 1.0 - y))).collect(), stroke);
+            }
+        }
+        Icon::Sign(sign) => {
+            _ = paint_text(
+                painter,
+                rect.center(),
+                egui::Align2::CENTER_CENTER,
+                sign,
+                (rect.height() * 0.72, colour),
+                f32::INFINITY,
+            )
+        }
     }
 }
 

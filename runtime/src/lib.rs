@@ -38,8 +38,12 @@ mod recorded;
 mod recording;
 #[doc(hidden)]
 pub mod reference;
+#[doc(hidden)]
+pub mod schema;
 mod simulation;
 mod suggest;
+#[doc(hidden)]
+pub mod sweep;
 mod text;
 mod time;
 

@@ -15,6 +15,9 @@ pub const WIDTH: usize = 10_000;
 pub const VALUES: usize = 4_000_000;
 pub const MEMBERS: usize = 1_000_000;
 pub const STATE_BYTES: u64 = 4 << 30;
+/// Of one factor of a sweep, and of all together.
+pub const LEVELS: u64 = 1_000_000;
+pub const RUNS: u64 = 1_000_000_000;
 pub const PROBLEMS: usize = 200;
 
 /// `100000` as `100,000`.

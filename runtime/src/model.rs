@@ -7,6 +7,7 @@ use std::sync::Arc;
 use reflexa_blocks::BlockType;
 
 use crate::cast::Cast;
+use crate::cast::assignment::Identity;
 use crate::cast::source::{CastFile, Casting};
 use crate::compile::block::BlockReader;
 use crate::compile::files::Files;
@@ -117,6 +118,12 @@ impl Setup {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Gives the draws of the members' parameters a seed of their own, so that the same audience can meet other chances.
+    pub fn cast_seed(mut self, seed: u64) -> Self {
+        self.casting.seed = Some(seed);
+        self
+    }
+
     /// Sets how many bytes of state are allowed, in place of 4 GiB.
     pub fn memory_limit(self, bytes: u64) -> Self {
         Self { memory_limit: bytes, ..self }
@@ -167,6 +174,7 @@ impl Setup {
             recorded: Arc::new(recorded.unwrap_or_default()),
             duration: duration.unwrap_or(diagram.duration),
             seed: self.seed.unwrap_or(diagram.seed),
+            cast_seed: self.casting.seed,
             memory_limit: self.memory_limit,
             warnings: Arc::new([]),
         })
@@ -180,8 +188,9 @@ pub struct Model {
     pub(crate) program: Arc<Program>,
     pub(crate) cast: Arc<Cast>,
     pub(crate) recorded: Arc<Recorded>,
-    duration: f64,
+    pub(crate) duration: f64,
     pub(crate) seed: u64,
+    pub(crate) cast_seed: Option<u64>,
     pub(crate) memory_limit: u64,
     warnings: Arc<[Problem]>,
 }
@@ -215,6 +224,10 @@ impl Model {
     /// The path and the type of each block, those in subsystems included.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.program.blocks.iter().map(|block| (&*block.path, block.block_type.name))
+    }
+
+    pub(crate) fn identities(&self) -> Arc<[Identity]> {
+        self.cast.identities(self.seed, self.cast_seed)
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {

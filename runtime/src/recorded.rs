@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use reflexa_blocks::math::interpolate;
 
@@ -9,6 +10,7 @@ use crate::cast::roster::Roster;
 use crate::compile::program::Inputs;
 use crate::document::ports::Between;
 use crate::problem::Problems;
+use crate::suggest::listed;
 use crate::text::table::{Row, Table};
 use crate::{Error, time};
 
@@ -30,7 +32,7 @@ pub struct Series {
 
 #[derive(Default)]
 pub struct Recorded {
-    pub series: Vec<Series>,
+    pub series: Arc<[Series]>,
     /// For each member, the tracks of its group and its own. Empty if no row names anyone.
     aimed: Vec<[Option<u32>; 2]>,
 }
@@ -45,6 +47,11 @@ impl Series {
 }
 
 impl Recorded {
+    /// For the same members, so many times over.
+    pub fn repeat(&self, times: usize) -> Self {
+        Self { series: self.series.clone(), aimed: self.aimed.repeat(times) }
+    }
+
     /// The time of the last value.
     pub fn end(&self) -> Option<f64> {
         self.series
@@ -79,6 +86,7 @@ impl Recorded {
 
     pub fn read(table: &Table, inputs: &Inputs, roster: &Roster, h: f64, problems: &mut Problems) -> Self {
         let find = |name: &str| inputs.find(name).map(|(_, elements)| elements);
+        let table = &without_other_columns(table, inputs, problems);
         let ([time, member], columns) = table.columns(["time", "member"], inputs.names(), find, problems);
         let mut series = Vec::new();
         for (input, first) in &inputs.list {
@@ -127,8 +135,29 @@ impl Recorded {
             }
         });
         series.retain(|series| !series.tracks.is_empty());
-        Self { series, aimed: targets.by_member() }
+        Self { series: series.into(), aimed: targets.by_member() }
     }
+}
+
+/// An exported trace has columns that are no inputs. Those are passed over with a warning, unless one looks misspelt.
+fn without_other_columns(table: &Table, inputs: &Inputs, problems: &mut Problems) -> Table {
+    let is_near = |heading: &str| {
+        let base = heading.split('[').next().unwrap_or(heading).trim().replace(' ', "_").to_lowercase();
+        inputs
+            .names()
+            .chain(["time", "member"])
+            .any(|name| strsim::osa_distance(&base, &name.to_lowercase()) <= name.len() / 4)
+    };
+    let (near, others): (Vec<_>, Vec<_>) = table.headings().partition(|(_, heading)| is_near(heading));
+    if table.column("member").is_none() || near.len() <= 2 || others.is_empty() {
+        return table.clone();
+    }
+    let names = listed(Vec::from_iter(others.iter().map(|(_, heading)| *heading).take(8)));
+    problems.warning(
+        &table.header().spot(others[0].0),
+        format!("columns that are no inputs are passed over: {names}"),
+    );
+    table.passing_over(others.into_iter().map(|(column, _)| column).collect())
 }
 
 /// The values of the `member` column, each with its track.
@@ -141,7 +170,9 @@ struct Targets<'a> {
 
 impl Targets<'_> {
     fn track(&mut self, name: &str) -> Result<usize, Error> {
-        if let Some(track) = self.by_name.get(name).copied().or(name.is_empty().then_some(0)) {
+        // The trace of a diagram with no cast speaks for everyone.
+        let is_for_all = name.is_empty() || name == "solo" && self.roster.lookup(name).is_none();
+        if let Some(track) = self.by_name.get(name).copied().or(is_for_all.then_some(0)) {
             return Ok(track);
         }
         self.members.push(self.roster.find(name)?);

@@ -106,7 +106,7 @@ fn further_outputs(block: &BlockType) -> String {
     }
 }
 
-fn takes(field: &Field) -> String {
+pub(crate) fn takes(field: &Field) -> String {
     let kind = match field.kind {
         FieldKind::Choice(words) => return listed(words),
         FieldKind::Operands | FieldKind::Rows => "a list of signals",
@@ -131,7 +131,7 @@ fn takes(field: &Field) -> String {
     }
 }
 
-fn default(field: &Field) -> String {
+pub(crate) fn default(field: &Field) -> String {
     match (field.kind, field.default.as_deref()) {
         (FieldKind::Choice([first, ..]), _) => format!("default `{first}`"),
         (_, Some([number])) => format!("default {number}"),

@@ -56,7 +56,7 @@ fn stepping_allocates_nothing_and_memory_stays_flat() {
     let model = Setup::new("lib:reflexive/agent").duration(2000.0).load().unwrap();
     let (mut simulation, mut batch) = (Simulation::new(&model).unwrap(), Batch::of_rows(&model, 0.0));
     let mut trace = TraceWriter::create(folder.path().join("trace.csv"), &simulation).unwrap();
-    let mut events = EventWriter::create(folder.path().join("events.jsonl")).unwrap();
+    let mut events = EventWriter::create(folder.path().join("events.jsonl"), &simulation).unwrap();
     let mut held_at = |time: f64| {
         while simulation.time() < time {
             simulation.advance(u64::MAX, &mut batch).unwrap();

@@ -2,8 +2,12 @@
 
 mod cases;
 mod commands;
+mod files;
 mod links;
+mod manual;
 mod output;
+mod pictures;
 mod replay;
 mod sound;
 mod support;
+mod sweep;

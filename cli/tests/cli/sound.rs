@@ -40,7 +40,11 @@ fn samples(sound: fn(f64) -> f64, seconds: u32, (rate, channels, format): (u32, 
     (0..seconds * rate).flat_map(frame).collect()
 }
 
-fn wav(sound: fn(f64) -> f64, seconds: u32, form @ (rate, channels, format): (u32, u16, &str)) -> Vec<u8> {
+pub fn wav(
+    sound: fn(f64) -> f64,
+    seconds: u32,
+    form @ (rate, channels, format): (u32, u16, &str),
+) -> Vec<u8> {
     let (data, bits) = (samples(sound, seconds, form), format[1..].parse::<u16>().unwrap());
     let (tag, size, frame): (u16, _, _) =
         (if format.starts_with('f') { 3 } else { 1 }, data.len() as u32, channels * bits / 8);

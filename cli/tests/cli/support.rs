@@ -5,7 +5,7 @@ use std::process::{Child, ChildStderr, Command, Output, Stdio};
 
 pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_reflexa"));
-    command.current_dir(folder).args(arguments.split_whitespace());
+    command.current_dir(folder).args(shlex::split(arguments).unwrap());
     command
 }
 

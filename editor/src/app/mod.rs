@@ -27,7 +27,7 @@ use crate::driver::Driver;
 use crate::driver::live::Live;
 use crate::driver::sampler::Interest;
 use crate::settings::Settings;
-use crate::theme::{self, Colours};
+use crate::theme;
 
 const DEMO: &str = "lib:audience/hall";
 
@@ -143,7 +143,7 @@ impl Editor {
         );
         let outline = self.workspace.outline(&address).cloned().unwrap_or_else(|| Outline::new("").into());
         let (workspace, driver, marks, colours) =
-            (&self.workspace, &self.driver, &self.marks.0, Colours::of(ui.ctx()));
+            (&self.workspace, &self.driver, &self.marks.0, crate::theme::colours(ui.ctx()));
         let probes = self.view.probes(workspace);
         let mut cx = Cx {
             probes,

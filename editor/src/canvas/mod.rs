@@ -1,15 +1,8 @@
 //! The diagram, drawn and edited.
 
-mod figure;
 mod gestures;
-pub mod icons;
-mod layout;
-mod node;
 mod paint;
 mod picker;
-mod routing;
-#[cfg(test)]
-mod tests;
 mod verbs;
 
 use std::collections::HashMap;
@@ -17,10 +10,10 @@ use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
-use figure::Figure;
-use gestures::{Drag, Hit};
+use gestures::Drag;
 use paint::Brush;
 use picker::Picker;
+use reflexa_drafting::figure::{self, Figure, Hit, layout, node, routing};
 pub use verbs::Verb;
 
 use crate::context::Cx;

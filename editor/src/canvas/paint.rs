@@ -6,8 +6,8 @@ use egui::{
 };
 
 use super::figure::Figure;
-use super::icons;
 use super::node::{HEADER, Node};
+use super::routing::rounded;
 use crate::context::Cx;
 use crate::document::outline::Part;
 use crate::document::value::brief_all;
@@ -204,7 +204,7 @@ impl Brush<'_> {
         let (zoom, colours, painter) = (self.to_screen.scaling, &self.colours, self.painter);
         let icon =
             Rect::from_center_size(header.left_center() + vec2(19.0 * zoom, 0.0), vec2(16.0, 14.0) * zoom);
-        icons::paint(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
+        crate::widgets::paint_icon(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
         let (left, room) = (header.left() + 34.0 * zoom, header.width() - 34.0 * zoom);
         paint_text(
             painter,
@@ -302,18 +302,6 @@ impl Brush<'_> {
             stroke,
         ));
     }
-}
-
-fn rounded(points: &[Pos2], radius: f32) -> Vec<Pos2> {
-    // A straight wire has no corners to round.
-    let turns = points.windows(3).filter(|three| three[0].x != three[2].x && three[0].y != three[2].y);
-    let corners = turns.flat_map(|three| {
-        let (before, corner, after) = (three[0] - three[1], three[1], three[2] - three[1]);
-        let radius = radius.min(before.length() / 2.1).min(after.length() / 2.1);
-        let (a, b) = (before.normalized() * radius, after.normalized() * radius);
-        [corner + a, corner + (a + b) * 0.27, corner + b]
-    });
-    points.first().copied().into_iter().chain(corners).chain(points.last().copied()).collect()
 }
 
 /// A signal's value and recent past, for a tooltip.

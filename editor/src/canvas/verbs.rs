@@ -3,7 +3,7 @@
 use egui::{Event, Key, KeyboardShortcut, Modifiers, Ui, vec2};
 
 use super::Canvas;
-use super::gestures::Hit;
+use super::figure::Hit;
 use super::picker::{Picker, Purpose, typed};
 use crate::context::{Command, Cx, Inspecting};
 use crate::document;

@@ -140,7 +140,7 @@ impl Driver {
                 let afresh = std::mem::take(&mut self.starts_afresh);
                 self.models += 1;
                 self.model = Some(model.clone());
-                self.order(Order::Load { model, revision, afresh });
+                self.order(Order::Load { model: Box::new(model), revision, afresh });
             }
         }
         if self.compiling.is_none() && self.revision.replace(workspace.revision) != Some(workspace.revision) {

@@ -12,7 +12,7 @@ use super::sound::Sound;
 pub enum Order {
     /// With `afresh`, or where the run cannot go on, it starts from time 0.
     Load {
-        model: Model,
+        model: Box<Model>,
         revision: Revision,
         afresh: bool,
     },

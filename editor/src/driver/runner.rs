@@ -150,8 +150,8 @@ impl Runner {
                 let renamed = renamed.map(|column| (column.clone(), revision.rename(&column))).collect();
                 self.interest.probes.iter_mut().for_each(|probe| *probe = revision.rename(probe));
                 run.history.log.revise(&mut run.simulation, &model, revision)?;
-                run.shown = model.clone();
-                self.waiting.push_back(Update::Edited(model, renamed));
+                run.shown = Model::clone(&model);
+                self.waiting.push_back(Update::Edited(*model, renamed));
                 self.members.0 = None;
                 self.pacer.set_paused(self.is_paused, now);
                 self.watch()?;

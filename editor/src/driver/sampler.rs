@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use reflexa_drafting::figure::node::WITH_STATES;
 use reflexa_runtime::authoring::{self, Placed, columns_of};
 use reflexa_runtime::blocks::Output;
 use reflexa_runtime::{Error, Model, Simulation};
@@ -12,8 +13,6 @@ use crate::document::value::brief_all;
 
 /// Of a wide signal, so many elements are probed.
 pub const MOST_PROBED_ELEMENTS: usize = 6;
-/// The types of block whose outputs go on the timeline.
-pub const WITH_STATES: [&str; 2] = ["event_calculus", "state_machine"];
 /// In a larger cast, the timeline is kept for the chosen member alone.
 const MOST_TIMELINES: usize = 32;
 

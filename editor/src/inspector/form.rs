@@ -8,7 +8,6 @@ use crate::document::edit::{Edit, Entry, Target};
 use crate::document::outline::{Key, Part};
 use crate::document::toml::find;
 use crate::document::value;
-use crate::theme::Colours;
 use crate::widgets::{named, paint_text, text_area, text_box};
 
 const LABEL_WIDTH: &str = "label width";
@@ -30,7 +29,7 @@ pub fn line(ui: &mut Ui, label: &str, unit: &str, doc: &str, add: impl FnOnce(&m
             vec2((ui.available_width() * 0.46).min(widest), 19.0),
             Sense::click_and_drag(),
         );
-        let colours = Colours::of(ui.ctx());
+        let colours = crate::theme::colours(ui.ctx());
         let name = paint_text(
             ui.painter(),
             rect.left_center(),

@@ -8,7 +8,6 @@ use crate::context::Cx;
 use crate::document::edit::{Edit, Target};
 use crate::document::outline::Key;
 use crate::document::value;
-use crate::theme::Colours;
 
 const MOST_CELLS: usize = 400;
 
@@ -28,7 +27,7 @@ impl Grid<'_> {
 
     /// Gives the whole new value once a cell is changed.
     pub fn show(&self, ui: &mut Ui, values: &[f64]) -> Option<Value> {
-        let (mut edited, colours) = (values.to_vec(), Colours::of(ui.ctx()));
+        let (mut edited, colours) = (values.to_vec(), crate::theme::colours(ui.ctx()));
         // A vector's labels are long, so it stands on end.
         let (width, across, down) =
             self.columns.map_or((1, &[][..], self.labels), |width| (width, self.labels, self.rows));

@@ -28,7 +28,8 @@ struct Plot {
 impl Plot {
     fn new(ui: &mut Ui, name: &str, title: &str, extent @ [low, high]: [f64; 2]) -> Self {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 68.0), Sense::hover());
-        let (whole, colours) = (named(response, &format!("Curves of {name}")).rect, Colours::of(ui.ctx()));
+        let (whole, colours) =
+            (named(response, &format!("Curves of {name}")).rect, crate::theme::colours(ui.ctx()));
         let rect = Rect::from_min_max(whole.min + vec2(0.0, 16.0), whole.max - vec2(0.0, 12.0));
         painter.rect_filled(rect, 3, colours.paper);
         paint_text(&painter, whole.min, Align2::LEFT_TOP, title, (11.5, colours.text), whole.width());

@@ -6,12 +6,12 @@ use egui::{Align2, Color32, Rect, Response, ScrollArea, Sense, TextEdit, Ui, vec
 use reflexa_runtime::authoring::{Address, Document};
 use reflexa_runtime::bundled_diagrams;
 
-use crate::canvas::{Canvas, icons};
+use crate::canvas::Canvas;
 use crate::context::{Command, Cx, Next};
 use crate::document::edit::Template;
 use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
 use crate::document::toml::find;
-use crate::theme::{self, Colours};
+use crate::theme;
 use crate::widgets::{hint, named, paint_text, section};
 
 #[derive(Clone)]
@@ -105,7 +105,7 @@ impl Offer {
     pub fn show(&self, ui: &mut Ui, is_highlighted: bool, verb: &str) -> Response {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 19.0), Sense::click_and_drag());
-        let colours = Colours::of(ui.ctx());
+        let colours = crate::theme::colours(ui.ctx());
         if ui.is_rect_visible(rect) {
             if is_highlighted || response.hovered() {
                 ui.painter().rect_filled(
@@ -114,7 +114,7 @@ impl Offer {
                     if is_highlighted { ui.visuals().selection.bg_fill } else { colours.line },
                 );
             }
-            icons::paint(
+            crate::widgets::paint_icon(
                 ui.painter(),
                 Rect::from_center_size(rect.left_center() + vec2(13.0, 0.0), vec2(15.0, 13.0)),
                 self.icon,

@@ -1,11 +1,12 @@
 //! What the chosen member has believed, desired and done, and which states it was in.
 
 use egui::{Align2, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use reflexa_drafting::figure::node::WITH_STATES;
 use reflexa_runtime::authoring::{self, within_role};
 
 use super::scopes::{LABELS, MARKS, Scopes, TIMES, annotate};
 use crate::context::Cx;
-use crate::driver::sampler::{WITH_STATES, states};
+use crate::driver::sampler::states;
 use crate::theme;
 use crate::widgets::{hint, named, paint_text};
 

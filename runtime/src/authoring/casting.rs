@@ -29,7 +29,8 @@ pub fn casting(model: &Model, member: usize) -> Casting {
         Rule::Uniform { min, max } => format!("{{ uniform = [{min:?}, {max:?}] }}"),
         _ => format!(
             "{:?}",
-            assignment.value(params, Identity { stream_key: 0, rank: rank as u64, role: tuning.role })
+            assignment
+                .value(params, Identity { stream_key: 0, cast_key: 0, rank: rank as u64, role: tuning.role })
         )
         .to_lowercase(),
     };

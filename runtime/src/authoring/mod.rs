@@ -28,6 +28,7 @@ pub use crate::simulation::history::History;
 pub use crate::simulation::inspect::{MemberState, column_index, member_states, read};
 pub use crate::simulation::log::{Log, Revision};
 pub use crate::simulation::playback::{Excerpt, Playback};
+pub use crate::text::xml::escape as escape_xml;
 pub use definitions::{defined_blocks, rule_base};
 
 /// Replaces a file by a whole new one, or leaves it as it was.

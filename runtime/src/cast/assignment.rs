@@ -31,6 +31,8 @@ pub enum Rule {
 pub struct Identity {
     /// From the seed and the member's name.
     pub stream_key: u64,
+    /// Likewise for the draws of its parameters, which can have a seed of their own.
+    pub cast_key: u64,
     /// Its place in its group, from 0.
     pub rank: u64,
     pub role: usize,
@@ -39,7 +41,7 @@ pub struct Identity {
 impl Assignment {
     pub fn value(&self, params: &Params, member: Identity) -> f64 {
         let param = || params.owner(self.element).1;
-        let stream = || Stream::new(member.stream_key, param().stream_key, self.element - param().first);
+        let stream = || Stream::new(member.cast_key, param().stream_key, self.element - param().first);
         let value = match self.rule {
             Rule::Fixed(value) => return value,
             Rule::Normal { mean, sd } => stream().normal(mean, sd),

@@ -9,7 +9,6 @@ mod table;
 pub mod tuning;
 
 use std::ops::Range;
-
 use std::sync::Arc;
 
 use assignment::{Assignment, Identity};
@@ -23,6 +22,7 @@ use tuning::Tuning;
 use crate::Error;
 use crate::compile::flat::{Flat, TOP};
 use crate::compile::params::Params;
+use crate::compile::program::Inputs;
 use crate::document::Address;
 use crate::document::diagram::Audience;
 use crate::problem::{Problems, Spot};
@@ -36,6 +36,8 @@ pub struct Cast {
     /// What holds for everyone, over their own values.
     pub conditions: Vec<Assignment>,
     pub cues: Vec<Cue>,
+    /// Where several runs go side by side, who each lane is.
+    pub lanes: Option<Arc<[Identity]>>,
 }
 
 impl Cast {
@@ -77,8 +79,14 @@ impl Cast {
             replace(roster);
         }
 
-        let conditions = conditions(casting, &sets, flat, problems);
-        let mut cast = Self { roster: rosters.pop().unwrap_or_default(), sets, conditions, cues: Vec::new() };
+        let conditions = conditions(casting, &sets, params, &Inputs::new(&flat.inputs), problems);
+        let mut cast = Self {
+            roster: rosters.pop().unwrap_or_default(),
+            sets,
+            conditions,
+            cues: Vec::new(),
+            lanes: None,
+        };
         let file_cues =
             given.cues.as_ref().filter(|cues| !cues.items().is_empty()).map(|cues| (cues, of_file));
         if let Some((cues, written_for)) = file_cues.or(own.cues.as_ref().map(|cues| (cues, of_diagram))) {
@@ -107,9 +115,13 @@ impl Cast {
         if played.is_empty() { params.roles.clone() } else { played }
     }
 
-    pub fn identities(&self, seed: u64) -> Vec<Identity> {
+    pub fn identities(&self, seed: u64, cast_seed: Option<u64>) -> Arc<[Identity]> {
+        if let Some(lanes) = &self.lanes {
+            return lanes.clone();
+        }
         let identity = |(member, name): (usize, &str)| Identity {
             stream_key: stream::key(seed, name),
+            cast_key: stream::key(cast_seed.unwrap_or(seed), name),
             rank: self.roster.group_of(member).map_or(0, |(_, group)| member - group.start) as u64,
             role: self.roster.tunings[member].role,
         };
@@ -117,8 +129,13 @@ impl Cast {
     }
 }
 
-fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Problems) -> Vec<Assignment> {
-    let (params, inputs) = (&flat.params, &flat.inputs);
+pub fn conditions(
+    casting: &Casting,
+    sets: &Sets,
+    params: &Params,
+    inputs: &Inputs,
+    problems: &mut Problems,
+) -> Vec<Assignment> {
     let mut conditions = Vec::new();
     for name in &casting.sets {
         if let Some(set) = problems.check(&Spot::whole("--set", name), sets.find(name)) {
@@ -130,7 +147,7 @@ fn conditions(casting: &Casting, sets: &Sets, flat: &Flat, problems: &mut Proble
         let elements = problems.check(
             &flag.at(0..name.len()),
             params.find_all(&params.roles, name).map_err(|missing| {
-                let is_input = inputs.iter().any(|input| input.name == *name);
+                let is_input = inputs.names().any(|input| input == name);
                 if is_input {
                     Error::from(missing).with_help(format!("`{name}` is an input; give it with --inputs"))
                 } else {

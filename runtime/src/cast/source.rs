@@ -18,6 +18,8 @@ use crate::text::tree::Kind;
 pub struct Casting {
     pub file: Option<PathBuf>,
     pub count: Option<usize>,
+    /// Of the draws of parameters, if not the run's.
+    pub seed: Option<u64>,
     pub sets: Vec<String>,
     /// Names, with values as in TOML.
     pub params: Vec<(String, String)>,

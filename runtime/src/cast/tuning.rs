@@ -13,6 +13,8 @@ pub struct Tuning {
     pub role: usize,
     pub sets: Vec<usize>,
     pub own: Vec<Assignment>,
+    /// In a sweep, what its run has in place of the cast's conditions.
+    pub conditions: Option<Arc<[Assignment]>>,
     /// From cues and live changes.
     pub given: Vec<Assignment>,
     /// Whether the sets have been replaced, and which elements cleared: an edit must keep both.
@@ -56,7 +58,7 @@ impl Tuning {
     }
 
     fn over_sets<'a>(&'a self, cast: &'a Cast) -> impl Iterator<Item = &'a Assignment> {
-        self.own.iter().chain(&cast.conditions).chain(&self.given)
+        self.own.iter().chain(self.conditions.as_deref().unwrap_or(&cast.conditions)).chain(&self.given)
     }
 
     /// Elements that the sets give in vain, since a later layer gives another value.

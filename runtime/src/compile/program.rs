@@ -89,6 +89,15 @@ impl Inputs {
 
     /// The input and the elements that a name such as `source` or `source[0]` means.
     pub fn find(&self, name: &str) -> Result<(&Setting, Range<usize>), Error> {
+        let labelled =
+            name.strip_suffix(']').and_then(|name| name.split_once('[')).and_then(|(base, label)| {
+                let (input, first) =
+                    self.list.iter().find(|(input, _)| input.name == base && input.rows.is_empty())?;
+                Some((input, first + input.labels.iter().position(|known| known == label)?))
+            });
+        if let Some((input, element)) = labelled {
+            return Ok((input, element..element + 1));
+        }
         let (base, indices) = split_indices(name);
         let Some((input, first)) = self.list.iter().find(|(input, _)| input.name == base) else {
             let help =

@@ -91,7 +91,7 @@ impl Chunk {
 
     fn play_inputs(&mut self, common: &Common, step: u64) {
         let Common { plan, recorded, .. } = common;
-        for series in &recorded.series {
+        for series in &*recorded.series {
             let slot = plan.home(plan.program.input_values[series.element]);
             for (lane, member) in self.members.clone().enumerate().take_while(|_| slot.region == Region::Own)
             {

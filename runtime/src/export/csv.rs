@@ -3,7 +3,7 @@
 use std::io;
 
 use super::file::Destination;
-use super::{BUFFER_BYTES, push_number, spill};
+use super::{BUFFER_BYTES, Labels, push_number, spill};
 use crate::Batch;
 use crate::compile::roles::is_absent;
 use crate::text::table::looks_like_formula;
@@ -13,6 +13,8 @@ pub struct CsvWriter {
     text: Vec<u8>,
     /// Each member's cell, with the comma before it.
     members: Vec<Box<[u8]>>,
+    /// What ends each row.
+    labels: Vec<u8>,
 }
 
 /// A comma and a cell that holds the text, guarded so that a spreadsheet shows it and does not run it.
@@ -26,12 +28,20 @@ pub fn next_cell(text: &str) -> Box<[u8]> {
     .into()
 }
 
+/// What ends the header, and what ends each row.
+pub fn label_cells(labels: &Labels) -> [Vec<u8>; 2] {
+    let (names, texts): (Vec<_>, Vec<_>) =
+        labels.columns.iter().map(|(name, text)| (next_cell(name), next_cell(text))).unzip();
+    [names, texts].map(|cells| cells.into_iter().flatten().chain([b'\n']).collect())
+}
+
 impl CsvWriter {
-    pub fn new(destination: Destination, members: &[&str], columns: &[&str]) -> Self {
+    pub fn new(destination: Destination, [members, columns]: [&[&str]; 2], labels: &Labels) -> Self {
+        let [names, labels] = label_cells(labels);
         let mut text = b"time,member".to_vec();
         text.extend(columns.iter().copied().flat_map(next_cell));
-        text.push(b'\n');
-        Self { destination, text, members: members.iter().copied().map(next_cell).collect() }
+        text.extend(names);
+        Self { destination, text, labels, members: members.iter().copied().map(next_cell).collect() }
     }
 
     pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
@@ -50,7 +60,7 @@ impl CsvWriter {
                         push_number(&mut self.text, column[member]);
                     }
                 }
-                self.text.push(b'\n');
+                self.text.extend_from_slice(&self.labels);
                 spill(&mut self.text, &mut self.destination, BUFFER_BYTES)?;
             }
         }

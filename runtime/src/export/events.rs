@@ -1,50 +1,140 @@
-//! Actions as JSON Lines.
+//! Actions as JSON Lines, or as a table.
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::file::Destination;
-use super::{BUFFER_BYTES, WriteError, push_number, spill};
-use crate::{Action, Batch};
+use indexmap::IndexMap;
 
-/// Writes a line for each action. A file that is there already stays as it was until [`finish`](Self::finish).
+use super::file::Destination;
+use super::table::{Cell, Kind, TableWriter};
+use super::{BUFFER_BYTES, Labels, WriteError, has_ending, push_number, spill};
+use crate::{Action, Batch, Model, Simulation};
+
+enum Format {
+    Lines(Destination, Vec<u8>),
+    /// With a column for each word, and for each element of each value, that any action has.
+    Table(Box<TableWriter>, IndexMap<String, Kind>),
+}
+
+/// Writes a line or a row for each action. A file that is there already stays as it was until [`finish`](Self::finish).
 pub struct EventWriter {
     path: Box<Path>,
-    destination: Destination,
-    text: Vec<u8>,
+    format: Format,
+    labels: Labels,
+}
+
+fn element(name: &str, index: usize, width: usize) -> String {
+    if width == 1 { name.to_owned() } else { format!("{name}[{index}]") }
+}
+
+/// A name that is a word in one action and a value in another is text.
+fn columns(model: &Model) -> IndexMap<String, Kind> {
+    let mut columns = IndexMap::from(
+        [("time", Kind::Number), ("member", Kind::Text), ("action", Kind::Text)]
+            .map(|(name, kind)| (name.to_owned(), kind)),
+    );
+    let actions = &model.program.circuit.actions;
+    columns
+        .extend(actions.iter().flat_map(|action| &action.words).map(|(name, _)| (name.clone(), Kind::Text)));
+    for (name, width) in actions.iter().flat_map(|action| &action.values) {
+        (0..*width).for_each(|index| _ = columns.entry(element(name, index, *width)).or_insert(Kind::Number));
+    }
+    columns
 }
 
 impl EventWriter {
-    /// Starts a file; `-` is standard output.
-    pub fn create(path: impl AsRef<Path>) -> Result<Self, WriteError> {
-        let path = path.as_ref();
-        Ok(Self {
-            path: path.into(),
-            destination: Destination::create(path).map_err(WriteError::at(path))?,
-            text: Vec::new(),
-        })
+    /// Starts a `.csv` or `.parquet` file, or else JSON Lines; `-` is standard output.
+    pub fn create(path: impl AsRef<Path>, simulation: &Simulation) -> Result<Self, WriteError> {
+        Self::labelled(path, simulation, &Labels::default())
+    }
+
+    /// As [`create`](Self::create), with labels.
+    pub fn labelled(
+        path: impl AsRef<Path>,
+        simulation: &Simulation,
+        labels: &Labels,
+    ) -> Result<Self, WriteError> {
+        let (path, columns) = (path.as_ref(), columns(simulation.model()));
+        let format = if has_ending(path, "csv") || has_ending(path, "parquet") {
+            Format::Table(
+                Box::new(TableWriter::create(
+                    path,
+                    columns.iter().map(|(name, kind)| (name.as_str(), *kind)),
+                    labels,
+                )?),
+                columns,
+            )
+        } else {
+            let keys = columns.keys().map(|name| name.strip_suffix("[0]").unwrap_or(name));
+            let opened = labels
+                .check(indexmap::IndexSet::<_>::from_iter(keys).into_iter())
+                .and_then(|()| Destination::create(path));
+            Format::Lines(opened.map_err(WriteError::at(path))?, Vec::new())
+        };
+        Ok(Self { path: path.into(), format, labels: labels.clone() })
     }
 
     /// Adds the actions of a batch.
     pub fn write(&mut self, batch: &Batch) -> Result<(), WriteError> {
-        let least = if self.destination.is_stream() { 1 } else { BUFFER_BYTES };
-        let written = batch.actions().try_for_each(|action| {
-            push_line(&mut self.text, action)?;
-            spill(&mut self.text, &mut self.destination, BUFFER_BYTES)
-        });
-        written
-            .and_then(|()| spill(&mut self.text, &mut self.destination, least))
-            .map_err(WriteError::at(&self.path))
+        match &mut self.format {
+            Format::Table(table, columns) => {
+                batch.actions().try_for_each(|action| push_row(table, columns, action, &self.path))
+            }
+            Format::Lines(destination, text) => {
+                let least = if destination.is_stream() { 1 } else { BUFFER_BYTES };
+                let written = batch.actions().try_for_each(|action| {
+                    push_line(text, action, &self.labels)?;
+                    spill(text, destination, BUFFER_BYTES)
+                });
+                written.and_then(|()| spill(text, destination, least)).map_err(WriteError::at(&self.path))
+            }
+        }
     }
 
     /// Completes the file and puts it in its place.
-    pub fn finish(mut self) -> Result<(), WriteError> {
-        let written = spill(&mut self.text, &mut self.destination, 1);
-        written.and_then(|()| self.destination.commit()).map_err(WriteError::at(&self.path))
+    pub fn finish(self) -> Result<(), WriteError> {
+        match self.format {
+            Format::Table(table, _) => table.finish(),
+            Format::Lines(mut destination, mut text) => {
+                spill(&mut text, &mut destination, 1)
+                    .and_then(|()| destination.commit())
+                    .map_err(WriteError::at(&self.path))?;
+                self.labels.write_beside(&self.path)
+            }
+        }
     }
 }
 
-fn push_line(text: &mut Vec<u8>, action: Action) -> io::Result<()> {
+fn push_row(
+    table: &mut TableWriter,
+    columns: &IndexMap<String, Kind>,
+    action: Action,
+    path: &Path,
+) -> Result<(), WriteError> {
+    let values = action.values().flat_map(|(name, values)| {
+        values.iter().enumerate().map(move |(index, &value)| (element(name, index, values.len()), value))
+    });
+    let values: Vec<_> = values.map(|(name, value)| (name, value, value.to_string())).collect();
+    let mut cells = vec![Cell::Number(action.time()), Cell::Text(action.member()), Cell::Text(action.name())];
+    cells.resize(columns.len(), Cell::Empty);
+    let words = action.words().map(|(name, word)| (name, None, word));
+    for (name, number, text) in
+        words.chain(values.iter().map(|(name, value, text)| (name.as_str(), Some(*value), text.as_str())))
+    {
+        match (columns.get_full(name), number) {
+            (Some((index, _, Kind::Text)), _) => cells[index] = Cell::Text(text),
+            (Some((index, ..)), Some(number)) => cells[index] = Cell::Number(number),
+            _ => {
+                return Err(WriteError::at(path)(io::Error::other(format!(
+                    "`{name}` has no column since an edit; use a .jsonl file"
+                ))));
+            }
+        }
+    }
+    table.row(cells.into_iter())
+}
+
+fn push_line(text: &mut Vec<u8>, action: Action, labels: &Labels) -> io::Result<()> {
     let push_key = |text: &mut Vec<u8>, key: &str| {
         text.push(b',');
         serde_json::to_writer(&mut *text, key).map(|()| text.push(b':'))
@@ -65,6 +155,10 @@ fn push_line(text: &mut Vec<u8>, action: Action) -> io::Result<()> {
             if value.is_finite() { push_number(text, value) } else { text.extend(b"null") }
         }
         text.extend(is_list.then_some(b']'));
+    }
+    for (key, word) in &labels.columns {
+        push_key(text, key)?;
+        serde_json::to_writer(&mut *text, word)?;
     }
     text.extend(b"}\n");
     Ok(())

@@ -3,14 +3,18 @@
 pub(crate) mod csv;
 mod events;
 pub(crate) mod file;
+mod labels;
 mod parquet;
 mod summary;
+#[allow(missing_docs)]
+pub(crate) mod table;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 pub use events::EventWriter;
 use file::Destination;
+pub use labels::Labels;
 pub use summary::Summary;
 
 use crate::{Batch, Model, Simulation};
@@ -57,42 +61,65 @@ enum Format {
 pub struct TraceWriter {
     path: Box<Path>,
     format: Format,
+    labels: Labels,
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+/// False for CSV.
+fn is_parquet(path: &Path, destination: &Destination) -> io::Result<bool> {
+    match has_ending(path, "parquet") {
+        false if !has_ending(path, "csv") && !destination.is_stream() => {
+            Err(io::Error::other("its name must end in .csv or .parquet"))
+        }
+        is_parquet => Ok(is_parquet),
+    }
 }
 
 impl TraceWriter {
     /// Starts a trace of what the simulation watches, in a `.csv` or `.parquet` file; `-` is CSV on standard output.
     pub fn create(path: impl AsRef<Path>, simulation: &Simulation) -> Result<Self, WriteError> {
-        Self::with_names(
-            path.as_ref(),
-            &Vec::from_iter(simulation.model().members()),
-            &Vec::from_iter(simulation.columns()),
-            simulation.model(),
-        )
+        Self::labelled(path, simulation, &Labels::default())
     }
 
+    /// As [`create`](Self::create), with labels.
+    pub fn labelled(
+        path: impl AsRef<Path>,
+        simulation: &Simulation,
+        labels: &Labels,
+    ) -> Result<Self, WriteError> {
+        let (members, columns) =
+            (Vec::from_iter(simulation.model().members()), Vec::from_iter(simulation.columns()));
+        Self::with_names(path.as_ref(), [&members, &columns], simulation.model(), labels)
+    }
+
+    /// `names` are those of the members and of the columns.
     pub(crate) fn with_names(
         path: &Path,
-        members: &[&str],
-        columns: &[&str],
+        names: [&[&str]; 2],
         model: &Model,
+        labels: &Labels,
     ) -> Result<Self, WriteError> {
-        let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let create = || {
+            labels.check(["time", "member"].iter().chain(names[1]).copied())?;
             let destination = Destination::create(path)?;
-            if has_ending("parquet") {
-                Ok(Format::Parquet(Box::new(parquet::ParquetWriter::new(
+            Ok(match is_parquet(path, &destination)? {
+                true => Format::Parquet(Box::new(parquet::ParquetWriter::new(
                     destination,
-                    members,
-                    columns,
+                    names,
                     model.program.roles.len() > 1,
-                )?)))
-            } else if has_ending("csv") || destination.is_stream() {
-                Ok(Format::Csv(csv::CsvWriter::new(destination, members, columns)))
-            } else {
-                Err(io::Error::other("a trace's name must end in .csv or .parquet"))
-            }
+                    labels,
+                )?)),
+                false => Format::Csv(csv::CsvWriter::new(destination, names, labels)),
+            })
         };
-        Ok(Self { path: path.into(), format: create().map_err(WriteError::at(path))? })
+        Ok(Self {
+            path: path.into(),
+            format: create().map_err(WriteError::at(path))?,
+            labels: labels.clone(),
+        })
     }
 
     /// Adds the rows of a batch.
@@ -106,12 +133,12 @@ impl TraceWriter {
 
     /// Completes the file and puts it in its place.
     pub fn finish(self) -> Result<(), WriteError> {
-        match self.format {
-            Format::Csv(writer) => writer.finish(),
-            Format::Parquet(writer) => writer.finish(),
-        }
-        .and_then(Destination::commit)
-        .map_err(WriteError::at(&self.path))
+        let (written, labels) = match self.format {
+            Format::Csv(writer) => (writer.finish(), self.labels),
+            Format::Parquet(writer) => (writer.finish(), Labels::default()),
+        };
+        written.and_then(Destination::commit).map_err(WriteError::at(&self.path))?;
+        labels.write_beside(&self.path)
     }
 }
 

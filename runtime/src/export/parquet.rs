@@ -1,4 +1,4 @@
-//! Traces as Parquet.
+//! Parquet files, and traces in them.
 
 use std::io;
 use std::sync::Arc;
@@ -6,26 +6,22 @@ use std::sync::Arc;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
+use super::Labels;
 use super::file::Destination;
+use super::labels::ABOUT_KEY;
+use super::table::Kind;
 use crate::Batch;
 use crate::compile::roles::is_absent;
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
-pub struct ParquetWriter {
-    file: SerializedFileWriter<Destination>,
-    members: Vec<ByteArray>,
-    /// The row group so far: each time once, and each column for every member at every time.
-    times: Vec<f64>,
-    columns: Vec<Vec<f64>>,
-    /// Whether some members lack some columns.
-    has_gaps: bool,
-}
+type RowGroup<'a> = SerializedRowGroupWriter<'a, Destination>;
 
 /// Keeps a full disk or a closed pipe recognisable.
 fn to_io(error: ParquetError) -> io::Error {
@@ -35,54 +31,109 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-fn schema(columns: &[&str], has_gaps: bool) -> Result<Type, ParquetError> {
-    let column =
-        |name, physical| Type::primitive_type_builder(name, physical).with_repetition(Repetition::REQUIRED);
-    let keys = [
-        column("time", Physical::DOUBLE),
-        column("member", Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)),
-    ];
-    let repetition = if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
-    let all = keys
-        .into_iter()
-        .chain(columns.iter().map(|name| column(name, Physical::DOUBLE).with_repetition(repetition)));
-    Type::group_type_builder("trace")
-        .with_fields(all.map(|column| column.build().map(Arc::new)).collect::<Result<_, _>>()?)
-        .build()
-}
-
-fn write_column<T: DataType>(
-    group: &mut SerializedRowGroupWriter<Destination>,
-    parts: impl Iterator<Item = impl AsRef<[T::T]>>,
+pub fn write_column<T: DataType>(
+    group: &mut RowGroup,
+    parts: impl IntoIterator<Item = impl AsRef<[T::T]>>,
     present: Option<&[i16]>,
 ) -> Result<(), ParquetError> {
-    let mut column = group
-        .next_column()?
-        .ok_or_else(|| ParquetError::General("the trace's columns have changed".to_owned()))?;
+    let mut column =
+        group.next_column()?.ok_or_else(|| ParquetError::General("the columns have changed".to_owned()))?;
     for part in parts {
         column.typed::<T>().write_batch(part.as_ref(), present, None)?;
     }
     column.close()
 }
 
+pub struct ParquetFile {
+    file: SerializedFileWriter<Destination>,
+    labels: Vec<ByteArray>,
+}
+
+impl ParquetFile {
+    /// Each column comes with whether it can have gaps. Those of the labels follow.
+    pub fn new<'a>(
+        destination: Destination,
+        columns: impl Iterator<Item = (&'a str, Kind, bool)>,
+        labels: &'a Labels,
+    ) -> io::Result<Self> {
+        let mut properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_dictionary_enabled(false)
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_column_statistics_enabled("time".into(), EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+            .set_key_value_metadata(
+                labels.json().map(|json| vec![KeyValue::new(ABOUT_KEY.to_owned(), json)]),
+            );
+        let mut fields = Vec::new();
+        for (name, kind, has_gaps) in
+            columns.chain(labels.columns.iter().map(|(name, _)| (name.as_str(), Kind::Text, false)))
+        {
+            let field = match kind {
+                Kind::Number => Type::primitive_type_builder(name, Physical::DOUBLE),
+                Kind::Whole => Type::primitive_type_builder(name, Physical::INT64),
+                Kind::Text => {
+                    properties = properties.set_column_dictionary_enabled(vec![name.to_owned()].into(), true);
+                    Type::primitive_type_builder(name, Physical::BYTE_ARRAY)
+                        .with_logical_type(Some(LogicalType::String))
+                }
+            };
+            fields.push(Arc::new(
+                field
+                    .with_repetition(if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED })
+                    .build()
+                    .map_err(to_io)?,
+            ));
+        }
+        let schema = Type::group_type_builder("table").with_fields(fields).build().map_err(to_io)?;
+        let file = SerializedFileWriter::new(destination, Arc::new(schema), Arc::new(properties.build()))
+            .map_err(to_io)?;
+        Ok(Self { file, labels: labels.columns.iter().map(|(_, text)| text.as_str().into()).collect() })
+    }
+
+    /// `write` writes the columns before the labels.
+    pub fn row_group(
+        &mut self,
+        rows: usize,
+        write: impl FnOnce(&mut RowGroup) -> Result<(), ParquetError>,
+    ) -> io::Result<()> {
+        let mut group = self.file.next_row_group().map_err(to_io)?;
+        write(&mut group).map_err(to_io)?;
+        for label in &self.labels {
+            write_column::<ByteArrayType>(&mut group, [vec![label.clone(); rows]], None).map_err(to_io)?;
+        }
+        group.close().map(drop).map_err(to_io)
+    }
+
+    pub fn finish(self) -> io::Result<Destination> {
+        self.file.into_inner().map_err(to_io)
+    }
+}
+
+pub struct ParquetWriter {
+    file: ParquetFile,
+    members: Vec<ByteArray>,
+    /// The row group so far: each time once, and each column for every member at every time.
+    times: Vec<f64>,
+    columns: Vec<Vec<f64>>,
+    /// Whether some members lack some columns.
+    has_gaps: bool,
+}
+
 impl ParquetWriter {
     pub fn new(
         destination: Destination,
-        members: &[&str],
-        columns: &[&str],
+        [members, columns]: [&[&str]; 2],
         has_gaps: bool,
+        labels: &Labels,
     ) -> io::Result<Self> {
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_dictionary_enabled(false)
-            .set_column_dictionary_enabled("member".into(), true)
-            .set_statistics_enabled(EnabledStatistics::None)
-            .set_column_statistics_enabled("time".into(), EnabledStatistics::Chunk)
-            .set_offset_index_disabled(true);
-        let schema = Arc::new(schema(columns, has_gaps).map_err(to_io)?);
+        let keys = [("time", Kind::Number, false), ("member", Kind::Text, false)];
         Ok(Self {
-            file: SerializedFileWriter::new(destination, schema, Arc::new(properties.build()))
-                .map_err(to_io)?,
+            file: ParquetFile::new(
+                destination,
+                keys.into_iter().chain(columns.iter().map(|&name| (name, Kind::Number, has_gaps))),
+                labels,
+            )?,
             members: members.iter().copied().map(ByteArray::from).collect(),
             times: Vec::new(),
             has_gaps,
@@ -100,34 +151,35 @@ impl ParquetWriter {
             if self.times.len() * self.members.len() * (self.columns.len() + 2) * size_of::<f64>()
                 >= ROW_GROUP_BYTES
             {
-                self.write_row_group().map_err(to_io)?;
+                self.write_row_group()?;
             }
         }
         Ok(())
     }
 
-    fn write_row_group(&mut self) -> Result<(), ParquetError> {
-        let mut group = self.file.next_row_group()?;
+    fn write_row_group(&mut self) -> io::Result<()> {
         let times: Vec<f64> =
             self.times.iter().flat_map(|&time| std::iter::repeat_n(time, self.members.len())).collect();
-        write_column::<DoubleType>(&mut group, [times].into_iter(), None)?;
-        write_column::<ByteArrayType>(&mut group, self.times.drain(..).map(|_| &self.members), None)?;
-        for values in &mut self.columns {
-            let present: Option<Vec<i16>> =
-                self.has_gaps.then(|| values.iter().map(|&value| i16::from(!is_absent(value))).collect());
-            if self.has_gaps {
-                values.retain(|&value| !is_absent(value));
+        self.file.row_group(times.len(), |group| {
+            write_column::<DoubleType>(group, [times], None)?;
+            write_column::<ByteArrayType>(group, self.times.drain(..).map(|_| &self.members), None)?;
+            for values in &mut self.columns {
+                let present: Option<Vec<i16>> =
+                    self.has_gaps.then(|| values.iter().map(|&value| i16::from(!is_absent(value))).collect());
+                if self.has_gaps {
+                    values.retain(|&value| !is_absent(value));
+                }
+                write_column::<DoubleType>(group, [&*values], present.as_deref())?;
+                values.clear();
             }
-            write_column::<DoubleType>(&mut group, [&*values].into_iter(), present.as_deref())?;
-            values.clear();
-        }
-        group.close().map(drop)
+            Ok(())
+        })
     }
 
     pub fn finish(mut self) -> io::Result<Destination> {
         if !self.times.is_empty() {
-            self.write_row_group().map_err(to_io)?;
+            self.write_row_group()?;
         }
-        self.file.into_inner().map_err(to_io)
+        self.file.finish()
     }
 }

@@ -26,9 +26,15 @@ impl Summary {
         Self { columns, counts, model, steps: 0 }
     }
 
-    /// Adds a batch that was made by [`Batch::of_statistics`].
+    /// Adds a batch. Of one with rows, only those count.
     pub fn add(&mut self, batch: &Batch) {
         self.columns.iter_mut().zip(&batch.statistics).for_each(|((_, total), part)| total.add(*part));
+        for (column, (_, total)) in self.columns.iter_mut().enumerate() {
+            let values = (0..batch.steps.len())
+                .flat_map(|row| batch.values(row, column))
+                .filter(|value| value.is_finite());
+            values.for_each(|&value| total.add(Statistics { min: value, max: value, sum: value, count: 1 }));
+        }
         let declared = &batch.model.program.circuit.actions;
         let mut counts = vec![0; declared.len()];
         batch.events.list.iter().for_each(|event| counts[event.action as usize] += 1);

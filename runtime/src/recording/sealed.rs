@@ -24,6 +24,7 @@ pub struct Sealed {
     step: Option<f64>,
     duration: Option<Number>,
     seed: Option<u64>,
+    cast_seed: Option<u64>,
     /// That folder, only if a file spells it out.
     folder: Option<PathBuf>,
     /// `None` for a text that is as in the setup before.
@@ -72,6 +73,7 @@ impl Sealed {
             step: setup.step,
             duration: setup.duration.map(Number),
             seed: setup.seed,
+            cast_seed: setup.casting.seed,
             folder: is_spelt.then(|| folder.clone()),
             files: copies.iter().map(|(address, text)| (name(address), Some(text.clone()))).collect(),
         })
@@ -104,6 +106,7 @@ impl Sealed {
             (self.members, self.sets.clone(), self.params.clone());
         (setup.step, setup.duration, setup.seed) =
             (self.step, self.duration.map(|seconds| seconds.0), self.seed);
+        setup.casting.seed = self.cast_seed;
         self.files
             .iter()
             .fold(setup, |setup, (name, text)| setup.text(path(name), text.as_deref().unwrap_or_default()))

@@ -31,6 +31,14 @@ pub fn member_states(simulation: &Simulation) -> Vec<MemberState> {
     (0..run.tunings.len()).map(state).collect()
 }
 
+impl Simulation {
+    /// The names of a member's sets, and its value of each element of the parameters.
+    pub(crate) fn tuning(&self, member: usize) -> (Vec<&str>, impl Fn(usize) -> f64) {
+        let sets = self.run.tunings[member].sets.iter().filter_map(|&set| self.run.model.sets().nth(set));
+        (sets.collect(), move |element| self.run.memory.param(element, member))
+    }
+}
+
 pub fn column_index(simulation: &Simulation, column: &str) -> Option<usize> {
     simulation.run.columns.get_index_of(column)
 }

@@ -15,6 +15,7 @@ pub(crate) mod log;
 #[allow(missing_docs)]
 pub(crate) mod playback;
 mod retune;
+mod strict;
 mod take_over;
 #[cfg(test)]
 mod tests;
@@ -45,6 +46,7 @@ pub struct Simulation {
     workers: Workers,
     /// Of the last call of `step`.
     pub(crate) events: Events,
+    checked: Option<strict::Checked>,
 }
 
 /// All that decides how a run goes on.
@@ -76,8 +78,7 @@ impl Run {
         columns: Arc<Columns>,
         machine: Machine,
     ) -> Result<Self, Error> {
-        let (tunings, identities): (_, Arc<[_]>) =
-            (model.cast.roster.tunings.clone(), model.cast.identities(model.seed).into());
+        let (tunings, identities) = (model.cast.roster.tunings.clone(), model.identities());
         let demand = Demand {
             watched: columns.values().copied().collect(),
             ..retune::demand(model, &tunings, &identities)
@@ -110,7 +111,7 @@ impl Simulation {
 
     fn on(machine: Machine, model: &Model) -> Result<Self, Error> {
         let run = Run::start(model, None, Arc::new(columns::outputs(&model.program)), machine)?;
-        Ok(Self { run, machine, workers: Workers::default(), events: Events::default() })
+        Ok(Self { run, machine, workers: Workers::default(), events: Events::default(), checked: None })
     }
 
     /// The model that is running.
@@ -175,20 +176,7 @@ impl Simulation {
         let stretch = self.prepare(most, Capture::Nothing)?;
         self.run.memory.advance(stretch, &mut self.workers, &mut self.events);
         (self.run.steps_taken, self.run.has_values) = (stretch.first + stretch.steps as u64, true);
-        Ok(())
-    }
-
-    /// Has the coming steps compute these values too, outside any trace. An edit or a reset forgets them.
-    pub(crate) fn keep(&mut self, values: &[Value]) -> Result<(), Error> {
-        if self.run.memory.plan().demand.kept == values {
-            return Ok(());
-        }
-        self.replan(Demand { kept: values.to_vec(), ..self.run.memory.demand() })
-    }
-
-    /// A member's value in the last step, by its place among those that are kept.
-    pub(crate) fn kept(&self, index: usize, member: usize) -> f64 {
-        self.run.memory.read(self.run.memory.plan().kept[index], member)
+        self.check()
     }
 
     /// What the members did in the last call of [`step`](Self::step).
@@ -207,12 +195,13 @@ impl Simulation {
         (batch.model, batch.columns) = (self.run.model.clone(), self.run.columns.clone());
         batch.fill(&self.run.memory, stretch);
         self.events.list.clear();
-        Ok(())
+        self.check()
     }
 
     /// Acts on the cues and fades that are due, and finds how far it is to the next.
     fn prepare(&mut self, most: u64, capture: Capture) -> Result<Stretch, Error> {
         let (cast, first) = (self.run.model.cast.clone(), self.run.steps_taken);
+        self.prepare_check()?;
         self.advance_fades();
         while let Some(cue) = cast.cues.get(self.run.next_cue).filter(|cue| cue.step <= first) {
             self.retune(&cue.retune)?;
@@ -223,7 +212,7 @@ impl Simulation {
             self.replan(self.run.memory.demand())?;
         }
         let quiet = match cast.cues.get(self.run.next_cue) {
-            _ if !self.run.fades.is_empty() => 1,
+            _ if !self.run.fades.is_empty() || self.checked.is_some() => 1,
             Some(cue) => cue.step - first,
             None => u64::MAX,
         };

@@ -106,7 +106,8 @@ impl Log {
         (playback.steps, playback.members) = (first..last.saturating_add(1), excerpt.members.clone());
         let [members, columns] = [&playback.members, &playback.columns]
             .map(|names| Vec::from_iter(names.iter().map(String::as_str)));
-        let mut writer = TraceWriter::with_names(path, &members, &columns, &playback.latest)?;
+        let mut writer =
+            TraceWriter::with_names(path, [&members, &columns], &playback.latest, &Default::default())?;
         let mut batch = Batch::of_rows(&playback.latest, excerpt.every);
         while !playback.is_finished() {
             playback.advance(u64::MAX, &mut batch)?;

@@ -93,7 +93,7 @@ impl Simulation {
         let tunings: Vec<_> = (members.iter().zip(&model.cast.roster.tunings))
             .map(|(was, new)| was.map_or_else(|| new.clone(), |was| edit.tuning(&old.tunings[was], new)))
             .collect();
-        let identities: Arc<[_]> = model.cast.identities(model.seed).into();
+        let identities = model.identities();
 
         let patterns: Option<Vec<String>> = old.patterns.as_ref().map(|patterns| {
             let renamed = patterns.iter().map(|pattern| edit.rename(pattern));

@@ -2,6 +2,7 @@
 
 pub mod encoding;
 pub mod number;
+mod parquet;
 pub mod table;
 pub mod tree;
 pub mod xml;
@@ -18,7 +19,12 @@ pub fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
+/// A table's text. A Parquet file is read as the CSV that has the same cells.
 pub fn read_unlimited(path: &Path) -> Result<String, Error> {
+    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("parquet")) {
+        return parquet::as_csv(path)
+            .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())));
+    }
     encoding::decode(&path.display().to_string(), read_at_most(path, u64::MAX)?).map(|(text, _)| text)
 }
 

@@ -9,12 +9,14 @@ use crate::problem::{Problems, Spot};
 /// How many rows of titles and notes may stand above the header.
 const MOST_ROWS_ABOVE: usize = 50;
 
+#[derive(Clone)]
 pub struct Table {
     /// From the header to the end.
     body: Spot,
     delimiter: u8,
     marks: Marks,
     header: StringRecord,
+    passed_over: Vec<usize>,
 }
 
 pub struct Row<'a> {
@@ -82,7 +84,7 @@ impl Table {
         }
         let mut header = header;
         header.set_position(None);
-        Ok(Self { body, delimiter, marks, header })
+        Ok(Self { body, delimiter, marks, header, passed_over: Vec::new() })
     }
 
     pub fn header(&self) -> Row<'_> {
@@ -90,9 +92,17 @@ impl Table {
     }
 
     /// The columns that have a heading, without the index that data frames write first.
-    fn headings(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub fn headings(&self) -> impl Iterator<Item = (usize, &str)> {
         let all = self.header.iter().map(clean).enumerate();
-        all.filter(|&(column, heading)| !heading.is_empty() && (column, heading) != (0, "Unnamed: 0"))
+        all.filter(|&(column, heading)| {
+            !heading.is_empty()
+                && (column, heading) != (0, "Unnamed: 0")
+                && !self.passed_over.contains(&column)
+        })
+    }
+
+    pub fn passing_over(&self, columns: Vec<usize>) -> Self {
+        Self { passed_over: columns, ..self.clone() }
     }
 
     pub fn column(&self, key: &str) -> Option<usize> {
@@ -144,7 +154,10 @@ impl Table {
         // Reading from a string with rows of any length cannot fail.
         while reader.read_record(&mut cells).unwrap_or(false) && !problems.is_full() {
             let row = Row { table: self, cells: &cells };
-            let filled = || (0..cells.len()).filter(|&column| !row.text(column).is_empty());
+            let filled = || {
+                (0..cells.len())
+                    .filter(|&column| !row.text(column).is_empty() && !self.passed_over.contains(&column))
+            };
             let is_index = |column| column == 0 && row.text(0).parse::<u64>().is_ok();
             if std::mem::take(&mut is_header) {
                 continue;

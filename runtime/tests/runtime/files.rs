@@ -65,12 +65,57 @@ fn what_is_ambiguous_or_torn_is_named() {
     }
 }
 
+/// The text in each encoding, with each kind of line end.
+fn encodings(text: &str) -> Vec<Vec<u8>> {
+    let forms =
+        |text: String| [format!("\u{feff}{text}").into(), utf16(&text), windows_1252(&text), text.into()];
+    [text.to_owned(), text.replace('\n', "\r\n")].into_iter().flat_map(forms).collect()
+}
+
 #[test]
-fn a_diagram_runs_in_any_encoding() {
-    let text = "# Größe\r\nparams.\"größe\" = 2\r\noutputs.x = \"größe\"\r\n";
-    for bytes in [format!("\u{feff}{text}").into(), utf16(text), windows_1252(text)] {
+fn a_diagram_its_rules_and_a_cast_run_in_any_encoding() {
+    let diagram = "# Größe\nparams.\"größe\" = 0\nblocks.f = { type = 'fuzzy', file = 'r.fcl', in.x = 'größe' }\noutputs.y = 'f.y'\n";
+    let rules = "// Größe\nFUNCTION_BLOCK b\nVAR_INPUT x : REAL; END_VAR\nVAR_OUTPUT y : REAL; END_VAR\nFUZZIFY x TERM élevé := (0, 0) (1, 1); END_FUZZIFY
+        DEFUZZIFY y TERM one := 8; METHOD : COGSS; END_DEFUZZIFY\nRULEBLOCK r\nRULE 1 : IF x IS élevé THEN y IS one;\nEND_RULEBLOCK\nEND_FUNCTION_BLOCK\n";
+    let cast = "[members.\"Zoë\"]\nparams.\"größe\" = 0.25\n";
+    for ((diagram, rules), cast) in encodings(diagram).into_iter().zip(encodings(rules)).zip(encodings(cast))
+    {
         let folder = Folder::new();
-        assert_eq!(follow(&mut start(&Setup::new(folder.file("d.toml", bytes))), "solo", "x", 1), [2.0]);
+        folder.file("r.fcl", rules);
+        assert_eq!(
+            follow(
+                &mut start(&Setup::new(folder.file("d.toml", diagram)).cast(folder.file("c.toml", cast))),
+                "Zoë",
+                "y",
+                1
+            ),
+            [2.0]
+        );
+    }
+}
+
+#[test]
+fn every_usual_form_of_a_table_of_inputs_reads_as_the_clean_one() {
+    let clean = "time,member,lärm\n0,Zoë,0.5\n0.1,,1.25\n";
+    let layouts = [
+        clean.to_owned(),
+        clean.replace(',', ";").replace('.', ","),
+        clean.replace(',', "\t"),
+        clean.replace(',', "\t").replace('.', ","),
+        clean.replace("time,member,lärm", " Time , MEMBER,Lärm "),
+        format!("Trial 3,,\n\n{}\n,,\n", clean.replace("\n0.1", "\n,,\n0.1")),
+        ",time,member,lärm\n0,0,Zoë,0.5\n1,0.1,,1.25\n".to_owned(),
+    ];
+    for form in layouts.iter().flat_map(|text| encodings(text)) {
+        let folder = Folder::new();
+        let setup = diagram("inputs.'lärm' = 0\noutputs.y = 'lärm'\nmembers.'Zoë' = {}")
+            .inputs(folder.file("i.csv", &form));
+        assert_eq!(
+            follow(&mut start(&setup), "Zoë", "y", 2),
+            [0.5, 1.25],
+            "{}",
+            String::from_utf8_lossy(&form)
+        );
     }
 }
 

@@ -1,0 +1,57 @@
+"""Holds what Reflexa writes to other people's readers: pandas, pyarrow and jsonschema."""
+
+import json
+import os
+import subprocess
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pandas as pd
+import pyarrow.parquet as pq
+
+REFLEXA = os.path.abspath(os.environ["REFLEXA"])
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def reflexa(folder, arguments):
+    return subprocess.run([REFLEXA, *arguments.split()], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def test_exports_open_with_the_right_types_and_the_same_values_in_both_formats(tmp_path):
+    extras = "--duration 30 --column condition=calm --about"
+    for ending in ["csv", "parquet"]:
+        reflexa(tmp_path, f"run lib:emotion/firefighters {extras} -o trace.{ending} --events events.{ending}")
+        reflexa(tmp_path, f"sweep lib:ebdi/scare {extras} --vary footsteps=0,2.5 -o sweep.{ending}")
+    for name in ["trace", "events", "sweep"]:
+        text = pd.read_csv(tmp_path / f"{name}.csv", float_precision="round_trip")
+        pd.testing.assert_frame_equal(
+            text, pd.read_parquet(tmp_path / f"{name}.parquet"), check_dtype=False, check_exact=True
+        )
+        about = json.loads(pq.read_metadata(tmp_path / f"{name}.parquet").metadata[b"reflexa"])
+        assert about["members"] == json.loads((tmp_path / f"{name}.csv.about.json").read_text())["members"]
+    types = {field.name: str(field.type) for field in pq.read_schema(tmp_path / "sweep.parquet")}
+    assert [types[name] for name in ["run", "footsteps", "member", "condition"]] == [
+        "int64",
+        "double",
+        "string",
+        "string",
+    ]
+    trace = pd.read_parquet(tmp_path / "trace.parquet")
+    assert trace[trace.member == "fire"].mood.isna().all() and trace.mood.dtype == "float64"
+
+
+def test_the_schema_takes_every_bundled_diagram_and_refuses_a_misspelt_field(tmp_path):
+    schema = json.loads(reflexa(tmp_path, "schema"))
+    jsonschema.Draft7Validator.check_schema(schema)
+    validator = jsonschema.Draft7Validator(schema)
+    sound = [path for path in ROOT.glob("cli/tests/cases/*/diagram.toml") if "error" not in path.parent.name]
+    for path in [*ROOT.glob("diagrams/*/*.toml"), *sound]:
+        validator.validate(tomllib.loads(path.read_text()))
+    for block in [
+        {"type": "gain", "in": 1, "gian": 2},
+        {"type": "gain"},
+        {"type": "gian"},
+        {"type": "edge", "in": 1, "on": "up"},
+    ]:
+        assert not validator.is_valid({"blocks": {"b": block}})

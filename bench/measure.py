@@ -1,0 +1,161 @@
+"""Times a Reflexa binary against its peers, and at scaling, compiling and exporting. Prints Markdown tables."""
+
+import csv
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import peers
+
+HERE = Path(__file__).resolve().parent
+REPEATS = 5
+
+
+@dataclass
+class Process:
+    seconds: float
+    megabytes: float
+    printed: str
+
+
+def run(*command: object) -> Process:
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as child:
+        assert child.stdout
+        printed = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed: {printed}")
+    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+
+
+def typical(*command: object) -> Process:
+    return sorted((run(*command) for _ in range(3)), key=lambda process: process.seconds)[1]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def agree(name: str, counts: list[int], by_hand: Process) -> None:
+    if counts != [int(count) for count in by_hand.printed.split()]:
+        sys.exit(f"{name} counts {counts}, but C counts {by_hand.printed}")
+
+
+def against_c(reflexa: str, folder: Path, members: int, seconds: int, threads: int) -> None:
+    cast = peers.make_cast(members)
+    with open(folder / "cast.csv", "w", newline="") as file:
+        csv.writer(file).writerows([["name", *cast], *zip(range(members), *cast.values(), strict=True)])
+    flags = ["--cast", folder / "cast.csv", "--duration", seconds, "--every", seconds, "--threads", threads, "-o", "-"]
+    times = []
+    for _ in range(REPEATS):
+        by_hand, ours = run(folder / "c", members, seconds), run(reflexa, "run", HERE / "reflex.toml", *flags)
+        last = list(csv.DictReader(ours.printed.splitlines()))[-members:]
+        agree("Reflexa", [sum(int(line[name]) for line in last) for name in ("startles", "orients", "shifts")], by_hand)
+        times.append((ours.seconds, ours.seconds / by_hand.seconds))
+    taken, ratio = (statistics.median(column) for column in zip(*times, strict=True))
+    row(
+        f"Reflexa, {threads} thread(s)",
+        f"{members:,} for {seconds:,} s",
+        f"{taken * 1e7 / members / seconds:.1f}",
+        f"{ratio:.2f}",
+    )
+
+
+def compare(reflexa: str, folder: Path) -> None:
+    run("cc", "-O3", "-march=native", "-ffp-contract=off", HERE / "reflex.c", "-o", folder / "c", "-lm")
+    header("Tool", "Members", "ns a member and step", "Time against C")
+    for members, seconds, threads in [(10_000, 60, 1), (10_000, 60, 2), (1, 100_000, 1)]:
+        against_c(reflexa, folder, members, seconds, threads)
+    by_hand, cast = typical(folder / "c", 10_000, 60), peers.make_cast(10_000)
+    row("C, by hand", "10,000 for 60 s", f"{by_hand.seconds * 1e7 / 10_000 / 60:.1f}", 1)
+    for name, members, (taken, counts) in [
+        ("NumPy", 10_000, peers.in_numpy(cast, 6001)),
+        ("Brian2, C++ standalone", 10_000, peers.in_brian(cast, 6001, folder)),
+        ("PathSim", 1, peers.in_pathsim(cast, 6001)),
+    ]:
+        agree(name, counts, run(folder / "c", members, 60))
+        ratio = taken / members / (by_hand.seconds / 10_000)
+        row(name, f"{members:,} for 60 s", f"{taken * 1e7 / members / 60:,.0f}", f"{ratio:,.1f}")
+
+
+def scale(reflexa: str) -> None:
+    scene = [
+        reflexa,
+        "run",
+        "lib:reflexive/audience",
+        "--param",
+        "seat={uniform=[0, 9]}",
+        "--every",
+        25,
+        "--duration",
+        25,
+    ]
+    header("Members of the reflexive audience", "ns a member and step", "kB a member")
+    bare = run(*scene, "--members", 1, "-o", os.devnull).megabytes
+    for members in [10_000, 100_000]:
+        process = typical(*scene, "--members", members, "--threads", 1, "-o", os.devnull)
+        row(
+            f"{members:,}",
+            f"{process.seconds * 1e7 / 25 / members:.0f}",
+            f"{(process.megabytes - bare) * 1024 / members:.2f}",
+        )
+    agents = [reflexa, "run", "lib:reflexive/agent", "--members", 100_000, "--param", "seat={uniform=[0, 9]}"]
+    paced = run(*agents, "--inputs", HERE / "sounds.csv", "--duration", 25, "--threads", 2, "--realtime")
+    print(
+        f"\n100,000 agents in {paced.megabytes:.0f} MB;",
+        *(line for line in paced.printed.splitlines() if "overruns" in line),
+    )
+
+
+def compile_times(reflexa: str, folder: Path) -> None:
+    header("Blocks", "Seconds to load and compile")
+    kinds = ["gain", "leaky_integrator", "sigmoid", "threshold", "refractory"]
+    for count in [10_000, 100_000]:
+        blocks = (f'[blocks.b{i + 1}]\ntype = "{kinds[i % 5]}"\nin = "b{i}"\n' for i in range(count))
+        (folder / "chain.toml").write_text(f'inputs.b0 = 0\noutputs.y = "b{count}"\n' + "".join(blocks))
+        row(f"{count:,}", f"{typical(reflexa, 'check', folder / 'chain.toml').seconds:.2f}")
+
+
+def export(reflexa: str, folder: Path) -> None:
+    header("Export", "Million values a second", "MB for 20 s", "MB for 60 s")
+    scene = [
+        reflexa,
+        "run",
+        "lib:reflexive/audience",
+        "--members",
+        1000,
+        "--param",
+        "seat={uniform=[0, 9]}",
+        "--threads",
+        1,
+    ]
+    for ending in ["csv", "parquet"]:
+        short, long = (typical(*scene, "--duration", seconds, "-o", folder / f"trace.{ending}") for seconds in [20, 60])
+        row(ending, f"{1000 * 6001 * 10 / long.seconds / 1e6:.0f}", f"{short.megabytes:.0f}", f"{long.megabytes:.0f}")
+
+
+def main(reflexa: str) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        # These come first, since a child's peak memory starts at that of this process.
+        scale(reflexa)
+        export(reflexa, Path(name))
+        compile_times(reflexa, Path(name))
+        compare(reflexa, Path(name))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

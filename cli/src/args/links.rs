@@ -1,0 +1,83 @@
+//! The flags for links to other programs.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use reflexa_runtime::authoring::Tracing;
+use reflexa_runtime::links::{Kind, Raw, SAMPLE_FORMATS, Settings};
+
+use super::not_negative;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Links")]
+pub struct LinkArgs {
+    /// Take inputs, params and sets by OSC; from this machine only, unless an address is given
+    #[arg(long, value_name = "[ADDR:]PORT")]
+    osc_in: Vec<String>,
+    /// Send the traced signals and the actions by OSC
+    #[arg(long, value_name = "ADDR:PORT")]
+    osc_out: Vec<String>,
+    /// Send actions and faces to SmartBody, through an ActiveMQ broker's STOMP port
+    #[arg(long, value_name = "HOST:PORT")]
+    smartbody: Vec<String>,
+    /// Write actions and faces as BML 1.0 to a file or a pipe; - for standard output
+    #[arg(long, value_name = "FILE")]
+    pub bml: Vec<String>,
+    /// Move a VRM avatar as a member moves; repeatable
+    #[arg(long, value_name = "MEMBER=ADDR:PORT")]
+    vmc: Vec<String>,
+    /// What actions and faces become for those three; `reflexa mapping` prints the default
+    #[arg(long, value_name = "FILE")]
+    pub mapping: Option<PathBuf>,
+    /// Play a WAV or FLAC file into an input, amplitude unless named; - for standard input; repeatable
+    #[arg(long, value_name = "[INPUT=]FILE")]
+    pub sound: Vec<String>,
+    /// The input's value for a sound at full scale [default: 1]
+    #[arg(long, value_name = "GAIN", value_parser = not_negative)]
+    sound_gain: Option<f64>,
+    /// Of samples with no header, low byte first [default: s16]
+    #[arg(long, value_name = "FORMAT", value_parser = SAMPLE_FORMATS)]
+    sound_format: Option<String>,
+    /// Of samples with no header [default: 48000]
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1000..))]
+    sound_rate: Option<u32>,
+    /// Of samples with no header [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    sound_channels: Option<u8>,
+    /// Keep the diagram and all that steers the run, for --replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<String>,
+}
+
+impl LinkArgs {
+    /// The recording comes last, so that a link that cannot open leaves an old one as it was.
+    pub fn wanted(&self) -> Vec<(Kind, String)> {
+        let targets = [
+            &self.osc_in[..],
+            &self.osc_out,
+            &self.smartbody,
+            &self.bml,
+            &self.vmc,
+            &self.sound,
+            self.record.as_slice(),
+        ];
+        let mut wanted: Vec<_> = Kind::ALL
+            .into_iter()
+            .zip(targets)
+            .flat_map(|(kind, targets)| targets.iter().map(move |target| (kind, target.clone())))
+            .collect();
+        wanted.sort_by_key(|(kind, _)| (*kind == Kind::Record, *kind == Kind::Bml));
+        wanted
+    }
+
+    pub fn settings(&self, is_paced: bool, trace: Tracing) -> Settings {
+        let usual = Raw::default();
+        let raw = Raw {
+            format: self.sound_format.clone().unwrap_or(usual.format),
+            rate: self.sound_rate.unwrap_or(usual.rate),
+            channels: self.sound_channels.map_or(usual.channels, usize::from),
+            gain: self.sound_gain.unwrap_or(usual.gain),
+        };
+        Settings { is_paced, mapping: self.mapping.clone(), trace, raw }
+    }
+}

@@ -1,0 +1,115 @@
+//! The flags of `reflexa sweep`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use reflexa_runtime::sweep::{Study, levels};
+
+use super::{ExtraArgs, SetupArgs, flagged, name_and_value};
+
+#[derive(Args)]
+pub struct SweepArgs {
+    /// A TOML file, or a bundled diagram such as lib:reflexive/audience
+    diagram: PathBuf,
+    #[command(flatten)]
+    pub setup: SetupArgs,
+    /// A param's levels: 1,2,5 or 1..10 or 0..1:5 for five evenly spaced; repeatable, and all are crossed
+    #[arg(long, value_name = "NAME=LEVELS", value_parser = factor, help_heading = "Factors")]
+    vary: Vec<(String, Vec<String>)>,
+    /// A param to draw for each setting, as 'falloff={uniform=[0, 1]}'; repeatable
+    #[arg(long, value_name = "NAME=DRAW", value_parser = name_and_value, help_heading = "Factors")]
+    draw: Vec<(String, String)>,
+    /// How many settings to draw
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "draw", value_parser = clap::value_parser!(u64).range(1..=1_000_000), help_heading = "Factors")]
+    draws: u64,
+    /// Sets to give everyone, in turn
+    #[arg(
+        long = "sets",
+        id = "varied_sets",
+        value_name = "NAMES",
+        value_delimiter = ',',
+        help_heading = "Factors"
+    )]
+    sets: Vec<String>,
+    /// Casts to run, in turn
+    #[arg(
+        long,
+        value_name = "FILES",
+        value_delimiter = ',',
+        conflicts_with = "cast",
+        help_heading = "Factors"
+    )]
+    casts: Vec<PathBuf>,
+    /// Tables of inputs to play, in turn
+    #[arg(
+        long,
+        value_name = "FILES",
+        value_delimiter = ',',
+        conflicts_with = "inputs",
+        help_heading = "Factors"
+    )]
+    input_files: Vec<PathBuf>,
+    /// Seeds to run, such as 1..10
+    #[arg(long, value_name = "LEVELS", value_parser = seeds, help_heading = "Factors")]
+    seeds: Option<Box<[u64]>>,
+    /// count, rate or first with an action, as count:startle; or mean, min, max, range, sum, last or first with a
+    /// signal; repeatable. If left out, each output's mean and each action's count
+    #[arg(long = "measure", value_name = "KIND:NAME", help_heading = "Output")]
+    measures: Vec<String>,
+    /// Where the rows go: a .csv or .parquet file, or - for CSV on standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-", help_heading = "Output")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub extras: ExtraArgs,
+    /// Run only part I of N, from 1. One after another, the parts' rows are the whole
+    #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
+    shard: (u64, u64),
+}
+
+fn factor(text: &str) -> Result<(String, Vec<String>), String> {
+    name_and_value(text).and_then(|(name, list)| Ok((name, levels(&list)?)))
+}
+
+fn seeds(text: &str) -> Result<Box<[u64]>, String> {
+    levels(text)?
+        .iter()
+        .map(|seed| seed.parse().map_err(|_| format!("`{seed}` is no whole number from 0")))
+        .collect()
+}
+
+fn shard(text: &str) -> Result<(u64, u64), String> {
+    let parts =
+        text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parts
+        .filter(|(index, count)| (1..=*count).contains(index))
+        .ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".to_owned())
+}
+
+impl SweepArgs {
+    pub fn study(&self) -> Study {
+        Study {
+            setup: self.setup.setup(&self.diagram),
+            casts: self.casts.clone(),
+            inputs: self.input_files.clone(),
+            sets: self.sets.clone(),
+            grid: self.vary.clone(),
+            drawn: self.draw.clone(),
+            draws: self.draws,
+            seeds: self.seeds.as_deref().unwrap_or_default().to_vec(),
+            measures: self.measures.clone(),
+            shard: self.shard,
+        }
+    }
+
+    /// The files that it reads, each with its flag.
+    pub fn read(&self) -> Vec<(&str, PathBuf)> {
+        let casts = self.casts.iter().chain(&self.setup.cast).map(|path| ("a cast", path.clone()));
+        let inputs =
+            self.input_files.iter().chain(&self.setup.inputs).map(|path| ("a table of inputs", path.clone()));
+        casts.chain(inputs).chain([("the diagram", self.diagram.clone())]).collect()
+    }
+
+    pub fn written(&self) -> Vec<(&str, PathBuf)> {
+        flagged([("-o", Some(self.output.clone())), ("--plot", self.extras.plot.clone())])
+    }
+}

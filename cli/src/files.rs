@@ -1,0 +1,48 @@
+//! The commands that make files: `new`, `copy` and `render`.
+
+use std::path::Path;
+
+use reflexa_drafting::document::workspace::Workspace;
+use reflexa_drafting::picture;
+use reflexa_runtime::Setup;
+use reflexa_runtime::authoring::{Address, write_file};
+
+use crate::console::{self, Failure};
+use crate::outputs::refuse_shared_files;
+
+pub fn new(path: &Path) -> Result<(), Failure> {
+    let path = if path.extension().is_none() { path.with_extension("toml") } else { path.to_owned() };
+    if path.exists() {
+        return Err(format!("{} is there already; give another name", path.display()).into());
+    }
+    write_file(&path, include_bytes!("starter.toml"))?;
+    console::print(&format!("wrote {0}; try `reflexa edit {0}` or `reflexa run {0}`\n", path.display()))
+}
+
+/// A diagram with a problem is refused with the compiler's words.
+fn open(diagram: &Path) -> Result<Workspace, Failure> {
+    Setup::new(diagram).load()?;
+    Ok(Workspace::open(&Address::new(diagram))?)
+}
+
+pub fn copy(diagram: &Path, folder: Option<&Path>) -> Result<(), Failure> {
+    let workspace = open(diagram)?;
+    if !matches!(workspace.top, Address::Bundled(_)) {
+        return Err(format!(
+            "{} is a file already; `reflexa library` lists what can be copied",
+            diagram.display()
+        )
+        .into());
+    }
+    let paths = workspace.copy_out(folder.unwrap_or(diagram.file_stem().unwrap_or_default().as_ref()))?;
+    console::print(&format!(
+        "wrote {}, and {} that it uses\n",
+        paths[0].display(),
+        console::counted(paths.len() - 1, "file")
+    ))
+}
+
+pub fn render(diagram: &Path, output: &Path) -> Result<(), Failure> {
+    refuse_shared_files(&[("the diagram", diagram.to_owned())], &[("-o", output.to_owned())])?;
+    Ok(picture::diagram::draw(&open(diagram)?).save(output)?)
+}

@@ -1,0 +1,47 @@
+//! `reflexa sweep`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use reflexa_drafting::picture;
+use reflexa_runtime::Simulation;
+use reflexa_runtime::sweep::{self, Sweep};
+
+use crate::args::SweepArgs;
+use crate::console::{self, Failure};
+use crate::outputs::{check_plot, refuse_shared_files};
+use crate::progress::Progress;
+
+pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
+    refuse_shared_files(&args.read(), &args.written())?;
+    let sweep = Sweep::new(&args.study())?;
+    console::show_problems(&sweep.warnings);
+    args.extras.plot.iter().try_for_each(|path| check_plot(path, sweep.measures().count(), "--measure"))?;
+    let labels = args.extras.labels(|labels| Ok(labels.about(&Simulation::new(&sweep.model)?)))?;
+    let (runs, steps, shared) =
+        (sweep.runs.end - sweep.runs.start, sweep.model.total_steps(), sweep::Progress::default());
+    let mut progress = Progress::new(
+        runs.saturating_mul(steps),
+        args.output != Path::new("-") || !std::io::stdout().is_terminal(),
+    );
+    console::catch_interrupts();
+    let (points, done) = std::thread::scope(|scope| {
+        let job = scope.spawn(|| sweep.run(&args.output, &labels, args.setup.threads(), &shared));
+        while !job.is_finished() {
+            std::thread::sleep(Duration::from_millis(20));
+            shared.should_stop.store(console::is_interrupted(), Relaxed);
+            let done = shared.done.load(Relaxed);
+            progress.show(done, || format!("{} of {runs} runs", done / steps));
+        }
+        job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
+    progress.clear();
+    args.extras.plot.iter().try_for_each(|path| picture::sweep::draw(&sweep, &points).save(path))?;
+    if done < runs {
+        console::note(&format!("stopped after {done} of {runs} runs; their rows are whole"));
+        return Err(Failure::Interrupted);
+    }
+    Ok(())
+}

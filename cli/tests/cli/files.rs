@@ -1,0 +1,97 @@
+//! Files that come in, go out, and come back.
+
+use crate::support::*;
+
+#[test]
+fn a_new_diagram_runs_a_copy_gives_the_same_trace_and_neither_replaces_a_file() {
+    let folder = folder_with(&[]);
+    printed(folder.path(), "new first");
+    assert!(printed(folder.path(), "run first.toml").contains("startle"));
+    for scene in ["ebdi/scare", "audience/hall"] {
+        let name = scene.split_once('/').unwrap().1;
+        printed(folder.path(), &format!("copy lib:{scene}"));
+        let [bundled, copied] = [format!("lib:{scene}"), format!("{name}/{name}.toml")]
+            .map(|diagram| printed(folder.path(), &format!("run {diagram} --duration 3 -o -")));
+        assert!(
+            bundled == copied
+                && !read(folder.path().join(name).join(format!("{name}.toml"))).contains("lib:")
+        );
+    }
+    ["new first.toml", "copy lib:ebdi/scare"]
+        .into_iter()
+        .for_each(|again| assert!(run(folder.path(), again).stderr.contains("is there already")));
+    assert!(printed(folder.path(), "completions fish").contains("osc-in"));
+}
+
+#[test]
+fn a_trace_with_other_columns_feeds_back_as_inputs_from_either_format() {
+    let source = "duration = 0.1\nblocks.r = { type = 'random', sd = [1, 2] }\noutputs = { u = { from = 'r', labels = ['a', 'b'] }, other = 1 }";
+    let sink = "duration = 0.1\ninputs.u = { default = [0, 0], labels = ['a', 'b'] }\noutputs = { u = { from = 'u', labels = ['a', 'b'] }, other = 1 }";
+    let folder = folder_with(&[("source.toml", source), ("sink.toml", sink)]);
+    let trace = printed(folder.path(), "run source.toml -o -");
+    for file in ["t.csv", "t.parquet"] {
+        printed(folder.path(), &format!("run source.toml -o {file} --column condition=calm"));
+        let outcome = run(folder.path(), &format!("run sink.toml --inputs {file} -o -"));
+        assert!(
+            outcome.stdout == trace && outcome.stderr.contains("passed over: `other`"),
+            "{}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn labels_stay_text_in_every_export_and_the_note_has_each_members_values() {
+    let text = "duration = 0\nseed = 3\nparams.p = [1, inf]\nsets.s.'p[0]' = 2\nmembers.'=1+1'.set = 's'\noutputs.y = 1
+        blocks.a = { type = 'action', name = '@a', when = 1, words.w = '<b>,', values.v = [1, 2] }";
+    let folder = folder_with(&[("d.toml", text)]);
+    printed(folder.path(), "run d.toml -o t.csv --events e.csv --column c=-x --about");
+    assert_eq!(read(folder.path().join("t.csv")), "time,member,y,c\n0,'=1+1,1,'-x\n");
+    assert_eq!(
+        read(folder.path().join("e.csv")),
+        "time,member,action,w,v[0],v[1],c\n0,'=1+1,'@a,\"<b>,\",1,2,'-x\n"
+    );
+    assert!(
+        printed(folder.path(), "run d.toml --events - --column c=-x")
+            .ends_with("\"v\":[1,2],\"c\":\"-x\"}\n")
+    );
+    let about: serde_json::Value =
+        serde_json::from_str(&read(folder.path().join("t.csv.about.json"))).unwrap();
+    assert_eq!(
+        about["members"],
+        serde_json::json!([{ "name": "=1+1", "sets": ["s"], "params": { "p": [2.0, "inf"] } }])
+    );
+    assert!(about["seed"] == 3 && about["step"] == 0.01 && about["reflexa"] == env!("CARGO_PKG_VERSION"));
+    assert!(
+        run(folder.path(), "run d.toml -o t.csv --column y=1").stderr.contains("two columns are called `y`")
+    );
+}
+
+#[test]
+fn strict_names_the_block_in_which_a_nan_arises_even_if_no_output_shows_it() {
+    let text = "params = { p = 9, never = inf }\nmembers = { ada = {}, bo.params.p = 2 }\noutputs.y = 'later > 0'\nblocks.t.type = 'clock'
+        blocks.later = { type = 'gain', in = 'root' }\nblocks.root = { type = 'formula', expr = 'sqrt(p - t)' }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let outcome = run(folder.path(), "run d.toml --strict");
+    assert!(
+        outcome.status == Some(1)
+            && outcome.stderr.contains("block `root` gives NaN for member `bo` at time 2.01"),
+        "{}",
+        outcome.stderr
+    );
+    for scene in
+        ["audience/hall", "emotion/firefighters", "ebdi/scare", "attention/sergeant", "synthesis/meadow"]
+    {
+        printed(folder.path(), &format!("run lib:{scene} --strict --duration 2"));
+    }
+}
+
+#[test]
+fn the_frozen_files_of_each_format_give_what_they_gave() {
+    let frozen = repository("cli/tests/frozen/format-1");
+    for line in read(frozen.join("commands")).lines() {
+        let (expected, arguments) = line.split_once(": ").unwrap();
+        let outcome = run(&frozen, arguments);
+        assert!(outcome.stdout == read(frozen.join(expected)), "{line}: {}", outcome.stderr);
+    }
+}

@@ -1,0 +1,105 @@
+//! The manual's commands run, its diagrams compile, and its links lead somewhere.
+
+use std::path::PathBuf;
+
+use crate::support::*;
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = docs
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .chain([repository("README.md")]);
+    paths.map(|path| (path.clone(), read(path))).collect()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// Runs are cut short, and a port to listen on is any that is free. Whatever sends, or needs a window, is only parsed.
+fn try_line(folder: &std::path::Path, line: &str) {
+    let line =
+        line.trim().replace("cargo run --release --", "reflexa").replace("--osc-in 9000", "--osc-in 0");
+    let Some(arguments) = line.rsplit("| ").next().and_then(|last| last.strip_prefix("reflexa ")) else {
+        return;
+    };
+    let arguments = arguments.split(['>', '#']).next().unwrap();
+    let is_long = ["run ", "sweep "].iter().any(|command| arguments.starts_with(command))
+        && !arguments.contains("--duration");
+    let is_live = arguments.starts_with("edit")
+        || ["--osc-out", "--vmc", "--smartbody"].iter().any(|flag| arguments.contains(flag));
+    printed(
+        folder,
+        &format!(
+            "{arguments}{}",
+            if is_live {
+                " --help"
+            } else if is_long {
+                " --duration 1"
+            } else {
+                ""
+            }
+        ),
+    );
+}
+
+#[test]
+fn every_command_in_the_manual_and_in_the_help_runs() {
+    let help = ["", "run", "sweep", "copy", "render", "completions"]
+        .map(|command| printed(&repository(""), &format!("{command} --help")));
+    let examples: String = help.iter().map(|text| text.split_once("Example").unwrap().1).collect();
+    let scripts =
+        pages().into_iter().map(|(_, page)| blocks(&page, "sh").collect::<String>().replace("\\\n", ""));
+    for script in scripts.chain([examples]) {
+        let folder = folder_with(&[]);
+        for name in ["talk.wav", "door.wav"] {
+            std::fs::write(folder.path().join(name), crate::sound::wav(f64::sin, 1, (8000, 1, "s16")))
+                .unwrap();
+        }
+        script.lines().for_each(|line| try_line(folder.path(), line));
+    }
+}
+
+#[test]
+fn every_diagram_cast_and_table_in_the_manual_is_sound() {
+    for (path, page) in pages() {
+        for text in blocks(&page, "toml").chain(blocks(&page, "csv")) {
+            let (name, arguments) = match text {
+                _ if text.starts_with("time,") => ("i.csv", "lib:reflexive/agent --inputs i.csv"),
+                _ if text.starts_with("name,") => ("c.csv", "lib:reflexive/agent --cast c.csv"),
+                _ if text.starts_with("[sets") => ("c.toml", "lib:reflexive/agent --cast c.toml"),
+                _ => ("d.toml", "d.toml"),
+            };
+            let outcome = run(folder_with(&[(name, text)]).path(), &format!("check {arguments}"));
+            assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""), "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    for (path, page) in pages() {
+        for link in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.starts_with("http"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let is_it = |line: &str| {
+                line.starts_with('#')
+                    && line.trim_start_matches(['#', ' ']).to_lowercase().replace(',', "").replace(' ', "-")
+                        == anchor
+            };
+            assert!(
+                target.exists() && (anchor.is_empty() || read(&target).lines().any(is_it)),
+                "{link} in {}",
+                path.display()
+            );
+        }
+    }
+}

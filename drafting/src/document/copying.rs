@@ -1,0 +1,40 @@
+//! Copies a bundled diagram out to files, with all that it uses.
+
+use std::path::{Path, PathBuf};
+
+use reflexa_runtime::authoring::{Address, write_file};
+
+use super::saving::{relink, stem};
+use super::toml::Toml;
+use super::workspace::Workspace;
+
+impl Workspace {
+    /// Replaces no file. Gives the paths, the top diagram's first.
+    pub fn copy_out(&self, folder: &Path) -> Result<Vec<PathBuf>, String> {
+        let unwritable = |cause| format!("cannot write {}: {cause}", folder.display());
+        std::fs::create_dir_all(folder).map_err(unwritable)?;
+        let whole = folder.canonicalize().map_err(unwritable)?;
+        let name = |address: &Address| match address {
+            _ if *address == self.top => format!("{}.toml", stem(address)),
+            Address::Bundled(name) if name.ends_with(".fcl") => name.clone(),
+            other => format!("{}.toml", other.to_string().trim_start_matches("lib:")),
+        };
+        let moved = |address: Address| Address::File(whole.join(name(&address)));
+        let mut addresses: Vec<&Address> = self.addresses().collect();
+        addresses.sort_by_key(|address| (**address != self.top, address.to_string()));
+        let paths: Vec<PathBuf> = addresses.iter().map(|address| folder.join(name(address))).collect();
+        if let Some(taken) = paths.iter().find(|path| path.exists()) {
+            return Err(format!("{} is there already; give another folder", taken.display()));
+        }
+        for (&address, path) in addresses.iter().zip(&paths) {
+            let text = self.text(address).unwrap_or_default();
+            let relinked = Toml::parse(text).ok().and_then(|mut toml| {
+                relink(&mut toml, address, &moved(address.clone()), moved).then(|| toml.text())
+            });
+            path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(unwritable)?;
+            write_file(path, relinked.as_deref().unwrap_or(text).as_bytes())
+                .map_err(|error| error.to_string())?;
+        }
+        Ok(paths)
+    }
+}

@@ -1,0 +1,18 @@
+//! The TOML text, which is the only truth of an open diagram: reading it, changing it, undoing and saving.
+
+mod clipboard;
+mod copying;
+pub mod edit;
+mod grouping;
+pub mod members;
+pub mod outline;
+pub mod recovery;
+pub mod references;
+mod saving;
+#[cfg(test)]
+mod tests;
+pub mod toml;
+pub mod value;
+pub mod workspace;
+
+pub use clipboard::copy;

@@ -1,0 +1,11 @@
+//! Edits, lays out and draws Reflexa diagrams and plots, with no window.
+//!
+//! It serves the project's own command and editor, and is no part of the API: it may change in any release.
+
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+pub mod colours;
+pub mod document;
+pub mod figure;
+pub mod picture;

@@ -1,0 +1,110 @@
+//! A diagram as the editor lays it out, on white.
+
+use ecolor::Color32;
+use emath::{Rect, pos2, vec2};
+
+use super::{Anchor, Picture, cut_short};
+use crate::colours::LIGHT;
+use crate::document::outline::Part;
+use crate::document::workspace::Workspace;
+use crate::figure::Figure;
+use crate::figure::icons::{Icon, icon};
+use crate::figure::node::{HEADER, LETTER, Node};
+use crate::figure::routing::rounded;
+
+/// Of the top diagram; of a scene that is only a cast, its first member's.
+pub fn draw(workspace: &Workspace) -> Picture {
+    let tops = workspace
+        .instances
+        .iter()
+        .filter(|(prefix, _)| reflexa_runtime::authoring::within_role(prefix).is_empty());
+    let mut figures =
+        tops.map(|(prefix, address)| (Figure::new(workspace, prefix, &mut Default::default()), address));
+    let (figure, address) =
+        figures.find(|(figure, _)| !figure.nodes.is_empty()).unwrap_or((Figure::default(), &workspace.top));
+    let mut picture = Picture::new(figure.bounds().expand(16.0), &workspace.title(address));
+    for wire in &figure.wires {
+        picture.line(rounded(&wire.points, 6.0), 1.2, LIGHT.faint);
+    }
+    for node in &figure.nodes {
+        if node.key.part == Part::Note { note(&mut picture, node) } else { card(&mut picture, node) }
+    }
+    for tip in figure.wires.iter().filter_map(|wire| wire.points.last()) {
+        picture.line([*tip, *tip + vec2(-7.0, -3.2), *tip + vec2(-7.0, 3.2)], 0.0, LIGHT.faint);
+    }
+    picture
+}
+
+fn note(picture: &mut Picture, node: &Node) {
+    const LETTERS: usize = 30;
+    picture.rect(node.rect, 3.0, Color32::WHITE.lerp_to_gamma(LIGHT.positive, 0.12), None);
+    let mut lines = Vec::<String>::new();
+    for (index, word) in node.kind.lines().flat_map(|line| line.split(' ').enumerate()) {
+        match lines
+            .last_mut()
+            .filter(|line| index > 0 && line.chars().count() + word.chars().count() < LETTERS)
+        {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    for (index, line) in lines.iter().enumerate() {
+        picture.text(
+            node.rect.min + vec2(8.0, 17.0 + 15.0 * index as f32),
+            Anchor::Start,
+            line,
+            10.5,
+            LIGHT.text,
+        );
+    }
+}
+
+fn card(picture: &mut Picture, node: &Node) {
+    let (rect, is_block) = (node.rect, node.key.part == Part::Block);
+    let (radius, tint) = (if is_block { 6.0 } else { 16.0 }, Color32::WHITE.lerp_to_gamma(node.colour, 0.2));
+    if node.is_subsystem {
+        picture.rect(rect.translate(vec2(4.0, 4.0)), radius, Color32::WHITE, Some(node.colour));
+    }
+    picture.rect(rect, radius, tint, Some(node.colour));
+    if is_block && rect.height() > HEADER {
+        picture.rect(rect.with_min_y(rect.top() + HEADER).shrink(0.6), radius - 1.0, Color32::WHITE, None);
+    }
+    let (square, ink) = (
+        Rect::from_center_size(rect.min + vec2(19.0, HEADER / 2.0), vec2(16.0, 14.0)),
+        node.colour.lerp_to_gamma(LIGHT.text, 0.35),
+    );
+    match icon(&node.kind) {
+        Icon::Lines(strokes) => strokes.iter().for_each(|points| {
+            picture.line(points.iter().map(|&(x, y)| square.lerp_inside(vec2(x, 1.0 - y))), 1.3, ink)
+        }),
+        Icon::Sign(sign) => picture.text(square.center(), Anchor::Middle, sign, 9.0, ink),
+    }
+    let room = ((rect.width() - 36.0) / (1.1 * LETTER)) as usize;
+    picture.text(
+        rect.min + vec2(34.0, 11.0),
+        Anchor::Start,
+        &cut_short(&node.key.name, room),
+        11.0,
+        LIGHT.text,
+    );
+    picture.text(rect.min + vec2(34.0, 24.0), Anchor::Start, &node.kind, 8.0, LIGHT.faint);
+    for (index, (port, y)) in node.outputs.iter().enumerate() {
+        picture.dot(node.outlet(index), 2.5, LIGHT.faint);
+        if *y > HEADER {
+            picture.text(node.outlet(index) - vec2(7.0, 0.0), Anchor::End, port, 9.0, LIGHT.text);
+        }
+    }
+    for row in node.rows.iter().filter(|row| row.y > HEADER) {
+        let taken =
+            node.outputs.iter().find(|(_, y)| *y == row.y).map_or(0, |(port, _)| port.chars().count() + 2);
+        let text =
+            cut_short(&row.text, (((rect.width() - 10.0) / (0.95 * LETTER)) as usize).saturating_sub(taken));
+        picture.text(
+            pos2(rect.left() + 7.0, rect.top() + row.y),
+            Anchor::Start,
+            &text,
+            9.0,
+            if row.has_port { LIGHT.text } else { ink },
+        );
+    }
+}

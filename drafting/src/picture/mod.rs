@@ -1,0 +1,135 @@
+//! Pictures of diagrams and of results, as SVG or PNG.
+
+mod chart;
+pub mod diagram;
+pub mod sweep;
+pub mod trace;
+
+use std::fmt::{Arguments, Write};
+use std::path::Path;
+
+use ecolor::Color32;
+use emath::{Pos2, Rect};
+use reflexa_runtime::authoring::{escape_xml, write_file};
+use resvg::{tiny_skia, usvg};
+
+/// Pixels to a point of the picture, as far as the limit allows.
+const PNG_SCALE: f32 = 2.0;
+const MOST_PIXELS: f32 = 64e6;
+
+pub struct Picture {
+    area: Rect,
+    svg: String,
+}
+
+#[derive(Clone, Copy)]
+enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+fn paint(colour: Color32) -> String {
+    format!("#{:02x}{:02x}{:02x}", colour.r(), colour.g(), colour.b())
+}
+
+fn cut_short(text: &str, letters: usize) -> String {
+    if text.chars().count() <= letters {
+        text.to_owned()
+    } else {
+        text.chars().take(letters.saturating_sub(1)).chain(['…']).collect()
+    }
+}
+
+/// False for SVG.
+fn is_png(path: &Path) -> Result<bool, String> {
+    match path.extension().map(|ending| ending.to_ascii_lowercase()) {
+        Some(ending) if ending == "png" || ending == "svg" => Ok(ending == "png"),
+        _ if path == Path::new("-") => Ok(false),
+        _ => Err(format!("cannot write {}: a picture's name must end in .svg or .png", path.display())),
+    }
+}
+
+/// For finding out before a long job that its picture could not be written.
+pub fn check_path(path: &Path) -> Result<(), String> {
+    is_png(path)?;
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => {
+            Err(format!("cannot write {}: there is no folder {}", path.display(), folder.display()))
+        }
+        None => Ok(()),
+    }
+}
+
+impl Picture {
+    fn new(area: Rect, title: &str) -> Self {
+        let (Pos2 { x, y }, width, height) = (area.min, area.width(), area.height());
+        let mut picture = Self { area, svg: String::new() };
+        picture.add(format_args!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" font-family="DejaVu Sans, Arial, sans-serif">"#
+        ));
+        picture.add(format_args!("<title>{}</title>", escape_xml(title)));
+        picture.rect(area, 0.0, Color32::WHITE, None);
+        picture
+    }
+
+    fn add(&mut self, element: Arguments) {
+        _ = writeln!(self.svg, "{element}");
+    }
+
+    fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, outline: Option<Color32>) {
+        let (Pos2 { x, y }, stroke) = (rect.min, outline.map_or("none".to_owned(), paint));
+        let (width, height, fill) = (rect.width(), rect.height(), paint(fill));
+        self.add(format_args!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{stroke}"/>"#));
+    }
+
+    fn dot(&mut self, Pos2 { x, y }: Pos2, radius: f32, fill: Color32) {
+        self.add(format_args!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{}"/>"#, paint(fill)));
+    }
+
+    /// With a width of 0, it is filled instead.
+    fn line(&mut self, points: impl IntoIterator<Item = Pos2>, width: f32, colour: Color32) {
+        let points: Vec<String> = points.into_iter().map(|Pos2 { x, y }| format!("{x:.1},{y:.1}")).collect();
+        let style = match paint(colour) {
+            colour if width == 0.0 => format!(r#"fill="{colour}""#),
+            colour => format!(
+                r#"fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round" stroke-linecap="round""#
+            ),
+        };
+        self.add(format_args!(r#"<polyline points="{}" {style}/>"#, points.join(" ")));
+    }
+
+    /// `at` is at half the height of the letters.
+    fn text(&mut self, at: Pos2, anchor: Anchor, text: &str, size: f32, colour: Color32) {
+        let (x, y, anchor) = (at.x, at.y + 0.35 * size, ["start", "middle", "end"][anchor as usize]);
+        self.add(format_args!(
+            r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" font-size="{size}" fill="{}">{}</text>"#,
+            paint(colour),
+            escape_xml(text)
+        ));
+    }
+
+    /// Its own font makes a PNG the same on every machine.
+    fn png(&self) -> Option<Vec<u8>> {
+        let mut options = usvg::Options::default();
+        options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
+        let (tree, scale) = (
+            usvg::Tree::from_str(&self.svg, &options).ok()?,
+            PNG_SCALE.min((MOST_PIXELS / self.area.area()).sqrt()),
+        );
+        let mut pixels =
+            tiny_skia::Pixmap::new((self.area.width() * scale) as u32, (self.area.height() * scale) as u32)?;
+        resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
+        pixels.encode_png().ok()
+    }
+
+    pub fn save(mut self, path: &Path) -> Result<(), String> {
+        self.svg += "</svg>\n";
+        let bytes = if is_png(path)? {
+            self.png().ok_or("the picture is too large for a PNG; use .svg")?
+        } else {
+            self.svg.into_bytes()
+        };
+        write_file(path, &bytes).map_err(|error| error.to_string())
+    }
+}

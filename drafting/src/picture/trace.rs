@@ -1,0 +1,128 @@
+//! A run's signals over time, gathered in flat memory.
+
+use reflexa_runtime::{Batch, Simulation};
+
+use super::Picture;
+pub use super::chart::MOST_PANELS;
+use super::chart::{Chart, Series, Style, pale};
+use crate::colours::hue;
+
+/// With more members, their mean and their range are drawn.
+const MOST_LINES: usize = 8;
+const MOST_SLICES: usize = 1600;
+
+/// A stretch of time, with the least and the greatest value of each curve, so that no spike is lost.
+struct Slice {
+    time: f64,
+    rows: u64,
+    extents: Vec<[f64; 2]>,
+}
+
+pub struct TracePlot {
+    title: String,
+    columns: Vec<String>,
+    members: Vec<String>,
+    slices: Vec<Slice>,
+    rows_a_slice: u64,
+}
+
+fn widen(extent: &mut [f64; 2], [low, high]: [f64; 2]) {
+    *extent = [extent[0].min(low), extent[1].max(high)];
+}
+
+impl TracePlot {
+    pub fn new(simulation: &Simulation) -> Self {
+        Self {
+            title: simulation.model().title().to_owned(),
+            columns: simulation.columns().take(MOST_PANELS).map(str::to_owned).collect(),
+            members: simulation.model().members().take(MOST_LINES + 1).map(str::to_owned).collect(),
+            slices: Vec::new(),
+            rows_a_slice: 1,
+        }
+    }
+
+    fn is_crowd(&self) -> bool {
+        self.members.len() > MOST_LINES
+    }
+
+    /// Each member has one; a crowd has its range and its mean.
+    fn curves(&self) -> usize {
+        if self.is_crowd() { 2 } else { self.members.len() }
+    }
+
+    pub fn add(&mut self, batch: &Batch) {
+        let (curves, is_crowd) = (self.curves(), self.is_crowd());
+        for (row, time) in batch.times().enumerate() {
+            if self.slices.last().is_none_or(|slice| slice.rows >= self.rows_a_slice) {
+                self.thin();
+                self.slices.push(Slice {
+                    time,
+                    rows: 0,
+                    extents: vec![[f64::NAN; 2]; curves * self.columns.len()],
+                });
+            }
+            let Some(slice) = self.slices.last_mut() else { continue };
+            slice.rows += 1;
+            for (column, extents) in slice.extents.chunks_mut(curves).enumerate() {
+                let (mut sum, mut count) = (0.0, 0.0);
+                for (member, &value) in
+                    batch.values(row, column).iter().enumerate().filter(|(_, value)| value.is_finite())
+                {
+                    widen(&mut extents[if is_crowd { 0 } else { member }], [value; 2]);
+                    (sum, count) = (sum + value, count + 1.0);
+                }
+                extents
+                    .iter_mut()
+                    .skip(1)
+                    .take(usize::from(is_crowd))
+                    .for_each(|mean| widen(mean, [sum / count; 2]));
+            }
+        }
+    }
+
+    fn thin(&mut self) {
+        if self.slices.len() >= MOST_SLICES {
+            let mut slices = std::mem::take(&mut self.slices).into_iter();
+            while let (Some(mut first), Some(second)) = (slices.next(), slices.next()) {
+                first.extents.iter_mut().zip(second.extents).for_each(|(extent, other)| widen(extent, other));
+                self.slices.push(first);
+            }
+            self.rows_a_slice *= 2;
+        }
+    }
+
+    fn series(&self, column: usize, curve: usize) -> Series {
+        let extents =
+            self.slices.iter().map(|slice| (slice.time, slice.extents[column * self.curves() + curve]));
+        if self.is_crowd() && curve == 0 {
+            let known = extents.filter(|(_, [low, _])| low.is_finite());
+            let points = known
+                .clone()
+                .map(|(time, [low, _])| [time, low])
+                .chain(known.rev().map(|(time, [_, high])| [time, high]));
+            return Series { style: Style::Area, colour: pale(hue(0)), points: points.collect() };
+        }
+        let mut points = Vec::<[f64; 2]>::new();
+        for (time, [low, high]) in extents {
+            let is_falling = points.last().is_some_and(|last| last[1] > (low + high) / 2.0);
+            points.extend(if is_falling { [[time, high], [time, low]] } else { [[time, low], [time, high]] });
+        }
+        Series { style: Style::Line, colour: hue(if self.is_crowd() { 0 } else { curve }), points }
+    }
+
+    pub fn draw(&self) -> Picture {
+        let legend = match self.members.len() {
+            1 => Vec::new(),
+            _ if self.is_crowd() => {
+                vec![("mean of the members".to_owned(), hue(0)), ("their range".to_owned(), pale(hue(0)))]
+            }
+            _ => self.members.iter().cloned().zip((0..).map(hue)).collect(),
+        };
+        let panel = |(column, name): (usize, &String)| {
+            (name.clone(), (0..self.curves()).map(|curve| self.series(column, curve)).collect())
+        };
+        let panels = self.columns.iter().enumerate().map(panel).collect();
+        Chart { title: self.title.clone(), across: "time (s)".to_owned(), legend, panels, ..Chart::default() }
+            .draw()
+    }
+}

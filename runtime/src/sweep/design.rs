@@ -1,0 +1,237 @@
+//! The factors of a sweep, and the levels that each run has.
+
+use std::path::PathBuf;
+
+use reflexa_blocks::engine::stream;
+
+use super::lanes::Conditions;
+use crate::cast::assignment::Identity;
+use crate::cast::source::Casting;
+use crate::export::table::Kind;
+use crate::limits::{self, grouped};
+use crate::{Error, Model, Setup};
+
+/// What a user asks for.
+pub struct Study {
+    pub setup: Setup,
+    pub casts: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
+    pub sets: Vec<String>,
+    /// Params, each with its levels as in TOML.
+    pub grid: Vec<(String, Vec<String>)>,
+    /// Params, each with a draw as in TOML. All are drawn anew for each of `draws` settings.
+    pub drawn: Vec<(String, String)>,
+    pub draws: u64,
+    pub seeds: Vec<u64>,
+    pub measures: Vec<String>,
+    /// Which part, from 1, of how many.
+    pub shard: (u64, u64),
+}
+
+impl Study {
+    pub(super) fn first(&self) -> Setup {
+        self.inputs
+            .iter()
+            .take(1)
+            .fold(self.casts.iter().take(1).fold(self.setup.clone(), Setup::cast), Setup::inputs)
+    }
+}
+
+/// Reads `1,2,[3, 4]`, where an item can also be `FROM..TO` in steps of 1, or `FROM..TO:COUNT` evenly spaced.
+pub fn levels(list: &str) -> Result<Vec<String>, String> {
+    let (mut depth, mut levels) = (0, Vec::new());
+    let items = list.split(|c| {
+        depth += i32::from("[{(".contains(c)) - i32::from("]})".contains(c));
+        c == ',' && depth == 0
+    });
+    for item in items.map(str::trim) {
+        let Some((from, rest)) = item.split_once("..") else {
+            levels.push(Some(item.to_owned()).filter(|item| !item.is_empty()).ok_or("a level is empty")?);
+            continue;
+        };
+        let wrong =
+            || format!("`{item}` is no range; write 1..10 for whole numbers, or 0..1:5 for five values");
+        let number = |text: &str| {
+            text.trim().parse::<f64>().ok().filter(|number| number.is_finite()).ok_or_else(wrong)
+        };
+        let (to, count) = rest.split_once(':').map_or((rest, None), |(to, count)| (to, Some(count)));
+        let (from, to) = (number(from)?, number(to)?);
+        let count = count.map_or(Ok(to - from + 1.0), number)?;
+        if count < 1.0 || count.fract() != 0.0 {
+            return Err(wrong());
+        } else if count + levels.len() as f64 > limits::LEVELS as f64 {
+            return Err(format!("that is over the limit of {} levels", grouped(limits::LEVELS)));
+        }
+        // To 15 digits, so that a level is the decimal that a person would write.
+        let level = |index: f64| {
+            format!(
+                "{:.14e}",
+                (from * (count - 1.0 - index).max(f64::from(count == 1.0)) + to * index)
+                    / (count - 1.0).max(1.0)
+            )
+        };
+        levels.extend(
+            (0..count as u32).map(|index| level(f64::from(index)).parse::<f64>().unwrap_or(from).to_string()),
+        );
+    }
+    Ok(levels)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Cast,
+    Inputs,
+    Set,
+    Param,
+    Drawn,
+    Seed,
+}
+
+pub struct Factor {
+    pub name: String,
+    pub levels: Vec<String>,
+    pub(super) kind: Kind,
+    pub(super) source: Source,
+    /// The param, where the column needs another name.
+    param: String,
+    /// The runs from one level to the next.
+    stride: u64,
+}
+
+impl Factor {
+    fn new(name: &str, source: Source, levels: Vec<String>) -> Self {
+        let is_param = matches!(source, Source::Param | Source::Drawn);
+        let kind = match source {
+            Source::Seed if levels.iter().all(|seed| seed.parse::<i64>().is_ok()) => Kind::Whole,
+            _ if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) => Kind::Number,
+            _ => Kind::Text,
+        };
+        let column = if is_param && ["run", "cast", "inputs", "seed"].contains(&name) {
+            format!("param_{name}")
+        } else {
+            name.to_owned()
+        };
+        Self { name: column, levels, kind, source, param: name.to_owned(), stride: 1 }
+    }
+}
+
+/// The last factor changes fastest. The files come first, so that runs of one model follow each other.
+pub struct Design {
+    setup: Setup,
+    pub factors: Vec<Factor>,
+    pub count: u64,
+    pub runs_of_a_model: u64,
+}
+
+fn draw(name: &str, rule: &str, count: u64, model: &Model) -> Result<Vec<String>, Error> {
+    let casting = Casting { params: vec![(name.to_owned(), rule.to_owned())], ..Casting::default() };
+    let (params, assignments) =
+        (&model.program.params, Conditions { casting, seed: None }.assignments(model)?);
+    let width = params.find_all(&params.roles, name)?.first().map_or(0, |elements| elements.len());
+    let level = |index: u64| {
+        let key = stream::key(model.seed, &format!("draw {index}"));
+        let setting = Identity { stream_key: key, cast_key: key, rank: index, role: 0 };
+        match &Vec::from_iter(
+            assignments.iter().take(width).map(|assignment| assignment.value(params, setting)),
+        )[..]
+        {
+            [only] => only.to_string(),
+            vector => format!("{vector:?}"),
+        }
+    };
+    Ok((0..count).map(level).collect())
+}
+
+impl Design {
+    pub fn new(study: &Study, model: &Model) -> Result<Self, Error> {
+        let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
+        let mut factors = vec![
+            Factor::new("cast", Source::Cast, names(&study.casts)),
+            Factor::new("inputs", Source::Inputs, names(&study.inputs)),
+            Factor::new("set", Source::Set, study.sets.clone()),
+        ];
+        factors
+            .extend(study.grid.iter().map(|(name, levels)| Factor::new(name, Source::Param, levels.clone())));
+        for (name, rule) in &study.drawn {
+            factors.push(Factor::new(name, Source::Drawn, draw(name, rule, study.draws, model)?));
+        }
+        let seeds = if study.seeds.is_empty() { &[model.seed][..] } else { &study.seeds };
+        factors.push(Factor::new("seed", Source::Seed, seeds.iter().map(u64::to_string).collect()));
+        factors.retain(|factor| !factor.levels.is_empty());
+
+        let (mut count, mut runs_of_a_model, mut drawn_stride) = (1u64, 1, None);
+        for factor in factors.iter_mut().rev() {
+            // All draws of one setting go together.
+            let shared = drawn_stride.filter(|_| factor.source == Source::Drawn);
+            factor.stride = shared.unwrap_or(count);
+            drawn_stride = (factor.source == Source::Drawn).then_some(factor.stride);
+            count = factor.stride.saturating_mul(factor.levels.len() as u64);
+            runs_of_a_model =
+                if matches!(factor.source, Source::Cast | Source::Inputs) { runs_of_a_model } else { count };
+        }
+        if count > limits::RUNS {
+            return Err(Error::new(format!("the sweep is over the limit of {} runs", grouped(limits::RUNS))));
+        }
+        Ok(Self { setup: study.setup.clone(), factors, count, runs_of_a_model })
+    }
+
+    pub fn levels(&self, run: u64) -> Vec<usize> {
+        self.factors.iter().map(|factor| (run / factor.stride) as usize % factor.levels.len()).collect()
+    }
+
+    fn chosen(&self, run: u64) -> impl Iterator<Item = (&Factor, &String)> {
+        self.factors.iter().zip(self.levels(run)).map(|(factor, level)| (factor, &factor.levels[level]))
+    }
+
+    /// With the run's files.
+    pub fn setup(&self, run: u64) -> Setup {
+        self.chosen(run).fold(self.setup.clone(), |setup, (factor, level)| match factor.source {
+            Source::Cast => setup.cast(level),
+            Source::Inputs => setup.inputs(level),
+            _ => setup,
+        })
+    }
+
+    /// As if the run's levels were given with `--set`, `--param` and `--seed`, after the user's own.
+    pub fn conditions(&self, run: u64) -> Conditions {
+        let mut conditions = Conditions { casting: self.setup.casting.clone(), seed: None };
+        for (factor, level) in self.chosen(run) {
+            match factor.source {
+                Source::Set => conditions.casting.sets.push(level.clone()),
+                Source::Param | Source::Drawn => {
+                    conditions.casting.params.push((factor.param.clone(), level.clone()))
+                }
+                Source::Seed => conditions.seed = level.parse().ok(),
+                Source::Cast | Source::Inputs => {}
+            }
+        }
+        conditions
+    }
+
+    pub fn check(&self, model: &Model) -> Result<(), Error> {
+        let factors =
+            self.factors.iter().filter(|factor| matches!(factor.source, Source::Set | Source::Param));
+        let mut runs =
+            factors.flat_map(|factor| (0..factor.levels.len() as u64).map(|level| level * factor.stride));
+        runs.try_for_each(|run| self.conditions(run).assignments(model).map(drop))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::levels;
+
+    #[test]
+    fn lists_and_ranges_give_the_decimals_that_a_person_would_write() {
+        assert_eq!(
+            levels("1..3, [1, 2],0.1..0.7:4,-1..1:3,5..9:1").unwrap().join(" "),
+            "1 2 3 [1, 2] 0.1 0.3 0.5 0.7 -1 0 1 5"
+        );
+        assert!(
+            ["", "1,,2", "3..1", "0..0.5", "0..1:0", "a..b", "0..1e12"]
+                .map(levels)
+                .iter()
+                .all(Result::is_err)
+        );
+    }
+}
