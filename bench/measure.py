@@ -24,16 +24,14 @@ class Process:
 
 
 def run(*command: object) -> Process:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as child:
-        assert child.stdout
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{command} failed: {printed}")
-    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+    """Through GNU time, since a child's peak memory starts at its parent's."""
+    words, start = ["time", "--format", "%M", *map(str, command)], time.perf_counter()
+    child = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if child.returncode:
+        sys.exit(f"{command} failed: {child.stdout}")
+    *printed, kilobytes = child.stdout.splitlines()
+    return Process(seconds, int(kilobytes) / 1024, "\n".join(printed))
 
 
 def typical(*command: object) -> Process:
@@ -150,11 +148,10 @@ def export(reflexa: str, folder: Path) -> None:
 
 def main(reflexa: str) -> None:
     with tempfile.TemporaryDirectory() as name:
-        # These come first, since a child's peak memory starts at that of this process.
-        scale(reflexa)
-        export(reflexa, Path(name))
-        compile_times(reflexa, Path(name))
         compare(reflexa, Path(name))
+        scale(reflexa)
+        compile_times(reflexa, Path(name))
+        export(reflexa, Path(name))
 
 
 if __name__ == "__main__":

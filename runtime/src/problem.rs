@@ -106,7 +106,13 @@ impl Problem {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(shorten(help)));
         }
-        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        let text = if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]);
+        // With no line to show, the gutter would be a stray bar.
+        let mut lines: Vec<&str> = text.lines().collect();
+        if self.spot.is_none() && self.help.is_some() && lines.len() == 3 {
+            lines.remove(1);
+        }
+        lines.join("\n")
     }
 }
 

@@ -151,7 +151,10 @@ fn panel(picture: &mut Picture, area: Rect, series: &[Series], x: impl Fn(f64) -
     let y = |value: f64| {
         area.bottom() - 4.0 - ((value.clamp(low, high) - low) / (high - low)) as f32 * (area.height() - 8.0)
     };
-    for (value, text) in ticks(range, f64::from(area.height() / 22.0).min(7.0)) {
+    // One number alone would give no scale.
+    let roomy = f64::from(area.height() / 22.0).min(7.0);
+    let marks = Some(ticks(range, roomy)).filter(|marks| marks.len() > 1);
+    for (value, text) in marks.unwrap_or_else(|| ticks(range, 5.0)) {
         picture.line([pos2(area.left(), y(value)), pos2(area.right(), y(value))], 0.5, LIGHT.line);
         picture.text(pos2(area.left() - 6.0, y(value)), Anchor::End, &text, 10.0, LIGHT.faint);
     }

@@ -9,7 +9,7 @@ use crate::document::outline::Part;
 use crate::document::workspace::Workspace;
 use crate::figure::Figure;
 use crate::figure::icons::{Icon, icon};
-use crate::figure::node::{HEADER, LETTER, Node};
+use crate::figure::node::{HEADER, LETTER, Node, Row};
 use crate::figure::routing::rounded;
 
 /// Of the top diagram; of a scene that is only a cast, its first member's.
@@ -22,7 +22,12 @@ pub fn draw(workspace: &Workspace) -> Picture {
         tops.map(|(prefix, address)| (Figure::new(workspace, prefix, &mut Default::default()), address));
     let (figure, address) =
         figures.find(|(figure, _)| !figure.nodes.is_empty()).unwrap_or((Figure::default(), &workspace.top));
-    let mut picture = Picture::new(figure.bounds().expand(16.0), &workspace.title(address));
+    let (bounds, footnotes) = (figure.bounds(), footnotes(&figure));
+    let below = if footnotes.is_empty() { 0.0 } else { 14.0 * footnotes.len() as f32 + 16.0 };
+    let mut picture = Picture::new(bounds.with_max_y(bounds.bottom() + below).expand(16.0), &workspace.title(address));
+    for (index, line) in footnotes.iter().enumerate() {
+        picture.text(bounds.left_bottom() + vec2(0.0, 24.0 + 14.0 * index as f32), Anchor::Start, line, 9.0, LIGHT.text);
+    }
     for wire in &figure.wires {
         picture.line(rounded(&wire.points, 6.0), 1.2, LIGHT.faint);
     }
@@ -35,20 +40,36 @@ pub fn draw(workspace: &Workspace) -> Picture {
     picture
 }
 
-fn note(picture: &mut Picture, node: &Node) {
-    const LETTERS: usize = 30;
-    picture.rect(node.rect, 3.0, Color32::WHITE.lerp_to_gamma(LIGHT.positive, 0.12), None);
+fn wrapped(text: &str, letters: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
-    for (index, word) in node.kind.lines().flat_map(|line| line.split(' ').enumerate()) {
-        match lines
-            .last_mut()
-            .filter(|line| index > 0 && line.chars().count() + word.chars().count() < LETTERS)
-        {
+    for (index, word) in text.lines().flat_map(|line| line.split(' ').enumerate()) {
+        match lines.last_mut().filter(|line| index > 0 && line.chars().count() + word.chars().count() < letters) {
             Some(line) => line.extend([" ", word]),
             None => lines.push(word.to_owned()),
         }
     }
-    for (index, line) in lines.iter().enumerate() {
+    lines
+}
+
+/// As much of a row as its box has room for.
+fn fitted(node: &Node, row: &Row) -> String {
+    let taken = node.outputs.iter().find(|(_, y)| *y == row.y).map_or(0, |(port, _)| port.chars().count() + 2);
+    cut_short(&row.text, (((node.rect.width() - 10.0) / (0.95 * LETTER)) as usize).saturating_sub(taken))
+}
+
+/// Paper has no tooltips, so the rows that are cut short stand whole below the figure.
+fn footnotes(figure: &Figure) -> Vec<String> {
+    let letters = (figure.bounds().width() / LETTER) as usize;
+    let of_node = |node: &Node| -> Vec<String> {
+        let cut = node.rows.iter().filter(|row| row.y > HEADER && fitted(node, row) != row.text);
+        cut.flat_map(|row| wrapped(&format!("{}: {}", node.key.name, row.text), letters)).collect()
+    };
+    figure.nodes.iter().flat_map(of_node).collect()
+}
+
+fn note(picture: &mut Picture, node: &Node) {
+    picture.rect(node.rect, 3.0, Color32::WHITE.lerp_to_gamma(LIGHT.positive, 0.12), None);
+    for (index, line) in wrapped(&node.kind, 30).iter().enumerate() {
         picture.text(
             node.rect.min + vec2(8.0, 17.0 + 15.0 * index as f32),
             Anchor::Start,
@@ -95,14 +116,10 @@ fn card(picture: &mut Picture, node: &Node) {
         }
     }
     for row in node.rows.iter().filter(|row| row.y > HEADER) {
-        let taken =
-            node.outputs.iter().find(|(_, y)| *y == row.y).map_or(0, |(port, _)| port.chars().count() + 2);
-        let text =
-            cut_short(&row.text, (((rect.width() - 10.0) / (0.95 * LETTER)) as usize).saturating_sub(taken));
         picture.text(
             pos2(rect.left() + 7.0, rect.top() + row.y),
             Anchor::Start,
-            &text,
+            &fitted(node, row),
             9.0,
             if row.has_port { LIGHT.text } else { ink },
         );
