@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use dagre::graph::Graph;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use petgraph::graph::DiGraph;
 use toml_edit::Item;
 
 use super::node::HEADER;
@@ -22,7 +23,8 @@ const LONGEST_LINE: f32 = 1200.0;
 /// With more going from one line to the next, a fold is harder to read than a long line.
 const MOST_FOLDED_SIGNALS: f32 = 4.0;
 
-type Shape = (Vec<[u32; 2]>, BTreeSet<(usize, usize)>);
+type Links = BTreeSet<(usize, usize)>;
+type Shape = (Vec<[u32; 2]>, Links);
 
 /// Layouts by the sizes and links that they were made for.
 #[derive(Default)]
@@ -70,7 +72,7 @@ impl Cache {
     }
 }
 
-fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
+fn automatic(figure: &Figure, links: &Links) -> Vec<Pos2> {
     if figure.nodes.len() > MOST_LAYERED {
         return in_columns(figure);
     }
@@ -82,7 +84,8 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
             Some(NodeLabel { width: x.into(), height: y.into(), ..NodeLabel::default() }),
         );
     }
-    for &(from, to) in links {
+    let onward = without_feedback(links);
+    for &(from, to) in &onward {
         // Inputs and outputs stay close to the block that they belong to.
         let is_port = figure.nodes[from].key.part == Part::Input || figure.nodes[to].key.part == Part::Output;
         graph.set_edge(
@@ -105,10 +108,9 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
     };
     let centres: Vec<Pos2> = (0..figure.nodes.len()).map(|index| centre(index).unwrap_or_default()).collect();
     let mut columns: BTreeMap<i32, Vec<usize>> = BTreeMap::new();
-    centres
-        .iter()
-        .enumerate()
-        .for_each(|(index, centre)| columns.entry(centre.x as i32).or_default().push(index));
+    let (wired, apart): (Vec<usize>, Vec<usize>) =
+        (0..centres.len()).partition(|&index| links.iter().any(|&(from, to)| from == index || to == index));
+    wired.iter().for_each(|&index| columns.entry(centres[index].x as i32).or_default().push(index));
     let mut columns: Vec<Vec<usize>> = columns.into_values().collect();
 
     // dagre knows nothing of ports, so wires between the same two columns would cross.
@@ -116,7 +118,7 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
         figure.nodes.iter().zip(&centres).map(|(node, centre)| centre.y - node.rect.height() / 2.0).collect();
     for round in 0..ROUNDS {
         columns.reverse();
-        columns.iter_mut().for_each(|column| line_up(figure, column, &mut tops, round + 1 == ROUNDS));
+        columns.iter_mut().for_each(|column| line_up(figure, &onward, column, &mut tops, round + 1 == ROUNDS));
     }
     let (mut places, mut left) = (vec![Pos2::ZERO; tops.len()], 0.0);
     for (rank, column) in columns.iter().enumerate() {
@@ -136,16 +138,39 @@ fn automatic(figure: &Figure, links: &BTreeSet<(usize, usize)>) -> Vec<Pos2> {
             width + 32.0 + 5.0 * turning.map(|wire| wire.from).collect::<BTreeSet<_>>().len().min(16) as f32;
     }
     fold(figure, &columns, &mut places);
+    put_below(figure, &wired, &apart, &mut places);
     places
+}
+
+/// In a loop, the file's order tells which way is onward. dagre would cut it anywhere, and string it out in one long line.
+fn without_feedback(links: &Links) -> Links {
+    let loops = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(links));
+    let loop_of: HashMap<usize, usize> =
+        loops.iter().zip(0..).flat_map(|(nodes, rank)| nodes.iter().map(move |node| (node.index(), rank))).collect();
+    links.iter().copied().filter(|(from, to)| from < to || loop_of[from] != loop_of[to]).collect()
+}
+
+fn bounds<'a>(figure: &Figure, nodes: impl IntoIterator<Item = &'a usize>, places: &[Pos2]) -> Rect {
+    nodes.into_iter().fold(Rect::NOTHING, |all, &index| all.union(Rect::from_min_size(places[index], figure.nodes[index].rect.size())))
+}
+
+/// Nodes with no wire go in rows under the rest, clear of the feedback that runs there.
+fn put_below(figure: &Figure, wired: &[usize], apart: &[usize], places: &mut [Pos2]) {
+    let above = if wired.is_empty() { Rect::ZERO } else { bounds(figure, wired, places) };
+    let (mut next, mut bottom) = (above.left_bottom() + vec2(0.0, 56.0), above.bottom());
+    for &index in apart {
+        let size = figure.nodes[index].rect.size();
+        if next.x + size.x > above.left() + above.width().max(LONGEST_LINE / 2.0) {
+            next = pos2(above.left(), bottom + 32.0);
+        }
+        places[index] = snapped(next);
+        (next.x, bottom) = (next.x + size.x + 32.0, bottom.max(next.y + size.y));
+    }
 }
 
 /// Breaks a long thin diagram into two lines, near the middle and where few signals cross.
 fn fold(figure: &Figure, columns: &[Vec<usize>], places: &mut [Pos2]) {
-    let bounds = |columns: &[Vec<usize>], places: &[Pos2]| {
-        columns.iter().flatten().fold(Rect::NOTHING, |all, &index| {
-            all.union(Rect::from_min_size(places[index], figure.nodes[index].rect.size()))
-        })
-    };
+    let bounds = |columns: &[Vec<usize>], places: &[Pos2]| bounds(figure, columns.iter().flatten(), places);
     let whole = bounds(columns, places);
     let crossing = |cut: usize| {
         let is_before = |index: usize| columns[..cut].iter().flatten().any(|&before| before == index);
@@ -175,7 +200,7 @@ fn fold(figure: &Figure, columns: &[Vec<usize>], places: &mut [Pos2]) {
 }
 
 /// Moves a column's nodes as near to level with the ports that they are wired to as they can be without touching.
-fn line_up(figure: &Figure, column: &mut [usize], tops: &mut [f32], straightens: bool) {
+fn line_up(figure: &Figure, onward: &Links, column: &mut [usize], tops: &mut [f32], straightens: bool) {
     let mut wanted = HashMap::new();
     for &index in &*column {
         let level = |wire: &Wire| {
@@ -187,7 +212,8 @@ fn line_up(figure: &Figure, column: &mut [usize], tops: &mut [f32], straightens:
                 _ => None,
             }
         };
-        let levels: Vec<f32> = figure.wires.iter().filter_map(level).collect();
+        let wires = figure.wires.iter().filter(|wire| onward.contains(&(wire.from.0, wire.to.0)));
+        let levels: Vec<f32> = wires.filter_map(level).collect();
         let mean =
             if levels.is_empty() { tops[index] } else { levels.iter().sum::<f32>() / levels.len() as f32 };
         let nearest = levels.iter().copied().min_by(|a, b| (a - mean).abs().total_cmp(&(b - mean).abs()));
