@@ -9,6 +9,7 @@ from pathlib import Path
 import jsonschema
 import pandas as pd
 import pyarrow.parquet as pq
+import pytest
 
 REFLEXA = os.path.abspath(os.environ["REFLEXA"])
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,7 +30,9 @@ def test_exports_open_with_the_right_types_and_the_same_values_in_both_formats(t
             text, pd.read_parquet(tmp_path / f"{name}.parquet"), check_dtype=False, check_exact=True
         )
         about = json.loads(pq.read_metadata(tmp_path / f"{name}.parquet").metadata[b"reflexa"])
-        assert about["members"] == json.loads((tmp_path / f"{name}.csv.about.json").read_text())["members"]
+        beside = json.loads((tmp_path / f"{name}.csv.about.json").read_text())
+        assert about | {"command": ""} == beside | {"command": ""}
+        assert about.get("first_run", about)["members"]
     types = {field.name: str(field.type) for field in pq.read_schema(tmp_path / "sweep.parquet")}
     assert [types[name] for name in ["run", "footsteps", "member", "condition"]] == [
         "int64",
@@ -55,3 +58,16 @@ def test_the_schema_takes_every_bundled_diagram_and_refuses_a_misspelt_field(tmp
         {"type": "edge", "in": 1, "on": "up"},
     ]:
         assert not validator.is_valid({"blocks": {"b": block}})
+
+
+def test_a_data_frame_plays_as_inputs_with_its_index_and_durations_or_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "d.toml").write_text("step = 0.5\nduration = 1\ninputs.u = 0\noutputs.y = 'u'")
+    frame = pd.DataFrame({"time": pd.to_timedelta([0, 0.5, 1], unit="s"), "u": [1, 2, 3]}, index=[7, 3, 9])
+    frame.to_parquet(tmp_path / "i.parquet")
+    assert reflexa(tmp_path, "run d.toml --inputs i.parquet -o -").split()[1:] == ["0,solo,1", "0.5,solo,2", "1,solo,3"]
+    frame.to_parquet(tmp_path / "zstd.parquet", compression="zstd")
+    frame.assign(time=pd.to_datetime([0, 1, 2])).to_parquet(tmp_path / "dates.parquet")
+    for name, cause in [("zstd", "snappy"), ("dates", "in seconds")]:
+        with pytest.raises(subprocess.CalledProcessError) as failure:
+            reflexa(tmp_path, f"check d.toml --inputs {name}.parquet")
+        assert cause in failure.value.stderr

@@ -74,12 +74,16 @@ pub enum FieldKind {
     /// A whole number from 1 that is fixed in the file.
     Count,
     /// A list of texts, or one.
+    #[doc(hidden)]
     Names,
     /// The path of a text file, from the diagram.
+    #[doc(hidden)]
     File,
     /// Tables by name, each with the field's [`entries`](Field::entries).
+    #[doc(hidden)]
     Records,
     /// A list of tables, each with the field's [`entries`](Field::entries).
+    #[doc(hidden)]
     Sequence,
 }
 
@@ -108,7 +112,11 @@ pub struct Field {
     /// Takes numbers and parameters, but no signals.
     pub steady: bool,
     /// The keys of each table in it.
+    #[doc(hidden)]
     pub entries: Vec<Field>,
+    /// What a new block in the editor starts with, in TOML, so that it runs and shows how the field is filled in.
+    #[doc(hidden)]
+    pub example: Option<&'static str>,
 }
 
 impl Field {
@@ -126,6 +134,7 @@ impl Field {
             late: false,
             steady: false,
             entries: Vec::new(),
+            example: None,
         }
     }
 
@@ -180,6 +189,10 @@ impl Field {
         self
     }
 
+    pub(crate) fn example(self, example: &'static str) -> Self {
+        Self { example: Some(example), ..self }
+    }
+
     /// Refuses values that change from step to step.
     pub fn steady(self) -> Self {
         Self { steady: true, ..self }
@@ -197,6 +210,7 @@ pub struct Output {
     /// Whether it marks events, which a thinned trace sums.
     pub pulse: bool,
     /// Whether it only repeats a field, so that a picture of the block can leave it out.
+    #[doc(hidden)]
     pub repeats_field: bool,
 }
 
@@ -219,7 +233,14 @@ pub struct BlockType {
     /// Whether it works on each element of its fields apart.
     pub elementwise: bool,
     /// For a type whose outputs depend on its fields: what they are, in a sentence.
+    #[doc(hidden)]
     pub further_outputs: &'static str,
+    /// Lines through points `x,y` from 0 to 100 with y up, parted by `;`. Any other text is shown as it is.
+    #[doc(hidden)]
+    pub icon: &'static str,
+    /// Whether its further outputs are states that hold for a while, which the editor lights up.
+    #[doc(hidden)]
+    pub has_states: bool,
     pub(crate) build: fn(&mut Builder),
     pub(crate) define: Option<fn(&mut Definer)>,
     /// What `define` made of one block's fields.
@@ -239,6 +260,8 @@ impl BlockType {
             outputs,
             elementwise: true,
             further_outputs: "",
+            icon: "",
+            has_states: false,
             build,
             define: None,
             definition: None,
@@ -248,6 +271,14 @@ impl BlockType {
     /// Says what it does.
     pub fn summary(self, summary: &'static str) -> Self {
         Self { summary, ..self }
+    }
+
+    pub(crate) fn icon(self, icon: &'static str) -> Self {
+        Self { icon, ..self }
+    }
+
+    pub(crate) fn with_states(self) -> Self {
+        Self { has_states: true, ..self }
     }
 
     /// Gives its equations.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::engine::Refusal;
+use crate::builder::site::Refusal;
 use crate::engine::args::Record;
 use crate::{BlockType, Output};
 

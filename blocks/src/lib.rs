@@ -12,6 +12,8 @@ mod definer;
 pub mod engine;
 #[doc(hidden)]
 pub mod fuzzy;
+#[doc(hidden)]
+pub mod hosting;
 pub mod math;
 #[cfg(test)]
 mod testing;

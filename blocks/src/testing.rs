@@ -6,7 +6,7 @@ use crate::engine::args::{Arg, Record};
 use crate::engine::circuit::{Circuit, Origin, Start, Work};
 use crate::engine::kernel::evaluate;
 use crate::engine::stream::Stream;
-use crate::engine::{Clock, Refusal, Site, build, define};
+use crate::hosting::{Clock, Refusal, Site, build, define};
 use crate::{BlockType, FieldKind, Value};
 
 pub struct Rig {

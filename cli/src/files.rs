@@ -12,7 +12,9 @@ use crate::outputs::refuse_shared_files;
 
 pub fn new(path: &Path) -> Result<(), Failure> {
     let path = if path.extension().is_none() { path.with_extension("toml") } else { path.to_owned() };
-    if path.exists() {
+    if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("toml")) {
+        return Err(format!("cannot write {}: a diagram's name must end in .toml", path.display()).into());
+    } else if path.exists() {
         return Err(format!("{} is there already; give another name", path.display()).into());
     }
     write_file(&path, include_bytes!("starter.toml"))?;

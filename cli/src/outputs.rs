@@ -11,12 +11,26 @@ use crate::args::RunArgs;
 use crate::console::{self, Failure};
 use crate::progress::Progress;
 
+/// Refused by the flags that take any other ending: a user's own work, and tables that we do not write.
+const FOREIGN_ENDINGS: [&str; 8] = ["toml", "fcl", "wav", "flac", "tsv", "xls", "xlsx", "ods"];
+
 /// An output must not replace an input, nor another output. Each file comes with its flag.
 pub fn refuse_shared_files(inputs: &[(&str, PathBuf)], outputs: &[(&str, PathBuf)]) -> Result<(), Failure> {
+    // A file that is not there yet is known by its folder.
     let identity = |path: &PathBuf| {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone())
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        let by_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
+        whole.canonicalize().ok().or_else(by_folder).unwrap_or(whole.clone())
     };
     for (index, (flag, path)) in outputs.iter().enumerate() {
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if !["-o", "--plot"].contains(flag) && FOREIGN_ENDINGS.contains(&ending.as_str()) {
+            return Err(format!(
+                "{flag} does not write .{ending} files; give {} another ending",
+                path.display()
+            )
+            .into());
+        }
         let is_device = path.metadata().is_ok_and(|file| !file.is_file());
         let mut others = inputs.iter().filter(|(_, other)| other != Path::new("-")).chain(&outputs[..index]);
         if let Some((other, _)) = others.find(|(_, other)| !is_device && identity(other) == identity(path)) {
@@ -61,7 +75,8 @@ impl Outputs {
             .plot
             .iter()
             .try_for_each(|path| check_plot(path, simulation.columns().len(), "--trace"))?;
-        let labels = args.extras.labels(|labels| Ok(labels.about(simulation)))?;
+        let tables = Vec::from_iter(args.output.iter().chain(&args.events));
+        let labels = args.extras.labels(&tables, |labels| Ok(labels.about(simulation)))?;
         Ok(Self {
             plot: args.extras.plot.as_ref().map(|_| TracePlot::new(simulation)),
             is_strict: args.strict,

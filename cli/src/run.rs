@@ -84,10 +84,11 @@ fn prepare(
         simulation.watch(&trace.signals)?;
     }
     let model = simulation.model();
-    let batch = if args.output.is_some() || args.extras.plot.is_some() {
-        Batch::of_rows(model, trace.every.unwrap_or(0.0))
-    } else {
-        Batch::of_statistics(model)
+    let batch = match (&args.output, &args.extras.plot) {
+        (Some(_), _) => Batch::of_rows(model, trace.every.unwrap_or(0.0)),
+        // The summary counts every step, and a plot thins itself.
+        (None, Some(_)) => Batch::of_rows(model, 0.0),
+        (None, None) => Batch::of_statistics(model),
     };
     console::catch_interrupts();
     let outputs = Outputs::create(args, simulation, steps)?;

@@ -6,8 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use reflexa_drafting::picture;
-use reflexa_runtime::Simulation;
-use reflexa_runtime::sweep::{self, Sweep};
+use reflexa_runtime::sweep::{self, Outcome, Sweep};
 
 use crate::args::SweepArgs;
 use crate::console::{self, Failure};
@@ -19,7 +18,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     let sweep = Sweep::new(&args.study())?;
     console::show_problems(&sweep.warnings);
     args.extras.plot.iter().try_for_each(|path| check_plot(path, sweep.measures().count(), "--measure"))?;
-    let labels = args.extras.labels(|labels| Ok(labels.about(&Simulation::new(&sweep.model)?)))?;
+    let labels = args.extras.labels(&[&args.output], |labels| sweep.about(labels))?;
     let (runs, steps, shared) =
         (sweep.runs.end - sweep.runs.start, sweep.model.total_steps(), sweep::Progress::default());
     let mut progress = Progress::new(
@@ -27,8 +26,8 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         args.output != Path::new("-") || !std::io::stdout().is_terminal(),
     );
     console::catch_interrupts();
-    let (points, done) = std::thread::scope(|scope| {
-        let job = scope.spawn(|| sweep.run(&args.output, &labels, args.setup.threads(), &shared));
+    let Outcome { points, done, oddity } = std::thread::scope(|scope| {
+        let job = scope.spawn(|| sweep.run::<Failure>(&args.output, &labels, args.setup.threads(), &shared));
         while !job.is_finished() {
             std::thread::sleep(Duration::from_millis(20));
             shared.should_stop.store(console::is_interrupted(), Relaxed);
@@ -38,6 +37,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     progress.clear();
+    oddity.iter().for_each(|oddity| console::warn(oddity));
     args.extras.plot.iter().try_for_each(|path| picture::sweep::draw(&sweep, &points).save(path))?;
     if done < runs {
         console::note(&format!("stopped after {done} of {runs} runs; their rows are whole"));

@@ -1,4 +1,8 @@
 //! Published models of behaviour, as Reflexa diagrams.
+//!
+//! Programs reach them by their `lib:` names. The tables here are no part of the API, and may change in any release.
+
+#![doc(hidden)]
 
 macro_rules! bundle {
     ($($name:literal),* $(,)?) => {

@@ -9,7 +9,6 @@ use reflexa_runtime::authoring::{self, Address, MemberState};
 use reflexa_runtime::links::Kind;
 use reflexa_runtime::{Model, Problem};
 
-use crate::dialogs::Dialog;
 use crate::document::edit::Edit;
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
@@ -24,6 +23,17 @@ pub enum Next {
     Blank,
     Open(Address),
     Quit,
+}
+
+/// What a path is asked for.
+#[derive(Clone)]
+pub enum Purpose {
+    Open,
+    /// And what follows once it is saved.
+    SaveAs(Option<Next>),
+    LoadCast,
+    SaveCast,
+    Picture,
 }
 
 /// Panels change nothing but the view: they emit these, and the editor applies them.
@@ -42,7 +52,8 @@ pub enum Command {
     /// Asks about unsaved work first.
     Leave(Next),
     Save,
-    Show(Dialog),
+    AskPath(Purpose),
+    Export,
     Tell(String),
 }
 

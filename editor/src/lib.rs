@@ -1,4 +1,6 @@
 //! Reflexa's visual editor. It computes no signal: it edits text, and shows what the runtime makes of it.
+//!
+//! It serves the project's own command, and is no part of the API: it may change in any release.
 
 mod app;
 mod canvas;
@@ -6,6 +8,7 @@ mod context;
 mod dialogs;
 mod driver;
 mod inspector;
+mod offers;
 mod panels;
 mod settings;
 mod theme;

@@ -5,7 +5,6 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-pub use reflexa_drafting::figure::icons::Strokes;
 use reflexa_drafting::figure::icons::{Icon, icon};
 
 /// Gives a painted area a name, by which screen readers and tests find it.
@@ -128,3 +127,6 @@ pub fn dot(ui: &mut Ui, colour: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(10.0, 14.0), Sense::hover());
     ui.painter().circle_filled(pos2(rect.center().x, rect.center().y), 4.0, colour);
 }
+
+/// Shapes through points of the unit square, y up.
+pub type Strokes = &'static [&'static [(f32, f32)]];

@@ -25,12 +25,15 @@ mod compile;
 mod document;
 mod engine;
 pub mod export;
+mod files;
 #[allow(missing_docs)]
 mod formula;
 mod limits;
 #[doc(hidden)]
 pub mod links;
 mod model;
+#[allow(missing_docs)]
+mod monitor;
 mod problem;
 pub mod realtime;
 mod recorded;

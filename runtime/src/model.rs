@@ -12,6 +12,7 @@ use crate::cast::source::{CastFile, Casting};
 use crate::compile::block::BlockReader;
 use crate::compile::files::Files;
 use crate::compile::flat::{Flat, TOP};
+use crate::compile::params::Param;
 use crate::compile::program::{Inputs, Program};
 use crate::compile::{self, Catalog, include, roles};
 use crate::document::Address;
@@ -224,6 +225,14 @@ impl Model {
     /// The path and the type of each block, those in subsystems included.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.program.blocks.iter().map(|block| (&*block.path, block.block_type.name))
+    }
+
+    /// Those of the diagram that a member plays, by path.
+    pub(crate) fn params_of(&self, member: usize) -> impl Iterator<Item = (&str, &Param)> {
+        let role = self.cast.roster.tunings.get(member).map_or(0, |tuning| tuning.role);
+        let (prefix, all) = (&self.program.roles[role].prefix, self.program.params.by_path.iter());
+        all.filter(move |(path, _)| path.strip_suffix(roles::within_role(path)) == Some(prefix))
+            .map(|(path, param)| (path.as_str(), param))
     }
 
     pub(crate) fn identities(&self) -> Arc<[Identity]> {

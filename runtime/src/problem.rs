@@ -144,6 +144,16 @@ impl Error {
         self
     }
 
+    /// Adds to the help, unless that has a likely guess already.
+    pub(crate) fn with_last_resort(mut self, advice: &str) -> Self {
+        match &mut self.0[0].help {
+            Some(help) if help.starts_with("did you mean") => {}
+            Some(help) => *help += &format!("; {advice}"),
+            none => *none = Some(advice.to_owned()),
+        }
+        self
+    }
+
     /// The problems, in the order of their files and lines. At least one is an error.
     pub fn problems(&self) -> &[Problem] {
         &self.0

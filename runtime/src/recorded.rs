@@ -1,6 +1,6 @@
 //! Inputs read from a table.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -112,11 +112,16 @@ impl Recorded {
             members: vec![Range::default()],
             latest: vec![f64::NEG_INFINITY],
         };
-        let mut rows = 0;
+        let (mut rows, mut strangers) = (0, HashSet::new());
         table.for_each_row(problems, |row, problems| {
             rows += 1;
-            let track =
-                member.map_or(Some(0), |column| row.check(column, targets.track(row.text(column)), problems));
+            // An unknown name is told of once, however many rows it has.
+            let track = member.map_or(Some(0), |column| {
+                let name = Some(row.text(column)).filter(|name| !strangers.contains(*name))?;
+                let track = row.check(column, targets.track(name), problems);
+                strangers.extend(track.is_none().then(|| name.to_owned()));
+                track
+            });
             let column = time.unwrap_or(0);
             let time = row.check(column, targets.advance(row, column, track), problems);
             for (column, elements, limits, what) in

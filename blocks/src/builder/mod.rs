@@ -1,5 +1,7 @@
 //! How a block describes its arithmetic.
 
+#[allow(missing_docs)]
+pub(crate) mod site;
 mod tables;
 mod together;
 
@@ -10,8 +12,8 @@ pub(crate) use tables::Table;
 use crate::Value;
 use crate::engine::args::Arg;
 use crate::engine::circuit::{ActionType, Circuit, Ring, Start, StateKey, Work};
-use crate::engine::{Built, Refusal, Site};
 use crate::math::{flag, is_true, max, steps};
+use site::{Built, Refusal, Site};
 
 /// Adds a block to a circuit, and returns the elements of each output.
 pub fn build(circuit: &mut Circuit, site: &Site) -> Result<Vec<Built>, Box<Refusal>> {

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Builder;
+use super::site::Refusal;
 use crate::Value;
+use crate::definer::definition;
 use crate::engine::args::Record;
-use crate::engine::{Refusal, definition};
 
 pub type Table = Record<Vec<Value>>;
 

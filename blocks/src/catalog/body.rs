@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     let body = BlockType::new("body", Family::Character, build)
         .summary("A character's continuous state, for whatever draws it.")
+        .icon("50,100 72,80 50,55 28,80 50,100; 5,0 20,35 80,35 95,0")
         .equations("each output is the field of its name, within that field's limits")
         .whole_vectors();
     fields().into_iter().fold(body, BlockType::shown_field)

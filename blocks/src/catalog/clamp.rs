@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("clamp", Family::Math, build)
         .summary("Keeps a signal within limits.")
+        .icon("0,10 30,10 70,90 100,90")
         .equations("out = in < min ? min : in > max ? max : in")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("min", "The least value.").default(f64::NEG_INFINITY))

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("constant", Family::Source, build)
         .summary("A fixed number or vector.")
+        .icon("0,50 100,50")
         .equations("out = value")
         .field(Field::signal("value", "The number or vector."))
         .output("out", "The value.")

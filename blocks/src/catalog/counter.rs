@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("counter", Family::Event, build)
         .summary("Counts the steps on which a signal is true.")
+        .icon("+1")
         .equations("out = x + (in > 0)\nx' = reset > 0 ? 0 : out, from 0")
         .field(Field::signal("in", "The pulses."))
         .field(Field::signal("reset", "While true, the next step counts from 0.").default(0.0).late())

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("delay", Family::Memory, build)
         .summary("Repeats a signal later.")
+        .icon("5,0 5,90; 95,0 95,90; 20,45 75,45; 55,70 78,45 55,20")
         .equations("n = max(1, steps(time))\nout = k >= n ? in of step k - n : initial\nwhen time grows in a run, the oldest value is held until the history has caught up")
         .field(Field::signal("in", "The signal.").late())
  .field(Field::seconds("time", "How much later; at least one step.").default(0.0).steady()).field(Field::signal("initial", "The output until then.").default(0.0)).output("out", "The delayed signal.")

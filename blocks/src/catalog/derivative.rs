@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("derivative", Family::Memory, build)
         .summary("How fast a signal changes.")
+        .icon("d/dt")
         .equations("out = (in - x) / h, and 0 at step 0\nx' = in")
         .field(Field::signal("in", "The signal."))
         .output("out", "The change a second.")

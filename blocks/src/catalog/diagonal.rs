@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("diagonal", Family::Vector, build)
         .summary("Puts a vector on the diagonal of a matrix, or takes a square matrix's diagonal.")
+        .icon("0,0 100,0 100,100 0,100 0,0; 0,100 100,0")
         .equations("of a vector: out[i][j] = i == j ? in[i] : 0\nof a matrix: out[i] = in[i][i]")
         .whole_vectors()
         .field(Field::new("in", FieldKind::Rows, "A vector, or a square matrix."))

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("edge", Family::Event, build)
         .summary("A pulse when a signal turns true or false.")
+        .icon("0,5 50,5 50,95 100,95; 25,40 50,70 75,40")
         .equations("rising: out = in > 0 and not x\nfalling: out = x and not in > 0\nx' = in > 0, from 0")
         .field(Field::signal("in", "The condition."))
         .field(Field::new("on", FieldKind::Choice(&["rising", "falling", "both"]), "Which changes count."))

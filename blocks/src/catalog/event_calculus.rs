@@ -33,6 +33,7 @@ pub fn declare() -> BlockType {
         )
         .entry(names("fails_on", "The plan fails if one of these `events` happens meanwhile."));
     let plans = Field::new("plans", FieldKind::Records, "The intentions, by name. One runs at a time.")
+        .example(r#"{ wave = { desire = "Greet", steps = [{ happens = "Wave", lasts = 2 }] } }"#)
         .optional()
         .entry(text("desire", "The desire that it serves, and that its success ends."))
         .entry(
@@ -44,13 +45,15 @@ pub fn declare() -> BlockType {
         .entry(super::action_details().into_iter().fold(steps, Field::entry));
     BlockType::new("event_calculus", Family::Rules, build)
 .summary("Beliefs, desires and plans, which events and emotions change.")
-.equations("an emotion holds while it is above threshold\nwhat happens in one step changes fluents from the next; Initiates wins over Terminates\nwith no plan running, the first that can is chosen, those with dominant before those without\na plan that has failed is not tried again while its desire lasts\na plan stops when its desire ends")
+        .icon("0,90 60,90; 30,50 80,50; 60,10 100,10")
+.with_states()
+        .equations("an emotion holds while it is above threshold\nwhat happens in one step changes fluents from the next; Initiates wins over Terminates\nwith no plan running, the first that can is chosen, those with dominant before those without\na plan that has failed is not tried again while its desire lasts\na plan stops when its desire ends")
 .whole_vectors()
 .field(signals("emotions", "The strength of each emotion.").late())
 .field(Field::signal("threshold", "The strength above which an emotion holds.").default(0.0).late())
 .field(signals("events", "A pulse for each event from outside (Happens).").late())
-.field(signals("beliefs", "Each belief, with whether it holds at the start (InitiallyP)."))
-.field(signals("desires", "Each desire, with whether it holds at the start."))
+.field(signals("beliefs", "Each belief, with whether it holds at the start (InitiallyP).").example("{ IsFree = true }"))
+.field(signals("desires", "Each desire, with whether it holds at the start.").example("{ Greet = true }"))
 .field(rules)
 .field(plans)
 .defined_by(define, "One for each belief and desire, which is 1 while it holds, and one for each plan and action, which is 1 while it runs.")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("formula", Family::Math, build)
         .summary("Gives a formula a name, so that it can be wired and traced.")
+        .icon("f(x)")
         .equations("out = expr")
         .field(Field::signal("expr", "The formula, or an array of them."))
         .output("out", "Its value.")

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
+use crate::builder::site::Refusal;
 use crate::definer::Definer;
-use crate::engine::Refusal;
 use crate::engine::args::Arg;
 use crate::engine::circuit::Start;
 use crate::fuzzy::{self, Dialect, Options, RuleBase};
@@ -11,9 +11,10 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Output, State, Value};
 pub fn declare() -> BlockType {
     BlockType::new("fuzzy", Family::Rules, build)
 .summary("Fuzzy rules from a file in IEC 61131-7's Fuzzy Control Language.")
+        .icon("0,5 33,95 66,5; 33,5 66,95 100,5")
 .equations("while when > 0: the outputs are what the rules make of in\nelse they are held")
 .field(Field::new("file", FieldKind::File, "The FCL file."))
-.field(Field::new("in", FieldKind::Values, "A signal for each input variable.").optional())
+.field(Field::new("in", FieldKind::Values, "A signal for each input variable.").optional().example("{ noise = 0 }"))
 .field(Field::signal("when", "Evaluates the rules while true.").default(1.0))
 .field(Field::signal("initial", "The outputs before the first evaluation.").default(0.0))
 .field(Field::new("block", FieldKind::Text, "The function block, if not the file's first.").optional())

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("gain", Family::Math, build)
         .summary("Multiplies a signal.")
+        .icon("10,0 100,50 10,100 10,0")
         .equations("out = in * gain")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("gain", "The factor.").default(1.0))

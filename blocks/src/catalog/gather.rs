@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     super::listening(BlockType::new("gather", Family::Together, build))
 .summary("What the other members around have published, made into one.")
+        .icon("0,0 35,35; 100,0 65,35; 0,100 35,65; 100,100 65,65")
 .equations("over the others within the radius, as all were in the step before\nweighted = the mean with weights 1 - distance / radius\nwith nobody there, out = 0")
 .field(Field::new("with", FieldKind::Choice(&["mean", "weighted", "sum", "min", "max"]), "How they are combined."))
 .output("out", "The result, element by element.")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("hold", Family::Memory, build)
         .summary("Samples a signal and keeps the sample.")
+        .icon("0,30 35,30 35,90 70,90 70,55 100,55")
         .equations("out = when > 0 ? in : x\nx' = out, from initial")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("when", "Takes a sample while true."))

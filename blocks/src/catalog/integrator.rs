@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("integrator", Family::Memory, build)
         .summary("Adds up a signal over time.")
+        .icon("15,5 33,0 45,20 55,80 67,100 85,95")
         .equations(
             "out = x\nx' = clamp(reset > 0 ? initial : x + h in, min, max), from clamp(initial, min, max)",
         )

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("lookup", Family::Math, build)
         .summary("A curve drawn as points.")
+        .icon("0,100 0,0 100,0; 20,25 50,80 100,60")
         .equations("out = the line between the points on either side of in\nbeyond the first and last points, their values are held")
         .field(Field::signal("in", "The signal.")).field(Field::new("points", FieldKind::Points, "Pairs `[in, out]`, in order of `in`.")).output("out", "The height of the curve.")
 }

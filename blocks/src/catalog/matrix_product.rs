@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     BlockType::new("matrix_product", Family::Vector, build)
         .summary("Multiplies two matrices.")
+        .icon("AB")
         .equations(
             "out[i][j] = left[i][0] right[0][j] + left[i][1] right[1][j] + ...\na vector counts as one row",
         )

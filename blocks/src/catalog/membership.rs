@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("membership", Family::Rules, build)
 .summary("How far a signal belongs to one fuzzy set.")
+        .icon("0,5 20,5 50,95 80,5 100,5")
 .equations("at, for each shape:\ntriangle: left, peak, right\ntrapezoid, pi_shape: left, top left, top right, right\nrectangle: left, right\nramp, s_shape: foot, top\nz_shape: top, foot\ngaussian: mean, sd\ngaussian_product: left mean, left sd, right mean, right sd\nbell: centre, width, slope\nsigmoid: centre, slope\nsigmoid_difference, sigmoid_product: left centre, left slope, right slope, right centre\ncosine, spike: centre, width\nconcave: half way, top")
 .whole_vectors()
 .field(Field::signal("in", "The signal."))

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     super::listening(BlockType::new("nearest", Family::Together, build))
 .summary("The nearest few of the other members that publish, each apart.")
+        .icon("0,20 50,50; 50,50 70,70 90,50 70,30 50,50")
 .equations("of the others within the radius, as all were in the step before, the nearest first\nof two as near, the earlier in the cast comes first\nwhere there are too few, all outputs are 0")
 .field(Field::new("count", FieldKind::Count, "How many.").within(1.0, 64.0).default(1.0))
 .output("out", "What each has published, end to end.")

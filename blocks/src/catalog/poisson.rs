@@ -5,6 +5,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("poisson", Family::Random, build)
         .summary("Events at random moments, at a given mean rate.")
+        .icon("0,5 100,5; 10,5 10,90; 55,5 55,90; 72,5 72,90")
         .equations("out = the number of events in this step, with mean rate h\nan event comes each time the integral of rate passes a draw from Exp(1)")
         .field(Field::signal("rate", "The mean number of events a second. It may vary.").unit("1/s").within(0.0, 1e9).default(1.0)).pulse_output("out", "The number of events.")
 }

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("product", Family::Math, build)
         .summary("Multiplies signals.")
+        .icon("15,15 85,85; 15,85 85,15")
         .equations("out = in[0] * in[1] ...")
         .field(Field::new("in", FieldKind::Operands, "The factors."))
         .output("out", "The product.")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("prop", Family::Character, build)
         .summary("A thing in the scene, or several alike, for the stage to draw.")
+        .icon("10,0 90,0 90,60 50,100 10,60 10,0")
         .equations("each output is the field of its name, for each place")
         .whole_vectors()
         .field(Field::new(

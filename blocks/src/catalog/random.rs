@@ -5,6 +5,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     BlockType::new("random", Family::Random, build)
         .summary("A random number, drawn anew on demand.")
+        .icon("0,5 20,20 38,80 50,95 62,80 80,20 100,5")
         .equations("out = a new draw at step 0 and while when > 0, else the last draw")
         .field(Field::new(
             "distribution",

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("rate_limiter", Family::Memory, build)
         .summary("Follows a signal no faster than a given speed.")
+        .icon("0,10 40,90 60,90 100,10")
         .equations("out = x + clamp(in - x, -fall h, rise h)\nx' = out, from initial")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("rise", "The fastest way up.").unit("1/s").at_least(0.0).default(1.0))

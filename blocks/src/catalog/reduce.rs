@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     BlockType::new("reduce", Family::Vector, build)
         .summary("Makes one number of a vector.")
+        .icon("0,95 60,50 0,5; 0,50 100,50")
         .equations("norm = sqrt(in[0]^2 + in[1]^2 + ...)\nargmax = the index, from 0, of the first greatest element\nmin, max and argmax pass over a NaN")
         .whole_vectors().field(Field::signal("in", "The vector."))
  .field(Field::new("with", FieldKind::Choice(&["sum", "mean", "min", "max", "any", "all", "argmax", "norm"]), "Which number.")).output("out", "The number.")

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("refractory", Family::Event, build)
         .summary("Lets a pulse through, then blocks others for a while.")
+        .icon("10,0 10,100; 10,35 95,35 95,0; 40,55 70,90; 70,55 40,90")
         .equations("out = in > 0 and x == 0\nactive = out or x > 0\nx' = out ? max(1, steps(period)) - 1 : max(0, x - 1), from 0")
         .field(Field::signal("in", "The pulses."))
  .field(Field::seconds("period", "From one pass to the earliest next.").default(1.0))

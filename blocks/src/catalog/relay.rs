@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("relay", Family::Logic, build)
         .summary("Turns on at one level and off at a lower one.")
+        .icon("0,10 70,10 70,90; 100,90 30,90 30,10")
         .equations("out = in >= on_at ? 1 : in <= off_at ? 0 : x\nx' = out, from 0")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("on_at", "Where it turns on.").default(1.0))

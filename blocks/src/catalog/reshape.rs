@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("reshape", Family::Vector, build)
         .summary("Cuts a vector into the rows of a matrix.")
+        .icon("0,90 100,90 0,10 100,10")
         .equations("out[i][j] = in[i width + j]")
         .whole_vectors()
         .field(Field::signal("in", "The rows, end to end."))

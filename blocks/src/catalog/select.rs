@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("select", Family::Vector, build)
         .summary("Picks an element, or a group of elements, from a vector.")
+        .icon("0,90 35,90; 0,10 35,10; 0,50 100,50; 75,75 100,50 75,25")
         .equations("i = round(index), kept within the groups that there are\nout = in[i width], ..., in[i width + width - 1]")
         .whole_vectors().field(Field::signal("in", "The groups, end to end."))
  .field(Field::signal("index", "Which group, from 0.").at_least(0.0))

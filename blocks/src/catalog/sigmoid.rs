@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("sigmoid", Family::Math, build)
         .summary("A smooth step from 0 to 1.")
+        .icon("0,5 25,10 40,28 60,72 75,90 100,95")
         .equations("out = 1 / (1 + exp(-slope (in - center)))")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("slope", "The steepness; negative for a step down.").default(1.0))

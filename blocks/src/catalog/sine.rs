@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("sine", Family::Source, build)
         .summary("A sine wave.")
+        .icon("0,50 12,82 25,95 38,82 62,18 75,5 88,18 100,50")
         .equations("out = offset + amplitude sin(2 pi frequency k h + phase)")
         .field(Field::signal("frequency", "Cycles a second.").unit("Hz").default(1.0))
         .field(Field::signal("amplitude", "From the middle to a peak.").default(1.0))

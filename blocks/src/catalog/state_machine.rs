@@ -7,6 +7,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, State, Value};
 pub fn declare() -> BlockType {
     let text = |name, doc| Field::new(name, FieldKind::Text, doc);
     let states = Field::new("states", FieldKind::Records, "The states, by name. It starts in the first.")
+        .example("{ resting = {}, moving = {} }")
         .entry(
             Field::new("outputs", FieldKind::Values, "The values of outputs while in this state.").optional(),
         )
@@ -23,11 +24,14 @@ pub fn declare() -> BlockType {
             .optional(),
     )
     .entry(text("to", "The state that it leads to."))
+    .example(r#"[{ to = "moving", after = 2 }, { to = "resting", after = 1 }]"#)
     .entry(Field::signal("when", "It is open only while this is true.").default(1.0).late())
     .entry(Field::seconds("after", "It is open only once the state has lasted so long.").default(0.0).late());
     BlockType::new("state_machine", Family::Rules, build)
 .summary("Is in one of several states, and goes to another on a condition or after a time.")
-.equations("a transition that is open in one step leads to its state in the next\nso a state that only waits lasts max(1, steps(after)) steps")
+        .icon("0,30 30,30 30,70 0,70 0,30; 70,30 100,30 100,70 70,70 70,30; 15,70 50,100 85,70; 15,30 50,0 85,30")
+.with_states()
+        .equations("a transition that is open in one step leads to its state in the next\nso a state that only waits lasts max(1, steps(after)) steps")
 .whole_vectors()
 .field(Field::new("outputs", FieldKind::Values, "Outputs of its own, with their values in states that give none.").optional())
 .field(Field::signal("reset", "While true, the next step starts again in the first state.").default(0.0).late())

@@ -8,6 +8,7 @@ pub fn declare() -> BlockType {
     let matrix = |name, doc| Field::new(name, FieldKind::Rows, doc);
     BlockType::new("state_space", Family::Memory, build)
 .summary("A linear system, exact at any step size for an input that is held within each step.")
+        .icon("Ax")
 .equations("dx/dt = a x + b in\nout = c x + d in\nx' = reset > 0 ? initial : exp(a h) x + (the integral of exp(a s) from 0 to h) b in")
 .whole_vectors()
 .field(Field::signal("in", "The inputs. With `d`, no feedback loop may pass through it.").late())

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("step", Family::Source, build)
         .summary("Jumps from one value to another at a given time.")
+        .icon("0,10 50,10 50,90 100,90")
         .equations("out = k >= steps(at) ? after : before")
         .field(Field::signal("at", "When it jumps.").unit("s").default(1.0))
         .field(Field::signal("before", "The value until then.").default(0.0))

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("sum", Family::Math, build)
         .summary("Adds and subtracts signals.")
+        .icon("10,50 90,50; 50,10 50,90")
         .equations("out = ± in[0] ± in[1] ..., from left to right")
         .field(Field::new("in", FieldKind::Operands, "The terms."))
         .field(

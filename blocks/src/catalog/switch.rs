@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("switch", Family::Logic, build)
         .summary("Chooses between two signals.")
+        .icon("0,85 30,85 75,50 100,50; 0,15 30,15")
         .equations("out = when > 0 ? then : else")
         .field(Field::signal("when", "The condition."))
         .field(Field::signal("then", "The output while it is true."))

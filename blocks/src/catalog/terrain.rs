@@ -4,12 +4,13 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("terrain", Family::Character, build)
 .summary("Ground with round hills, which the stage draws.")
+        .icon("0,10 30,90 55,35 72,60 100,10")
 .equations("out = the sum over hills of height exp(-d^2 / (2 radius^2))\nd = the distance from the hill's top, seen from above")
 .whole_vectors()
 .field(Field::signal("at", "A place; its height makes no difference.").unit("m").default_vector(&[0.0; 3]))
 .output("out", "The height of the ground there.")
 .output("slope", "How fast it rises with x and with y.")
-.shown_field(Field::new("hills", FieldKind::Rows, "A row `[x, y, height, radius]` for each hill.").unit("m"))
+.shown_field(Field::new("hills", FieldKind::Rows, "A row `[x, y, height, radius]` for each hill.").unit("m").example("[[0, 0, 1, 2]]"))
 }
 
 /// One hill's height at a place, and its slopes.

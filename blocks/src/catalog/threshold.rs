@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("threshold", Family::Logic, build)
         .summary("True while a signal is above a level.")
+        .icon("0,55 100,55; 5,0 35,90 50,100 65,90 95,0")
         .equations("out = in > level")
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("level", "What it must exceed.").default(0.0))

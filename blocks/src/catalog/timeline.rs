@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("timeline", Family::Source, build)
         .summary("A signal drawn as points in time.")
+        .icon("0,10 30,90 55,40 100,60")
         .equations("a point [t, v] acts from step steps(t); of points on one step the last wins\nbefore the first point and after the last, their values are held")
         .field(Field::new("points", FieldKind::Points, "Pairs `[time, value]`, in order of time."))
  .field(Field::new("between", FieldKind::Choice(&["linear", "hold"]), "How it gets from point to point."))

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("timer", Family::Event, build)
         .summary("A pulse some time after it is started.")
+        .icon("15,100 85,100 15,0 85,0 15,100")
         .equations(
             "out = x == 1\nrunning = x > 0\nx' = start > 0 ? max(1, steps(duration)) : max(0, x - 1), from 0",
         )

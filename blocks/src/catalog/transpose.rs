@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 pub fn declare() -> BlockType {
     BlockType::new("transpose", Family::Vector, build)
         .summary("Turns a matrix's rows into columns.")
+        .icon("A'")
         .equations("out[i][j] = in[j][i]")
         .whole_vectors()
         .field(Field::new("in", FieldKind::Rows, "A matrix, or a list of rows."))

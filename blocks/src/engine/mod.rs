@@ -9,10 +9,4 @@ pub mod kernel;
 pub mod lanes;
 mod routine;
 pub mod rows;
-mod site;
 pub mod stream;
-
-pub use crate::builder::build;
-pub use crate::catalog::terrain::hill;
-pub use crate::definer::{define, definition};
-pub use site::{Built, Clock, Refusal, Site};

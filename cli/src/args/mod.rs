@@ -14,6 +14,8 @@ use reflexa_runtime::links::Kind;
 pub use sweep::SweepArgs;
 
 /// Block diagrams for the behaviour of virtual humans. With no command, opens the editor on a demo.
+use crate::console;
+
 #[derive(Parser)]
 #[command(
     version,
@@ -182,17 +184,29 @@ pub struct ExtraArgs {
 }
 
 impl ExtraArgs {
-    /// `about` adds what the run knows of itself.
+    /// For these files. `about` adds what the run knows of itself.
     pub fn labels(
         &self,
+        tables: &[&PathBuf],
         about: impl FnOnce(Labels) -> Result<Labels, reflexa_runtime::Error>,
     ) -> Result<Labels, reflexa_runtime::Error> {
+        if self.about && tables.iter().all(|path| *path == Path::new("-")) {
+            console::warn("--about has no file to go with; name one with -o");
+        } else if tables.is_empty() && !self.columns.is_empty() {
+            console::warn("--column has no table to go in; name one with -o");
+        }
         let labels =
             self.columns.iter().fold(Labels::default(), |labels, (name, text)| labels.column(name, text));
         let arguments: Vec<_> =
             std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
         if self.about {
-            about(labels.remark("command", &format!("reflexa {}", arguments.join(" "))))
+            about(labels.remark(
+                "command",
+                &format!(
+                    "reflexa {}",
+                    shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default()
+                ),
+            ))
         } else {
             Ok(labels)
         }
@@ -246,7 +260,10 @@ fn not_negative(text: &str) -> Result<f64, String> {
 }
 
 fn name_and_value(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as recovery=2")?;
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+        .ok_or("expected NAME=VALUE, such as recovery=2")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 

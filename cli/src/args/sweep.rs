@@ -36,7 +36,7 @@ pub struct SweepArgs {
         long,
         value_name = "FILES",
         value_delimiter = ',',
-        conflicts_with = "cast",
+        conflicts_with_all = ["cast", "members"],
         help_heading = "Factors"
     )]
     casts: Vec<PathBuf>,
@@ -61,6 +61,9 @@ pub struct SweepArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub extras: ExtraArgs,
+    /// Stop at the first NaN or infinity, and name the block and the run. It is several times slower
+    #[arg(long)]
+    strict: bool,
     /// Run only part I of N, from 1. One after another, the parts' rows are the whole
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: (u64, u64),
@@ -98,6 +101,7 @@ impl SweepArgs {
             seeds: self.seeds.as_deref().unwrap_or_default().to_vec(),
             measures: self.measures.clone(),
             shard: self.shard,
+            is_strict: self.strict,
         }
     }
 

@@ -95,3 +95,31 @@ fn the_frozen_files_of_each_format_give_what_they_gave() {
         assert!(outcome.stdout == read(frozen.join(expected)), "{line}: {}", outcome.stderr);
     }
 }
+
+#[test]
+fn an_output_replaces_neither_a_diagram_nor_another_output_and_leaves_no_stale_note() {
+    let folder = folder_with(&[("d.toml", "outputs.y = 1"), ("other.toml", "kept")]);
+    std::fs::create_dir(folder.path().join("sub")).unwrap();
+    for flags in ["--events other.toml", "--record other.toml", "-o t.csv --events sub/../t.csv"] {
+        assert_eq!(run(folder.path(), &format!("run d.toml {flags}")).status, Some(1), "{flags}");
+    }
+    assert_eq!(read(folder.path().join("other.toml")), "kept");
+    for (flag, has_note) in [(" --about", true), ("", false)] {
+        printed(folder.path(), &format!("run d.toml -o t.csv{flag}"));
+        assert_eq!(folder.path().join("t.csv.about.json").exists(), has_note);
+    }
+}
+
+#[test]
+fn a_column_of_notes_is_passed_over_and_an_unknown_member_is_told_of_once() {
+    let folder = folder_with(&[
+        ("d.toml", "duration = 0\nparams.p = 1\ninputs.u = 0\noutputs.y = 'p'"),
+        ("c.csv", "name,# age,p\nada,young,2\n"),
+        ("i.csv", "time,member,u\n0,bo,1\n1,bo,2\n2,bo,3\n"),
+    ]);
+    assert_eq!(printed(folder.path(), "run d.toml --cast c.csv -o -"), "time,member,y\n0,ada,2\n");
+    assert_eq!(
+        run(folder.path(), "check d.toml --cast c.csv --inputs i.csv").stderr.matches("error").count(),
+        1
+    );
+}

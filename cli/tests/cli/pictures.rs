@@ -45,7 +45,9 @@ fn a_png_is_written_and_another_ending_is_refused_before_the_run() {
 #[test]
 fn a_formula_too_long_for_its_box_stands_whole_below_the_figure() {
     let formula = "0.125 * first + 0.25 * second + 0.5 * first * second";
-    let text = format!("inputs = {{ first = 0, second = 0 }}\noutputs.y = 'f'\nblocks.f = {{ type = 'formula', expr = '{formula}' }}");
+    let text = format!(
+        "inputs = {{ first = 0, second = 0 }}\noutputs.y = 'f'\nblocks.f = {{ type = 'formula', expr = '{formula}' }}"
+    );
     let svg = printed(folder_with(&[("d.toml", &text)]).path(), "render d.toml -o -");
     assert!(texts(&svg).join(" ").contains(&format!("f: {formula}")), "{:?}", texts(&svg));
 }

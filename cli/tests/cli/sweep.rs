@@ -89,3 +89,27 @@ fn a_mistake_in_any_level_is_found_before_the_work() {
         );
     }
 }
+
+#[test]
+fn a_sweep_tells_of_a_nan_and_of_a_hidden_set_and_its_note_is_of_a_run_that_happened() {
+    let text = "duration = 0\nparams.p = 9\nsets.high.p = 7\noutputs.y = 'root'\nblocks.root = { type = 'formula', expr = 'sqrt(p)' }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let said = run(folder.path(), "sweep d.toml --sets high --vary p=4,-1 --seeds 5 -o s.csv --about").stderr;
+    assert!(said.contains("NaN for member `solo, run 2`") && said.contains("in set `high`"), "{said}");
+    let about: serde_json::Value =
+        serde_json::from_str(&read(folder.path().join("s.csv.about.json"))).unwrap();
+    assert_eq!(about["factors"]["p"], serde_json::json!(["4", "-1"]));
+    assert!(about["first_run"]["seed"] == 5 && about["first_run"]["members"][0]["params"]["p"] == 4.0);
+    let strict = run(folder.path(), "sweep d.toml --vary p=4,-1 --strict");
+    assert!(strict.status == Some(1) && strict.stderr.contains("block `root`"), "{}", strict.stderr);
+}
+
+#[test]
+fn a_sweep_whose_runs_fit_the_memory_only_one_by_one_gives_the_same_rows() {
+    let text = "duration = 0.1\noutputs.y = 'late'\nblocks.r.type = 'random'\nblocks.late = { type = 'delay', in = 'r', time = 'p' }\nparams.p = 0.05";
+    let (folder, sweep) = (folder_with(&[("d.toml", text)]), "sweep d.toml --seeds 1..400");
+    assert_eq!(
+        printed(folder.path(), &format!("{sweep} --max-memory 0.000004")),
+        printed(folder.path(), sweep)
+    );
+}

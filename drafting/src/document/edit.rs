@@ -210,24 +210,6 @@ fn set(toml: &mut Toml, Target { key, field, entry }: &Target, value: Option<Val
 
 const FIRST_RULES: &str = include_str!("first_rules.fcl");
 
-/// What a new block of a type starts with in a field, so that it runs and shows how it is filled in.
-const EXAMPLES: [(&str, &str, &str); 10] = [
-    ("fuzzy", "in", "{ noise = 0 }"),
-    ("terrain", "hills", "[[0, 0, 1, 2]]"),
-    ("bearing", "from", "[0, 0, 0]"),
-    ("bearing", "facing", "[0, 1, 0]"),
-    ("bearing", "to", "[1, 1, 0]"),
-    ("state_machine", "states", "{ resting = {}, moving = {} }"),
-    ("state_machine", "transitions", r#"[{ to = "moving", after = 2 }, { to = "resting", after = 1 }]"#),
-    ("event_calculus", "beliefs", "{ IsFree = true }"),
-    ("event_calculus", "desires", "{ Greet = true }"),
-    (
-        "event_calculus",
-        "plans",
-        r#"{ wave = { desire = "Greet", steps = [{ happens = "Wave", lasts = 2 }] } }"#,
-    ),
-];
-
 fn add(
     toml: &mut Toml,
     draft: &mut Draft,
@@ -279,12 +261,7 @@ fn add(
             for (rank, field) in type_named(type_name).into_iter().flat_map(|block| &block.fields).enumerate()
             {
                 let value = match (field.kind, &field.default) {
-                    _ if let Some((.., example)) = EXAMPLES
-                        .iter()
-                        .find(|(block, name, _)| (*block, *name) == (*type_name, field.name)) =>
-                    {
-                        example.parse().unwrap_or(0.into())
-                    }
+                    _ if let Some(example) = field.example => example.parse().unwrap_or(0.into()),
                     (FieldKind::Signal, None) if field.required => signal(0.into()),
                     (FieldKind::Signal, Some(default)) if rank < 3 && default[0].is_finite() => {
                         signal(value::numbers(default))

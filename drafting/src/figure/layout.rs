@@ -118,7 +118,9 @@ fn automatic(figure: &Figure, links: &Links) -> Vec<Pos2> {
         figure.nodes.iter().zip(&centres).map(|(node, centre)| centre.y - node.rect.height() / 2.0).collect();
     for round in 0..ROUNDS {
         columns.reverse();
-        columns.iter_mut().for_each(|column| line_up(figure, &onward, column, &mut tops, round + 1 == ROUNDS));
+        columns
+            .iter_mut()
+            .for_each(|column| line_up(figure, &onward, column, &mut tops, round + 1 == ROUNDS));
     }
     let (mut places, mut left) = (vec![Pos2::ZERO; tops.len()], 0.0);
     for (rank, column) in columns.iter().enumerate() {
@@ -145,13 +147,18 @@ fn automatic(figure: &Figure, links: &Links) -> Vec<Pos2> {
 /// In a loop, the file's order tells which way is onward. dagre would cut it anywhere, and string it out in one long line.
 fn without_feedback(links: &Links) -> Links {
     let loops = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(links));
-    let loop_of: HashMap<usize, usize> =
-        loops.iter().zip(0..).flat_map(|(nodes, rank)| nodes.iter().map(move |node| (node.index(), rank))).collect();
+    let loop_of: HashMap<usize, usize> = loops
+        .iter()
+        .zip(0..)
+        .flat_map(|(nodes, rank)| nodes.iter().map(move |node| (node.index(), rank)))
+        .collect();
     links.iter().copied().filter(|(from, to)| from < to || loop_of[from] != loop_of[to]).collect()
 }
 
 fn bounds<'a>(figure: &Figure, nodes: impl IntoIterator<Item = &'a usize>, places: &[Pos2]) -> Rect {
-    nodes.into_iter().fold(Rect::NOTHING, |all, &index| all.union(Rect::from_min_size(places[index], figure.nodes[index].rect.size())))
+    nodes.into_iter().fold(Rect::NOTHING, |all, &index| {
+        all.union(Rect::from_min_size(places[index], figure.nodes[index].rect.size()))
+    })
 }
 
 /// Nodes with no wire go in rows under the rest, clear of the feedback that runs there.

@@ -13,8 +13,6 @@ use crate::document::references::signal_paths;
 use crate::document::toml::{find, keys};
 use crate::document::value;
 
-/// The types of block whose outputs say what holds.
-pub const WITH_STATES: [&str; 2] = ["event_calculus", "state_machine"];
 pub const HEADER: f32 = 32.0;
 pub const ROW: f32 = 16.0;
 pub const NARROWEST: f32 = 88.0;
@@ -106,7 +104,7 @@ pub fn node(outline: &Outline, used: Option<&Outline>, block: Option<&BlockType>
         kind,
         colour,
         is_subsystem: used.is_some(),
-        has_states: block.is_some_and(|block| WITH_STATES.contains(&block.name)),
+        has_states: block.is_some_and(|block| block.has_states),
         rect: Rect::ZERO,
         rows: Vec::new(),
         outputs: Vec::new(),

@@ -24,9 +24,16 @@ pub fn draw(workspace: &Workspace) -> Picture {
         figures.find(|(figure, _)| !figure.nodes.is_empty()).unwrap_or((Figure::default(), &workspace.top));
     let (bounds, footnotes) = (figure.bounds(), footnotes(&figure));
     let below = if footnotes.is_empty() { 0.0 } else { 14.0 * footnotes.len() as f32 + 16.0 };
-    let mut picture = Picture::new(bounds.with_max_y(bounds.bottom() + below).expand(16.0), &workspace.title(address));
+    let mut picture =
+        Picture::new(bounds.with_max_y(bounds.bottom() + below).expand(16.0), &workspace.title(address));
     for (index, line) in footnotes.iter().enumerate() {
-        picture.text(bounds.left_bottom() + vec2(0.0, 24.0 + 14.0 * index as f32), Anchor::Start, line, 9.0, LIGHT.text);
+        picture.text(
+            bounds.left_bottom() + vec2(0.0, 24.0 + 14.0 * index as f32),
+            Anchor::Start,
+            line,
+            9.0,
+            LIGHT.text,
+        );
     }
     for wire in &figure.wires {
         picture.line(rounded(&wire.points, 6.0), 1.2, LIGHT.faint);
@@ -43,7 +50,10 @@ pub fn draw(workspace: &Workspace) -> Picture {
 fn wrapped(text: &str, letters: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
     for (index, word) in text.lines().flat_map(|line| line.split(' ').enumerate()) {
-        match lines.last_mut().filter(|line| index > 0 && line.chars().count() + word.chars().count() < letters) {
+        match lines
+            .last_mut()
+            .filter(|line| index > 0 && line.chars().count() + word.chars().count() < letters)
+        {
             Some(line) => line.extend([" ", word]),
             None => lines.push(word.to_owned()),
         }
@@ -53,7 +63,8 @@ fn wrapped(text: &str, letters: usize) -> Vec<String> {
 
 /// As much of a row as its box has room for.
 fn fitted(node: &Node, row: &Row) -> String {
-    let taken = node.outputs.iter().find(|(_, y)| *y == row.y).map_or(0, |(port, _)| port.chars().count() + 2);
+    let taken =
+        node.outputs.iter().find(|(_, y)| *y == row.y).map_or(0, |(port, _)| port.chars().count() + 2);
     cut_short(&row.text, (((node.rect.width() - 10.0) / (0.95 * LETTER)) as usize).saturating_sub(taken))
 }
 

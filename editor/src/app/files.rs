@@ -6,8 +6,9 @@ use egui::{ColorImage, Context, ViewportCommand};
 use reflexa_runtime::authoring::{self, Address, Document, write_file};
 
 use super::Editor;
+use crate::context::Purpose;
 use crate::context::{Next, View};
-use crate::dialogs::{Dialog, Outcome, Purpose};
+use crate::dialogs::{Dialog, Outcome};
 use crate::document::edit::Edit;
 use crate::document::members::{MemberEdit, cast_text};
 use crate::document::workspace::Workspace;

@@ -160,6 +160,9 @@ impl Editor {
             chosen,
         };
         self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
+        if cx.commands.iter().any(|command| matches!(command, Command::Export)) {
+            self.dialog = Some(Dialog::export(&cx));
+        }
         let outcome = self.dialog.as_mut().map_or(Outcome::Open, |dialog| dialog.show(ui, &mut cx));
         (prefix, self.interest(), outcome)
     }
@@ -220,7 +223,7 @@ impl Editor {
         }
         for command in others {
             match command {
-                Command::Edit(_) => {}
+                Command::Edit(_) | Command::Export => {}
                 Command::Recast(edit, fade) => {
                     self.driver.fade = fade;
                     self.edit(&self.workspace.top.clone(), vec![Edit::Members(edit)], is_in_gesture, context);
@@ -236,7 +239,7 @@ impl Editor {
                 }
                 Command::Leave(next) => self.leave(next, context),
                 Command::Save => self.save(None, context),
-                Command::Show(dialog) => self.dialog = Some(dialog),
+                Command::AskPath(purpose) => self.dialog = Some(Dialog::path(purpose, &self.workspace)),
                 Command::Tell(message) => self.window.tell(message, context),
             }
         }

@@ -5,7 +5,7 @@ use egui::{Area, Event, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, Text
 use crate::context::Cx;
 use crate::document::edit::{Edit, Target, Template};
 use crate::document::outline::{Key as DocumentKey, all_keys};
-use crate::panels::palette::{self, Offer};
+use crate::offers::{self, Offer};
 
 const MOST_SHOWN: usize = 60;
 
@@ -46,7 +46,7 @@ impl Picker {
 
     fn choices(&self, cx: &Cx) -> Vec<(Offer, Choice)> {
         let Purpose::Find = self.purpose else {
-            return palette::matching(&self.query)
+            return offers::matching(&self.query)
                 .into_iter()
                 .map(|offer| (offer.clone(), Choice::Add(offer.template)))
                 .collect();

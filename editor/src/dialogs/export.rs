@@ -10,6 +10,8 @@ use reflexa_runtime::authoring::{self, Excerpt, member_name};
 
 use super::Outcome;
 use super::path::PathBox;
+use reflexa_runtime::export::Labels;
+
 use crate::context::{Command, Cx};
 use crate::driver::Order;
 use crate::widgets::section;
@@ -30,6 +32,10 @@ pub struct Export {
     only_chosen_members: bool,
     times: [f64; 2],
     every: f64,
+    has_events: bool,
+    has_note: bool,
+    /// The name and the text of a column of the user's own.
+    column: [String; 2],
     path: PathBox,
     job: Option<(Job, Arc<Progress>)>,
     error: Option<String>,
@@ -65,6 +71,9 @@ impl Export {
             only_chosen_members: false,
             times,
             every: 0.0,
+            has_events: false,
+            has_note: false,
+            column: ["condition".to_owned(), String::new()],
             path,
             job: None,
             error: None,
@@ -152,6 +161,21 @@ impl Export {
             }
             ui.weak(if self.every == 0.0 { "(each step)" } else { "" });
         });
+        section(ui, "Also");
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut self.has_events, "The actions")
+                .on_hover_text("In a second file, with .events in its name.");
+            ui.checkbox(&mut self.has_note, "What made it")
+                .on_hover_text("The version, the seed, the step and each member's starting params.");
+        });
+        ui.horizontal(|ui| {
+            let [name, text] = &mut self.column;
+            ui.label("A column");
+            ui.add(TextEdit::singleline(name).desired_width(100.0)).accessible_name("Name of the column");
+            ui.label("that says");
+            ui.add(TextEdit::singleline(text).hint_text("nothing: no column"))
+                .accessible_name("Text of the column");
+        });
         section(ui, "File");
         ui.horizontal(|ui| {
             for (title, ending) in [("CSV", "csv"), ("Parquet", "parquet")] {
@@ -167,14 +191,22 @@ impl Export {
         let Some(model) = cx.model() else { return };
         let members = (0..model.members().len())
             .filter(|member| !self.only_chosen_members || cx.chosen.contains(member));
+        let (path, [name, text]) = (self.path.path(), self.column.each_ref().map(|text| text.trim()));
+        let ending = path.extension().unwrap_or_default().to_string_lossy();
         let excerpt = Excerpt {
+            events: self.has_events.then(|| path.with_extension(format!("events.{ending}"))),
+            labels: if name.is_empty() || text.is_empty() {
+                Labels::default()
+            } else {
+                Labels::default().column(name, text)
+            },
+            has_note: self.has_note,
             signals: self.chosen.iter().map(|&index| self.signals[index].clone()).collect(),
             members: members.map(|member| member_name(model, member).to_owned()).collect(),
             times: self.times,
             every: self.every,
         };
-        let ((reply, log), progress, path) =
-            (crossbeam_channel::bounded(1), Arc::new(Progress::default()), self.path.path());
+        let ((reply, log), progress) = (crossbeam_channel::bounded(1), Arc::new(Progress::default()));
         cx.run(Order::SendLog(reply));
         let shared = progress.clone();
         let goes_on = move |steps| {

@@ -10,21 +10,10 @@ use export::Export;
 use path::PathBox;
 use reflexa_runtime::authoring::Address;
 
-use crate::context::{Cx, Next};
+use crate::context::{Cx, Next, Purpose};
 use crate::document::recovery::Recovery;
 use crate::document::workspace::Workspace;
 use crate::widgets::hint;
-
-/// What a path is asked for.
-#[derive(Clone)]
-pub enum Purpose {
-    Open,
-    /// And what follows once it is saved.
-    SaveAs(Option<Next>),
-    LoadCast,
-    SaveCast,
-    Picture,
-}
 
 pub enum Dialog {
     Path {

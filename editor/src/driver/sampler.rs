@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use reflexa_drafting::figure::node::WITH_STATES;
 use reflexa_runtime::authoring::{self, Placed, columns_of};
 use reflexa_runtime::blocks::Output;
 use reflexa_runtime::{Error, Model, Simulation};
@@ -44,7 +43,7 @@ impl Sampler {
     /// Has the simulation watch what is of interest.
     pub fn new(simulation: &mut Simulation, interest: &Interest) -> Result<Self, Error> {
         let model = simulation.model().clone();
-        let blocks = WITH_STATES.iter().flat_map(|name| authoring::blocks_of_type(&model, name));
+        let blocks = authoring::blocks_with_states(&model);
         let (roles, states): (Vec<usize>, Vec<String>) =
             blocks.flat_map(|block| states(&model, block).map(|(_, signal)| (block.role, signal))).unzip();
         let known = |names: &[String]| -> Vec<(String, Vec<String>)> {

@@ -10,8 +10,8 @@ use egui::{
 use reflexa_runtime::authoring::{columns_of, member_name};
 
 use super::plot::{self, Axis};
+use crate::context::Purpose;
 use crate::context::{Command, Cx};
-use crate::dialogs::{Dialog, Purpose};
 use crate::document::value::brief;
 use crate::driver::Order;
 use crate::driver::sampler::MOST_PROBED_ELEMENTS;
@@ -60,7 +60,7 @@ impl Default for Scopes {
 impl Scopes {
     pub fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if ui.button("Picture").on_hover_text("Save the scopes as a PNG file").clicked() {
-            cx.commands.push(Command::Show(Dialog::path(Purpose::Picture, cx.workspace)));
+            cx.commands.push(Command::AskPath(Purpose::Picture));
         }
         if ui
             .add(egui::Button::new("Ghost").selected(self.ghost.is_some()))

@@ -1,7 +1,6 @@
 //! What the chosen member has believed, desired and done, and which states it was in.
 
 use egui::{Align2, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-use reflexa_drafting::figure::node::WITH_STATES;
 use reflexa_runtime::authoring::{self, within_role};
 
 use super::scopes::{LABELS, MARKS, Scopes, TIMES, annotate};
@@ -16,7 +15,7 @@ const ROW_HEIGHTS: (f32, f32) = (12.0, 24.0);
 impl Scopes {
     pub fn timeline(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(model) = cx.model() else { return };
-        let blocks = WITH_STATES.iter().flat_map(|name| authoring::blocks_of_type(model, name));
+        let blocks = authoring::blocks_with_states(model);
         let own = blocks.filter(|block| block.role == authoring::role_of(model, cx.focus));
         let rows: Vec<_> = own
             .flat_map(|block| states(model, block).map(move |(output, signal)| (block, output, signal)))

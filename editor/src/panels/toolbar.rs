@@ -7,8 +7,8 @@ use egui::{
 use reflexa_runtime::authoring::Address;
 
 use crate::canvas::{Canvas, Verb};
+use crate::context::Purpose;
 use crate::context::{Command, Cx, Next};
-use crate::dialogs::{Dialog, Purpose};
 use crate::driver::Order;
 use crate::settings::Settings;
 use crate::widgets::{Strokes, icon_button};
@@ -26,10 +26,10 @@ type Item = (&'static str, Modifiers, Key, fn(&Cx) -> Command);
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 const FILE: [Item; 6] = [
     ("New", Modifiers::COMMAND, Key::N, |_| Command::Leave(Next::Blank)),
-    ("Open…", Modifiers::COMMAND, Key::O, |cx| Command::Show(Dialog::path(Purpose::Open, cx.workspace))),
+    ("Open…", Modifiers::COMMAND, Key::O, |_| Command::AskPath(Purpose::Open)),
     ("Save", Modifiers::COMMAND, Key::S, |_| Command::Save),
-    ("Save as…", SHIFTED, Key::S, |cx| Command::Show(Dialog::path(Purpose::SaveAs(None), cx.workspace))),
-    ("Export a trace…", Modifiers::COMMAND, Key::E, |cx| Command::Show(Dialog::export(cx))),
+    ("Save as…", SHIFTED, Key::S, |_| Command::AskPath(Purpose::SaveAs(None))),
+    ("Export a trace…", Modifiers::COMMAND, Key::E, |_| Command::Export),
     ("Quit", Modifiers::COMMAND, Key::Q, |_| Command::Leave(Next::Quit)),
 ];
 const HISTORY: [Item; 2] =
@@ -98,7 +98,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
             let export = Button::new(RichText::new("  Export  ").color(egui::Color32::WHITE))
                 .fill(cx.colours.accent.gamma_multiply(0.85));
             if ui.add(export).accessible_name("Export").clicked() {
-                cx.commands.push(Command::Show(Dialog::export(cx)));
+                cx.commands.push(Command::Export);
             }
         });
     });
@@ -120,7 +120,7 @@ fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
     ui.separator();
     for (title, purpose) in [("Load a cast…", Purpose::LoadCast), ("Save the cast…", Purpose::SaveCast)] {
         if ui.button(title).clicked() {
-            cx.commands.push(Command::Show(Dialog::path(purpose, cx.workspace)));
+            cx.commands.push(Command::AskPath(purpose));
         }
     }
     item(ui, cx, &FILE[4], true);

@@ -30,5 +30,5 @@ pub fn defined_blocks(
 }
 
 pub fn rule_base(block_type: &BlockType) -> Option<Arc<RuleBase>> {
-    reflexa_blocks::engine::definition(block_type)
+    reflexa_blocks::hosting::definition(block_type)
 }

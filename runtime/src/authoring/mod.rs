@@ -5,9 +5,7 @@
 mod casting;
 mod definitions;
 
-use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
 
 pub use casting::{Casting, cast_table, casting};
 
@@ -18,25 +16,17 @@ pub use crate::compile::roles::{is_absent, prefix_for, within_role};
 pub use crate::document::names::Role;
 pub use crate::document::ports::{Between, Setting};
 pub use crate::document::{Address, Document};
-use crate::export::WriteError;
-use crate::export::file::Destination;
+pub use crate::files::write_file;
 pub use crate::formula::{Reference, references};
 pub use crate::realtime::pacer::Pacer;
+pub use crate::recording::explain::Explanation;
+pub use crate::recording::history::History;
+pub use crate::recording::log::{Log, Revision};
+pub use crate::recording::playback::{Excerpt, Playback};
 pub use crate::recording::{Recording, Tracing};
-pub use crate::simulation::explain::Explanation;
-pub use crate::simulation::history::History;
 pub use crate::simulation::inspect::{MemberState, column_index, member_states, read};
-pub use crate::simulation::log::{Log, Revision};
-pub use crate::simulation::playback::{Excerpt, Playback};
 pub use crate::text::xml::escape as escape_xml;
 pub use definitions::{defined_blocks, rule_base};
-
-/// Replaces a file by a whole new one, or leaves it as it was.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    let written =
-        Destination::create(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
-    written.map_err(WriteError::at(path))
-}
 
 /// Whether a run of one model can go on as another.
 pub fn can_take_over(old: &Model, new: &Model) -> bool {
@@ -63,7 +53,7 @@ pub fn params(model: &Model) -> impl Iterator<Item = (&str, &Param)> {
 
 /// Those of the diagram that a member plays.
 pub fn params_of(model: &Model, member: usize) -> impl Iterator<Item = (&str, &Param)> {
-    params(model).filter(move |(path, _)| role_prefix(path) == prefix_of(model, member))
+    model.params_of(member)
 }
 
 /// A parameter's bare name, if that means it, and else its path in its own diagram.
@@ -81,6 +71,10 @@ pub fn inputs(model: &Model) -> impl Iterator<Item = &Setting> {
 /// The blocks of one type, in all roles.
 pub fn blocks_of_type<'a>(model: &'a Model, name: &'a str) -> impl Iterator<Item = &'a Placed> {
     model.program.blocks.iter().filter(move |block| block.block_type.name == name)
+}
+
+pub fn blocks_with_states(model: &Model) -> impl Iterator<Item = &Placed> {
+    model.program.blocks.iter().filter(|block| block.block_type.has_states)
 }
 
 /// The name of a block's output, apart from any namesake in another role.

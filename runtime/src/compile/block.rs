@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reflexa_blocks::BlockType;
 use reflexa_blocks::engine::args::{Arg, Record};
-use reflexa_blocks::engine::{Refusal, define};
+use reflexa_blocks::hosting::{Refusal, define};
 
 use super::Catalog;
 use super::fields::{TableReader, describe};

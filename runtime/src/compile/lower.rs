@@ -1,8 +1,8 @@
 //! Builds every node into one circuit.
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::Clock;
 use reflexa_blocks::engine::circuit::{Circuit, Origin};
+use reflexa_blocks::hosting::Clock;
 
 use super::channels::connect;
 use super::flat::{Flat, NodeId, NodeKind, ScopeId, WireId};

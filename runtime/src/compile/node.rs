@@ -1,8 +1,8 @@
 //! Adds one node to a circuit. Widths are found by doing just this with stand-in values.
 
 use reflexa_blocks::engine::args::{Arg, Record};
-use reflexa_blocks::engine::circuit::{Circuit, Start, StateKey};
-use reflexa_blocks::engine::{self, Clock, Site};
+use reflexa_blocks::engine::circuit::{Circuit, Origin, Start, StateKey};
+use reflexa_blocks::hosting::{self, Clock, Site};
 use reflexa_blocks::math::{self, flag};
 use reflexa_blocks::{FieldKind, Value};
 
@@ -92,11 +92,7 @@ impl Context<'_> {
         let scalars = |values: &[Value]| values.iter().map(|&value| vec![value].into()).collect();
         Ok(match &self.node().kind {
             NodeKind::Param(index) => {
-                vec![
-                    self.flat.params.by_path[*index]
-                        .default
-                        .map(|_| circuit.add(engine::circuit::Origin::Param)),
-                ]
+                vec![self.flat.params.by_path[*index].default.map(|_| circuit.add(Origin::Param))]
             }
             NodeKind::Input(rank) => vec![self.input(circuit, *rank)],
             NodeKind::Fixed(literal) => vec![literal.map(|&number| circuit.number(number))],
@@ -220,7 +216,7 @@ impl Context<'_> {
             .map(|(field, (name, arg))| (*name, argument(field, arg)));
         let given = Record { path: Vec::new(), args: args.collect() };
         let site = Site { block_type, path: node.path.clone(), given: &given, clock: self.clock };
-        let outputs = engine::build(circuit, &site).map_err(|refusal| {
+        let outputs = hosting::build(circuit, &site).map_err(|refusal| {
             let (spot, cause) = explain(&self.flat.scopes[node.scope].file.diagram.blocks[*rank], &refusal);
             Failure { concerns_widths: !block_type.elementwise, ..misfit(&spot, cause) }
         })?;

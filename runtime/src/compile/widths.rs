@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use petgraph::graph::NodeIndex;
 use petgraph::visit::Dfs;
-use reflexa_blocks::engine::Clock;
 use reflexa_blocks::engine::args::Arg;
 use reflexa_blocks::engine::circuit::{Circuit, Origin};
+use reflexa_blocks::hosting::Clock;
 
 use super::flat::{Flat, NodeId, NodeKind, Port, Wire};
 use super::node::{Context, Failure, read_wire};

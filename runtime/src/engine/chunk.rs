@@ -116,7 +116,7 @@ impl Section {
             _ => (0, 1),
         };
         for chunk in &mut self.chunks {
-            chunk.events.reset(common.most_emitted, chunk.members.len() * stretch.steps);
+            chunk.events.reset(common.most_emitted, chunk.members.len(), stretch.steps);
             chunk.tap.reset(stretch.capture, plan, stretch.steps);
             for index in (skipped..stretch.steps).step_by(stride) {
                 let step = stretch.first + index as u64;

@@ -30,8 +30,10 @@ pub fn most_emitted(program: &Program) -> (usize, usize) {
 }
 
 impl Events {
-    /// Empties the list, with room for the worst case. Pages that stay unused cost nothing.
-    pub fn reset(&mut self, (events, values): (usize, usize), member_steps: usize) {
+    /// Empties the list, with room for the worst case, though in a large audience only for that of two steps.
+    /// Pages that stay unused cost nothing.
+    pub fn reset(&mut self, (events, values): (usize, usize), members: usize, steps: usize) {
+        let member_steps = (members * steps).min((2 * members).max(4096));
         self.list.clear();
         self.values.clear();
         self.list.reserve(events * member_steps);

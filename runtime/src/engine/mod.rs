@@ -360,7 +360,7 @@ impl Memory {
         workers.hire(self.sections.len() - 1);
         workers.advance(&mut self.sections, &self.common, stretch);
         self.exchange.run(&self.common, &mut self.sections, self.members);
-        events.reset(self.common.most_emitted, self.members * stretch.steps);
+        events.reset(self.common.most_emitted, self.members, stretch.steps);
         self.chunks().for_each(|chunk| events.append(&chunk.events));
         events.sort(&self.plan().program);
     }
@@ -370,10 +370,12 @@ impl Memory {
         self.chunks().map(|chunk| (&chunk.members, &chunk.tap))
     }
 
-    /// The most steps whose frames, rows and events are sure to fit a modest buffer.
+    /// The most steps whose frames, rows and events fit a modest buffer.
     pub fn longest_stretch(&self, capture: tap::Capture) -> usize {
         const ROW_BYTES: usize = 8 << 20;
         const EVENT_BYTES: usize = 64 << 20;
+        /// With fewer, a large audience would spend its time fetching chunks from memory.
+        const FEWEST_STEPS: usize = 32;
         let (events, values) = self.common.most_emitted;
         let event_bytes = self.members * (events * size_of::<events::Event>() + values * size_of::<f64>());
         let by_rows = match capture {
@@ -383,6 +385,6 @@ impl Memory {
             }
             _ => usize::MAX,
         };
-        by_rows.min(EVENT_BYTES / event_bytes.max(1)).clamp(1, self.plan().frame_steps)
+        by_rows.min((EVENT_BYTES / event_bytes.max(1)).max(FEWEST_STEPS)).clamp(1, self.plan().frame_steps)
     }
 }

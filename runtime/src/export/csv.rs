@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::file::Destination;
 use super::{BUFFER_BYTES, Labels, push_number, spill};
 use crate::Batch;
 use crate::compile::roles::is_absent;
+use crate::files::Destination;
 use crate::text::table::looks_like_formula;
 
 pub struct CsvWriter {

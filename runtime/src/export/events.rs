@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use reflexa_blocks::engine::circuit::ActionType;
 
-use super::file::Destination;
 use super::table::{Cell, Kind, TableWriter};
 use super::{BUFFER_BYTES, Labels, WriteError, has_ending, push_number, spill};
-use crate::{Action, Batch, Model, Simulation};
+use crate::files::Destination;
+use crate::{Action, Batch, Simulation};
 
 enum Format {
     Lines(Destination, Vec<u8>),
@@ -28,12 +29,11 @@ fn element(name: &str, index: usize, width: usize) -> String {
 }
 
 /// A name that is a word in one action and a value in another is text.
-fn columns(model: &Model) -> IndexMap<String, Kind> {
+fn columns(actions: &[ActionType]) -> IndexMap<String, Kind> {
     let mut columns = IndexMap::from(
         [("time", Kind::Number), ("member", Kind::Text), ("action", Kind::Text)]
             .map(|(name, kind)| (name.to_owned(), kind)),
     );
-    let actions = &model.program.circuit.actions;
     columns
         .extend(actions.iter().flat_map(|action| &action.words).map(|(name, _)| (name.clone(), Kind::Text)));
     for (name, width) in actions.iter().flat_map(|action| &action.values) {
@@ -54,7 +54,15 @@ impl EventWriter {
         simulation: &Simulation,
         labels: &Labels,
     ) -> Result<Self, WriteError> {
-        let (path, columns) = (path.as_ref(), columns(simulation.model()));
+        Self::of_actions(path.as_ref(), &simulation.model().program.circuit.actions, labels)
+    }
+
+    pub(crate) fn of_actions(
+        path: &Path,
+        actions: &[ActionType],
+        labels: &Labels,
+    ) -> Result<Self, WriteError> {
+        let columns = columns(actions);
         let format = if has_ending(path, "csv") || has_ending(path, "parquet") {
             Format::Table(
                 Box::new(TableWriter::create(

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::WriteError;
 use crate::Simulation;
-use crate::authoring::write_file;
 use crate::compile::roles::within_role;
+use crate::files::write_file;
 
 /// The key in a Parquet file's metadata.
 pub(super) const ABOUT_KEY: &str = "reflexa";
@@ -38,7 +38,7 @@ impl Labels {
         let model = simulation.model();
         let member = |(index, name): (usize, &str)| {
             let (sets, own) = simulation.tuning(index);
-            let params = crate::authoring::params_of(model, index).map(|(path, param)| {
+            let params = model.params_of(index).map(|(path, param)| {
                 let values: Vec<Value> = param.elements().map(&own).map(number).collect();
                 (
                     within_role(path).to_owned(),
@@ -66,6 +66,15 @@ impl Labels {
         self
     }
 
+    /// Turns the note of one run into that of a sweep which starts with it.
+    pub(crate) fn of_sweep(mut self, run: u64, factors: Map<String, Value>) -> Self {
+        let about = self.about.get_or_insert_default();
+        let mut first = Map::from_iter([("run".to_owned(), json!(run))]);
+        first.extend(["seed", "cast_seed", "members"].iter().filter_map(|key| about.remove_entry(*key)));
+        about.extend([("factors".to_owned(), factors.into()), ("first_run".to_owned(), first.into())]);
+        self
+    }
+
     pub(super) fn json(&self) -> Option<String> {
         self.about.as_ref().and_then(|about| serde_json::to_string_pretty(about).ok())
     }
@@ -78,9 +87,18 @@ impl Labels {
         twice.map_or(Ok(()), |name| Err(io::Error::other(format!("two columns are called `{name}`"))))
     }
 
-    /// A stream has no place beside it.
+    /// A stream has no place beside it. Our note of a file that has been replaced would mislead, so it goes.
     pub(super) fn write_beside(&self, path: &Path) -> Result<(), WriteError> {
-        let Some(json) = self.json().filter(|_| path.is_file()) else { return Ok(()) };
-        write_file(&path.with_added_extension("about.json"), (json + "\n").as_bytes())
+        let beside = path.with_added_extension("about.json");
+        let is_ours =
+            |text: Vec<u8>| serde_json::from_slice(&text).is_ok_and(|old: Value| old["reflexa"].is_string());
+        match self.json() {
+            _ if !path.is_file() => Ok(()),
+            Some(json) => write_file(&beside, (json + "\n").as_bytes()),
+            None if std::fs::read(&beside).is_ok_and(is_ours) => {
+                std::fs::remove_file(&beside).map_err(WriteError::at(&beside))
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 pub(crate) mod csv;
 mod events;
-pub(crate) mod file;
 mod labels;
 mod parquet;
 mod summary;
@@ -13,44 +12,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use events::EventWriter;
-use file::Destination;
 pub use labels::Labels;
 pub use summary::Summary;
 
+use crate::files::Destination;
+pub use crate::files::WriteError;
 use crate::{Batch, Model, Simulation};
-
-/// A file could not be written.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot write {name}: {}", crate::text::describe(.cause))]
-pub struct WriteError {
-    name: String,
-    cause: io::Error,
-}
-
-impl From<WriteError> for crate::Error {
-    fn from(error: WriteError) -> Self {
-        Self::new(error.to_string())
-    }
-}
-
-impl WriteError {
-    /// Whether the reader of a pipe has merely gone, as `head` does.
-    pub fn is_closed_pipe(&self) -> bool {
-        self.cause.kind() == io::ErrorKind::BrokenPipe
-    }
-
-    /// Names the file in an error.
-    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| {
-            let name = if path == Path::new("-") {
-                "to standard output".to_owned()
-            } else {
-                path.display().to_string()
-            };
-            Self { name, cause }
-        }
-    }
-}
 
 enum Format {
     Csv(csv::CsvWriter),
@@ -62,6 +29,8 @@ pub struct TraceWriter {
     path: Box<Path>,
     format: Format,
     labels: Labels,
+    members: usize,
+    columns: Vec<String>,
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
@@ -119,12 +88,17 @@ impl TraceWriter {
             path: path.into(),
             format: create().map_err(WriteError::at(path))?,
             labels: labels.clone(),
+            members: names[0].len(),
+            columns: names[1].iter().map(|&name| name.to_owned()).collect(),
         })
     }
 
-    /// Adds the rows of a batch.
+    /// Adds the rows of a batch, which must have the members and columns that the trace began with.
     pub fn write(&mut self, batch: &Batch) -> Result<(), WriteError> {
         match &mut self.format {
+            _ if !batch.fits(self.members, &self.columns) => {
+                Err(io::Error::other("the members or the watched signals have changed since the trace began"))
+            }
             Format::Csv(writer) => writer.write(batch),
             Format::Parquet(writer) => writer.write(batch),
         }

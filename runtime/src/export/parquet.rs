@@ -12,11 +12,11 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
 use super::Labels;
-use super::file::Destination;
 use super::labels::ABOUT_KEY;
 use super::table::Kind;
 use crate::Batch;
 use crate::compile::roles::is_absent;
+use crate::files::Destination;
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;

@@ -6,9 +6,9 @@ use std::path::Path;
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 
 use super::csv::{label_cells, next_cell};
-use super::file::Destination;
 use super::parquet::{ParquetFile, write_column};
 use super::{BUFFER_BYTES, Labels, WriteError, is_parquet, push_number, spill};
+use crate::files::Destination;
 
 const ROW_GROUP_CELLS: usize = 1 << 20;
 

@@ -8,7 +8,6 @@ mod address;
 mod behaviour;
 mod envelope;
 mod mapping;
-mod monitor;
 mod osc_in;
 mod osc_out;
 mod outlet;
@@ -19,17 +18,17 @@ mod vmc;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use crate::monitor::{Monitor, Status};
 pub use envelope::{Raw, SAMPLE_FORMATS};
 pub use mapping::DEFAULT_MAPPING;
-pub use monitor::{Monitor, Status};
 use osc_in::Listener;
 use outlet::Outlet;
 use reflexa_blocks::Value;
 use sound::Sound;
 
 use crate::engine::events::Events;
+use crate::recording::log::Log;
 use crate::recording::{Recorder, Tracing};
-use crate::simulation::log::Log;
 use crate::{Batch, Change, Error, Model, Simulation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,10 @@
-//! A run's log as a file, from which the run can be made again anywhere.
+//! A run's log, and what is made from it: a file, a replay, and a past to go back into.
 
+pub mod explain;
 mod format;
+pub mod history;
+pub mod log;
+pub mod playback;
 mod recorder;
 pub mod sealed;
 
@@ -12,7 +16,7 @@ use format::{FORMAT, Header, Line};
 pub use recorder::{Note, Recorder};
 use sealed::Sealed;
 
-use crate::simulation::log::{Entry, Log, Revision};
+use crate::recording::log::{Entry, Log, Revision};
 use crate::text::describe;
 use crate::{Error, Setup};
 

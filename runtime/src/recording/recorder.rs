@@ -10,9 +10,9 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::format::{Edit, FORMAT, Header, Line, Tracing};
 use super::sealed::Sealed;
-use crate::export::WriteError;
-use crate::links::Monitor;
-use crate::simulation::log::Entry;
+use crate::files::WriteError;
+use crate::monitor::Monitor;
+use crate::recording::log::Entry;
 use crate::{Error, Setup};
 
 const QUEUED_NOTES: usize = 1 << 16;

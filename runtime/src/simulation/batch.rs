@@ -25,6 +25,8 @@ pub struct Batch {
     values: Vec<f64>,
     pub(crate) statistics: Vec<Statistics>,
     pub(crate) events: Events,
+    /// Whether the rows have been laid out anew, and no longer follow `columns`.
+    is_narrowed: bool,
     oddity: Option<Oddity>,
     end: u64,
 }
@@ -48,6 +50,7 @@ impl Batch {
             values,
             statistics,
             events,
+            is_narrowed: false,
             oddity: None,
             end: 0,
         }
@@ -64,7 +67,7 @@ impl Batch {
         self.end = stretch.first + stretch.steps as u64;
         self.steps.clear();
         self.statistics.clear();
-        self.oddity = None;
+        (self.oddity, self.is_narrowed) = (None, false);
         match stretch.capture {
             Capture::Rows(every) => {
                 let most = (stretch.steps as u64).div_ceil(every) as usize;
@@ -87,6 +90,7 @@ impl Batch {
 
     /// Keeps the rows from a step on, and these columns and members in them. Those that are `None` read NaN.
     pub(crate) fn narrow(&mut self, first_step: u64, columns: &[Option<usize>], members: &[Option<usize>]) {
+        self.is_narrowed = true;
         let first_row = self.steps.partition_point(|&step| step < first_step);
         let is_all = |places: &[Option<usize>], count| places.iter().copied().eq((0..count).map(Some));
         if first_row == 0 && is_all(columns, self.width) && is_all(members, self.members) {
@@ -108,6 +112,12 @@ impl Batch {
         }
         self.steps.drain(..first_row);
         (self.values, self.width, self.members) = (values, columns.len(), members.len());
+    }
+
+    /// Whether its rows belong under this header.
+    pub(crate) fn fits(&self, members: usize, columns: &[String]) -> bool {
+        let has_names = self.is_narrowed || self.columns.keys().eq(columns);
+        self.steps.is_empty() || has_names && (self.members, self.width) == (members, columns.len())
     }
 
     /// How many steps the run had taken by the end of this batch.
@@ -137,6 +147,7 @@ impl Batch {
     }
 
     /// Says which signal is the first to be NaN or infinite, for whom and when.
+    #[doc(hidden)]
     pub fn first_non_finite(&self) -> Option<String> {
         let Oddity { step, member, column, value } = self.oddity?;
         let (name, _) = self.columns.get_index(column)?;

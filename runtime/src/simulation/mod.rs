@@ -5,18 +5,10 @@ mod batch;
 mod change;
 pub(crate) mod columns;
 #[allow(missing_docs)]
-pub(crate) mod explain;
-#[allow(missing_docs)]
-pub(crate) mod history;
-#[allow(missing_docs)]
 pub(crate) mod inspect;
-#[allow(missing_docs)]
-pub(crate) mod log;
-#[allow(missing_docs)]
-pub(crate) mod playback;
 mod retune;
 mod strict;
-mod take_over;
+pub(crate) mod take_over;
 #[cfg(test)]
 mod tests;
 
@@ -70,6 +62,12 @@ struct Run {
 /// A run as it was at one moment: its state, random streams, parameters and watched signals.
 #[derive(Clone)]
 pub struct Snapshot(Run);
+
+impl Snapshot {
+    pub(crate) fn steps_taken(&self) -> u64 {
+        self.0.steps_taken
+    }
+}
 
 impl Run {
     fn start(
@@ -171,8 +169,12 @@ impl Simulation {
         self.skip(1)
     }
 
+    pub(crate) fn state_bytes(&self) -> usize {
+        self.run.memory.bytes()
+    }
+
     /// Takes from one step up to `most`, and captures no rows.
-    fn skip(&mut self, most: u64) -> Result<(), Error> {
+    pub(crate) fn skip(&mut self, most: u64) -> Result<(), Error> {
         let stretch = self.prepare(most, Capture::Nothing)?;
         self.run.memory.advance(stretch, &mut self.workers, &mut self.events);
         (self.run.steps_taken, self.run.has_values) = (stretch.first + stretch.steps as u64, true);

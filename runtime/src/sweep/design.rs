@@ -1,5 +1,6 @@
 //! The factors of a sweep, and the levels that each run has.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use reflexa_blocks::engine::stream;
@@ -9,6 +10,7 @@ use crate::cast::assignment::Identity;
 use crate::cast::source::Casting;
 use crate::export::table::Kind;
 use crate::limits::{self, grouped};
+use crate::problem::Problems;
 use crate::{Error, Model, Setup};
 
 /// What a user asks for.
@@ -26,6 +28,7 @@ pub struct Study {
     pub measures: Vec<String>,
     /// Which part, from 1, of how many.
     pub shard: (u64, u64),
+    pub is_strict: bool,
 }
 
 impl Study {
@@ -34,6 +37,16 @@ impl Study {
             .iter()
             .take(1)
             .fold(self.casts.iter().take(1).fold(self.setup.clone(), Setup::cast), Setup::inputs)
+    }
+}
+
+/// Rounded to 14 digits of the greater end, so that it is the decimal that a person would write.
+fn between(from: f64, to: f64, part: f64) -> f64 {
+    let exact = from * (1.0 - part) + to * part;
+    let decimals = (13.0 - from.abs().max(to.abs()).log10().floor()).clamp(0.0, 340.0) as usize;
+    match part {
+        0.0 | 1.0 => exact,
+        _ => format!("{exact:.decimals$}").parse().map_or(exact, |level: f64| level + 0.0),
     }
 }
 
@@ -55,24 +68,22 @@ pub fn levels(list: &str) -> Result<Vec<String>, String> {
             text.trim().parse::<f64>().ok().filter(|number| number.is_finite()).ok_or_else(wrong)
         };
         let (to, count) = rest.split_once(':').map_or((rest, None), |(to, count)| (to, Some(count)));
+        // Whole numbers stay exact however large they are, as seeds must.
+        let whole =
+            from.trim().parse::<i128>().ok().zip(to.trim().parse::<i128>().ok()).filter(|_| count.is_none());
         let (from, to) = (number(from)?, number(to)?);
-        let count = count.map_or(Ok(to - from + 1.0), number)?;
+        let steps =
+            whole.map_or(((to - from) * 1e9).round() / 1e9, |(from, to)| to.saturating_sub(from) as f64);
+        let count = count.map_or(Ok(steps + 1.0), number)?;
         if count < 1.0 || count.fract() != 0.0 {
             return Err(wrong());
         } else if count + levels.len() as f64 > limits::LEVELS as f64 {
             return Err(format!("that is over the limit of {} levels", grouped(limits::LEVELS)));
         }
-        // To 15 digits, so that a level is the decimal that a person would write.
-        let level = |index: f64| {
-            format!(
-                "{:.14e}",
-                (from * (count - 1.0 - index).max(f64::from(count == 1.0)) + to * index)
-                    / (count - 1.0).max(1.0)
-            )
-        };
-        levels.extend(
-            (0..count as u32).map(|index| level(f64::from(index)).parse::<f64>().unwrap_or(from).to_string()),
-        );
+        levels.extend((0..count as u32).map(|index| match whole {
+            Some((from, _)) => (from + i128::from(index)).to_string(),
+            None => between(from, to, f64::from(index) / (count - 1.0).max(1.0)).to_string(),
+        }));
     }
     Ok(levels)
 }
@@ -158,6 +169,11 @@ impl Design {
         let seeds = if study.seeds.is_empty() { &[model.seed][..] } else { &study.seeds };
         factors.push(Factor::new("seed", Source::Seed, seeds.iter().map(u64::to_string).collect()));
         factors.retain(|factor| !factor.levels.is_empty());
+        let mut names = HashSet::new();
+        if let Some(twice) = factors.iter().find(|factor| !names.insert(&factor.name)) {
+            let help = "give all its levels in one list".to_owned();
+            return Err(Error::new(format!("`{}` is varied twice", twice.name)).with_help(help));
+        }
 
         let (mut count, mut runs_of_a_model, mut drawn_stride) = (1u64, 1, None);
         for factor in factors.iter_mut().rev() {
@@ -208,6 +224,31 @@ impl Design {
         conditions
     }
 
+    /// Warns of each set among the levels whose value for a param never counts, since that is varied too.
+    pub fn warn_of_hidden_values(&self, model: &Model, problems: &mut Problems) {
+        let (params, of) = (&model.program.params, |source| {
+            self.factors.iter().filter(move |factor| factor.source == source)
+        });
+        for factor in of(Source::Param).chain(of(Source::Drawn)) {
+            let varied = params.find_all(&params.roles, &factor.param).unwrap_or_default();
+            for name in of(Source::Set).flat_map(|sets| &sets.levels) {
+                let mut assignments =
+                    model.cast.sets.0.get(name).into_iter().flat_map(|set| &set.assignments);
+                if assignments
+                    .any(|assignment| varied.iter().any(|elements| elements.contains(&assignment.element)))
+                {
+                    problems.warning(
+                        None,
+                        format!(
+                            "the levels of `{}` take the place of its value in set `{name}`",
+                            factor.param
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
     pub fn check(&self, model: &Model) -> Result<(), Error> {
         let factors =
             self.factors.iter().filter(|factor| matches!(factor.source, Source::Set | Source::Param));
@@ -226,6 +267,10 @@ mod tests {
         assert_eq!(
             levels("1..3, [1, 2],0.1..0.7:4,-1..1:3,5..9:1").unwrap().join(" "),
             "1 2 3 [1, 2] 0.1 0.3 0.5 0.7 -1 0 1 5"
+        );
+        assert_eq!(
+            levels("-0.3..0.1:5,1.1..3.1,9007199254740993..9007199254740994").unwrap().join(" "),
+            "-0.3 -0.2 -0.1 0 0.1 1.1 2.1 3.1 9007199254740993 9007199254740994"
         );
         assert!(
             ["", "1,,2", "3..1", "0..0.5", "0..1:0", "a..b", "0..1e12"]

@@ -30,14 +30,15 @@ impl Conditions {
     }
 }
 
-pub fn pack(model: &Model, runs: impl Iterator<Item = Conditions>) -> Result<Model, Error> {
+/// Each run comes with its number, which messages show.
+pub fn pack(model: &Model, runs: impl Iterator<Item = (u64, Conditions)>) -> Result<Model, Error> {
     let (mut roster, mut identities, members) = (Roster::default(), Vec::new(), model.members().len());
-    for run in runs {
+    for (number, run) in runs {
         let conditions = Some(run.assignments(model)?.into());
         identities.extend(&*model.cast.identities(run.seed.unwrap_or(model.seed), model.cast_seed));
-        for tuning in &model.cast.roster.tunings {
+        for (name, tuning) in model.members().zip(&model.cast.roster.tunings) {
             roster.add(
-                &roster.len().to_string(),
+                &format!("{name}, run {number}"),
                 Arc::new(Tuning { conditions: conditions.clone(), ..Tuning::clone(tuning) }),
             )?;
         }

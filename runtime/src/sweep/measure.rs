@@ -138,7 +138,12 @@ impl Measures {
                 is_lacking: Vec::new(),
             }
         };
-        Ok(Tally { accounts: self.found.values().map(account).collect(), steps: 0, h: model.step_size() })
+        Ok(Tally {
+            oddity: None,
+            accounts: self.found.values().map(account).collect(),
+            steps: 0,
+            h: model.step_size(),
+        })
     }
 }
 
@@ -152,6 +157,7 @@ struct Account {
 }
 
 pub struct Tally {
+    pub oddity: Option<String>,
     accounts: Vec<Account>,
     steps: u64,
     h: f64,
@@ -165,6 +171,7 @@ fn fold(totals: &mut [f64], values: &[f64], next: impl Fn(f64, f64) -> f64) {
 impl Tally {
     pub fn add(&mut self, batch: &Batch) {
         self.steps = batch.steps_taken();
+        self.oddity = self.oddity.take().or_else(|| batch.first_non_finite());
         for Account { measure, column, totals: [totals, greatest], is_lacking } in &mut self.accounts {
             for (action, event) in batch
                 .actions()
@@ -208,6 +215,7 @@ impl Tally {
             .statistic
         {
             _ if !measure.is_action && is_lacking.get(lane) != Some(&false) => ABSENT,
+            Statistic::Rate if self.steps == 1 => ABSENT,
             Statistic::Rate => totals[lane] / crate::time::seconds(self.steps - 1, self.h),
             Statistic::Mean => totals[lane] / self.steps as f64,
             Statistic::Max => greatest[lane],

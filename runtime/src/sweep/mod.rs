@@ -13,12 +13,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use design::{Design, Source};
 pub use design::{Factor, Study, levels};
+use lanes::Conditions;
 use measure::{Measures, Tally};
+use serde_json::json;
 
 use crate::compile::roles::is_absent;
 use crate::export::Labels;
 use crate::export::table::{Cell, Kind, TableWriter};
-use crate::problem::Problem;
+use crate::files::WriteError;
+use crate::problem::{Problem, Problems};
 use crate::{Batch, Error, Model, Simulation};
 
 /// Independent members of several runs go side by side, up to about so many.
@@ -40,7 +43,17 @@ pub struct Point {
     pub means: Vec<f64>,
 }
 
+pub struct Outcome {
+    /// The first runs, for a plot.
+    pub points: Vec<Point>,
+    /// How many runs are whole.
+    pub done: u64,
+    /// Where a NaN or an infinity was first met.
+    pub oddity: Option<String>,
+}
+
 pub struct Sweep {
+    is_strict: bool,
     design: Design,
     measures: Measures,
     pub runs: Range<u64>,
@@ -69,12 +82,22 @@ impl Sweep {
             }
         }
         measures.check(&model)?;
+        let mut problems = Problems::default();
+        design.warn_of_hidden_values(&model, &mut problems);
+        warnings.extend(problems.finish()?);
         if model.total_steps() == u64::MAX {
             return Err(Error::new("a sweep's runs need an end").with_help("give --duration".to_owned()));
         }
         let (index, shards) = study.shard;
         let edge = |shard: u64| (u128::from(design.count) * u128::from(shard) / u128::from(shards)) as u64;
-        Ok(Self { runs: edge(index - 1)..edge(index), design, measures, model, warnings })
+        Ok(Self {
+            runs: edge(index - 1)..edge(index),
+            is_strict: study.is_strict,
+            design,
+            measures,
+            model,
+            warnings,
+        })
     }
 
     pub fn factors(&self) -> &[Factor] {
@@ -85,31 +108,60 @@ impl Sweep {
         self.measures.names()
     }
 
-    /// Writes the rows in order. Gives the first runs for a plot, and how many runs are whole.
-    pub fn run(
+    /// Adds the factors, and the seeds and members of the first run. Other runs differ from that by their levels.
+    pub fn about(&self, labels: Labels) -> Result<Labels, Error> {
+        let run = self.runs.start.min(self.design.count - 1);
+        let (Conditions { casting, seed }, mut setup) = (self.design.conditions(run), self.design.setup(run));
+        (setup.casting.sets, setup.casting.params, setup.seed) = (casting.sets, casting.params, seed);
+        let factors = self.factors().iter().map(|factor| (factor.name.clone(), json!(factor.levels)));
+        Ok(labels.about(&Simulation::new(&setup.load()?)?).of_sweep(run + 1, factors.collect()))
+    }
+
+    fn pack(&self, model: &Model, runs: Range<u64>) -> Result<Model, Error> {
+        lanes::pack(model, runs.map(|run| (run + 1, self.design.conditions(run))))
+    }
+
+    /// How many runs go side by side, and how many such packs at once, within the limit on memory.
+    fn breadth(&self, model: &Model, threads: usize) -> (u64, usize) {
+        let fits = |&runs: &u64| {
+            let packed = self.pack(model, 0..runs).map(|mut packed| {
+                packed.memory_limit /= threads as u64;
+                packed
+            });
+            packed.and_then(|packed| Simulation::new(&packed)).is_ok()
+        };
+        let most = if model.program.channels.is_empty() { (LANES / model.members().len()).max(1) } else { 1 };
+        let most = self.design.runs_of_a_model.min(most as u64);
+        let mut halves = std::iter::successors(Some(most), |runs| (*runs > 1).then_some(runs / 2));
+        halves.find(fits).map_or((1, 1), |runs| (runs, threads))
+    }
+
+    /// Writes the rows in order.
+    pub fn run<E: From<Error> + From<WriteError>>(
         &self,
         path: &Path,
         labels: &Labels,
         threads: usize,
         progress: &Progress,
-    ) -> Result<(Vec<Point>, u64), Error> {
+    ) -> Result<Outcome, E> {
         let factors = self.factors().iter().map(|factor| (factor.name.as_str(), factor.kind));
         let keys = [("run", Kind::Whole)].into_iter().chain(factors).chain([("member", Kind::Text)]);
         let mut writer =
             TableWriter::create(path, keys.chain(self.measures().map(|name| (name, Kind::Number))), labels)?;
-        let (mut next, mut points, mut loaded) = (self.runs.start, Vec::new(), (0, self.model.clone()));
+        let (mut next, mut points, mut oddity) = (self.runs.start, Vec::new(), None);
+        let mut loaded = (0, self.model.clone(), self.breadth(&self.model, threads));
         while next < self.runs.end {
             let first = next - next % self.design.runs_of_a_model;
             if loaded.0 != first {
-                loaded = (first, self.design.setup(first).load()?);
+                let model = self.design.setup(first).load()?;
+                loaded = (first, model.clone(), self.breadth(&model, threads));
             }
-            let (model, end) = (&loaded.1, self.runs.end.min(first + self.design.runs_of_a_model));
-            let abreast =
-                if model.program.channels.is_empty() { (LANES / model.members().len()).max(1) } else { 1 };
-            let size = (abreast as u64).min((end - next).div_ceil(threads as u64));
+            let (model, (abreast, at_once)) = (&loaded.1, loaded.2);
+            let end = self.runs.end.min(first + self.design.runs_of_a_model);
+            let size = abreast.min((end - next).div_ceil(at_once as u64));
             let packs: Vec<_> = (next..end)
                 .step_by(size as usize)
-                .take(threads)
+                .take(at_once)
                 .map(|start| start..end.min(start + size))
                 .collect();
             let work = |runs: &Range<u64>| self.tally(model, runs.clone(), threads / packs.len(), progress);
@@ -125,6 +177,7 @@ impl Sweep {
             }
             for (runs, tally) in packs.into_iter().zip(tallies) {
                 let tally = tally?;
+                oddity = oddity.or(tally.oddity.clone());
                 for (rank, run) in runs.clone().enumerate() {
                     let point = self.write(&mut writer, model, run, |member| {
                         tally.results(rank * model.members().len() + member)
@@ -135,7 +188,7 @@ impl Sweep {
             }
         }
         writer.finish()?;
-        Ok((points, next - self.runs.start))
+        Ok(Outcome { points, done: next - self.runs.start, oddity })
     }
 
     fn tally(
@@ -145,13 +198,17 @@ impl Sweep {
         threads: usize,
         progress: &Progress,
     ) -> Result<Tally, Error> {
-        let packed = lanes::pack(model, runs.clone().map(|run| self.design.conditions(run)))?;
+        let packed = self.pack(model, runs.clone())?;
         let (mut simulation, mut batch) = (Simulation::new(&packed)?, Batch::of_rows(&packed, 0.0));
         simulation.set_threads(threads);
+        simulation.set_strict(self.is_strict);
         let mut tally = self.measures.watch(&mut simulation)?;
         while !simulation.is_finished() && !progress.should_stop.load(Relaxed) {
             simulation.advance(u64::MAX, &mut batch)?;
             tally.add(&batch);
+            if let Some(oddity) = tally.oddity.as_ref().filter(|_| self.is_strict) {
+                return Err(Error::new(oddity));
+            }
             progress.done.fetch_add((runs.end - runs.start) * batch.times().len() as u64, Relaxed);
         }
         Ok(tally)
@@ -163,7 +220,7 @@ impl Sweep {
         model: &Model,
         run: u64,
         results: impl Fn(usize) -> Vec<f64>,
-    ) -> Result<Point, Error> {
+    ) -> Result<Point, WriteError> {
         let (levels, mut totals) = (self.design.levels(run), vec![(0.0, 0.0); self.measures().count()]);
         for (member, name) in model.members().enumerate() {
             let results = results(member);

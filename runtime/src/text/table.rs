@@ -84,7 +84,8 @@ impl Table {
         }
         let mut header = header;
         header.set_position(None);
-        Ok(Self { body, delimiter, marks, header, passed_over: Vec::new() })
+        let notes = header.iter().enumerate().filter(|(_, heading)| clean(heading).starts_with('#'));
+        Ok(Self { passed_over: notes.map(|(column, _)| column).collect(), body, delimiter, marks, header })
     }
 
     pub fn header(&self) -> Row<'_> {
@@ -102,7 +103,7 @@ impl Table {
     }
 
     pub fn passing_over(&self, columns: Vec<usize>) -> Self {
-        Self { passed_over: columns, ..self.clone() }
+        Self { passed_over: [columns, self.passed_over.clone()].concat(), ..self.clone() }
     }
 
     pub fn column(&self, key: &str) -> Option<usize> {
@@ -128,7 +129,9 @@ impl Table {
                 let found = find(&format!("{name}{indices}")).map_err(|error| {
                     match fixed.iter().find(|fixed| strsim::osa_distance(fixed, &loosely(name)) <= 1) {
                         Some(near) => error.with_help(format!("did you mean `{near}`?")),
-                        None => error,
+                        None => error.with_last_resort(
+                            "a heading that starts with # marks a column of your own notes",
+                        ),
                     }
                 });
                 let Some(elements) = self.header().check(column, found, problems) else { continue };
@@ -150,7 +153,7 @@ impl Table {
         let mut cells = StringRecord::new();
         let mut is_data = vec![false; self.header.len()];
         self.headings().for_each(|(column, _)| is_data[column] = true);
-        let mut is_header = true;
+        let (mut is_header, mut strays) = (true, std::collections::HashSet::new());
         // Reading from a string with rows of any length cannot fail.
         while reader.read_record(&mut cells).unwrap_or(false) && !problems.is_full() {
             let row = Row { table: self, cells: &cells };
@@ -165,7 +168,9 @@ impl Table {
                 filled().find(|&column| is_data.get(column) != Some(&true) && !is_index(column))
             {
                 let help = "give its column a heading; a cell that holds the separator, as a decimal comma may, needs quotes";
-                problems.error(&row.spot(stray), "this cell is in no column").help(help.to_owned());
+                if strays.insert(stray) {
+                    problems.error(&row.spot(stray), "this cell is in no column").help(help.to_owned());
+                }
             } else if let Some(open) = filled().find(|&column| row.text(column).contains('\n')) {
                 let help = "a cell holds one line; is a closing quote missing?";
                 problems.error(&row.spot(open), "this cell runs on into the next line").help(help.to_owned());

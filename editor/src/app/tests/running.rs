@@ -153,3 +153,22 @@ fn a_stalled_window_does_not_hold_up_the_run() {
     drop(held);
     user.wait_until(|_| live.lock().unwrap().step >= before + 200);
 }
+
+#[test]
+fn an_export_can_carry_the_chosen_members_actions_a_condition_and_a_note() {
+    let ticking = "seed = 4\nmembers = { ada = {}, bo = {} }\noutputs.y = 1\nblocks.beat = { type = 'pulse', period = 0.1 }
+        blocks.tick = { type = 'action', name = 'tick', when = 'beat' }";
+    let mut user = User::open(Some(ticking));
+    user.run_for(0.3);
+    ["Member bo", "Export", "The 1 chosen", "The actions", "What made it"]
+        .into_iter()
+        .for_each(|label| user.click(label));
+    user.fill("Text of the column", "calm");
+    assert_eq!(user.export()[..2], [["time", "member", "y", "condition"], ["0", "bo", "1", "calm"]]);
+    let read = |name| std::fs::read_to_string(user.path(name)).unwrap();
+    assert!(
+        read("trace.events.csv")
+            .starts_with("time,member,action,condition\n0,bo,tick,calm\n0.1,bo,tick,calm\n")
+    );
+    assert!(read("trace.csv.about.json").contains("\"seed\": 4"));
+}

@@ -1,7 +1,7 @@
 //! Draws the terrain, lit from the top left.
 
 use egui::{Color32, Mesh, Painter, Rect, vec2};
-use reflexa_runtime::blocks::engine::hill;
+use reflexa_runtime::blocks::hosting::hill;
 
 use super::map::Map;
 use crate::driver::scene::Scene;

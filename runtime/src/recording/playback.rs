@@ -1,11 +1,14 @@
 //! Runs a log again, at full speed.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
 
 use super::log::{Log, Revision};
-use super::take_over::renamed;
-use super::{Batch, Simulation, columns};
-use crate::export::TraceWriter;
+use crate::export::{EventWriter, Labels, TraceWriter};
+use crate::simulation::take_over::renamed;
+use crate::simulation::{Batch, Simulation, columns};
 use crate::{Error, Model, time};
 
 /// The part of a run to export, by the names that it has now.
@@ -15,6 +18,11 @@ pub struct Excerpt {
     /// The first and the last, in seconds.
     pub times: [f64; 2],
     pub every: f64,
+    /// Where the actions of those members and times go.
+    pub events: Option<PathBuf>,
+    pub labels: Labels,
+    /// Whether the files get a note of the run's start.
+    pub has_note: bool,
 }
 
 /// Its rows have the columns and members of the last edit. One reads NaN before it was added.
@@ -87,11 +95,10 @@ impl Playback {
         };
         let is_signal = |name: &String| columns::select(&model.program, std::slice::from_ref(name)).is_ok();
         self.simulation.watch(self.signals.iter().filter_map(|signal| then(signal, &is_signal)))?;
-        let watched = &self.simulation.run.columns;
-        let columns = self
-            .columns
-            .iter()
-            .map(|column| watched.get_index_of(&then(column, &|name| watched.contains_key(name))?));
+        let watched: IndexSet<&str> = self.simulation.columns().collect();
+        let columns = self.columns.iter().map(|column| {
+            watched.get_index_of(then(column, &|name| watched.contains(name.as_str()))?.as_str())
+        });
         let members = self.members.iter().map(|member| model.cast.roster.names.get_index_of(member.as_str()));
         self.places = Some((model.clone(), [columns.collect(), members.collect()]));
         Ok(())
@@ -99,6 +106,16 @@ impl Playback {
 }
 
 impl Log {
+    /// With a column for all that an action had at any time.
+    fn event_writer(&self, path: &Path, labels: &Labels) -> Result<EventWriter, Error> {
+        let (edits, mut actions) =
+            (self.entries.iter().filter_map(|(_, entry)| entry.revision()), Vec::new());
+        for setup in [&self.start].into_iter().chain(edits.map(|revision| &revision.setup)) {
+            actions.extend_from_slice(&setup.load()?.program.circuit.actions);
+        }
+        Ok(EventWriter::of_actions(path, &actions, labels)?)
+    }
+
     /// Runs it all again and writes a trace. `goes_on` hears of the steps taken, and can cancel.
     pub fn export(self, excerpt: &Excerpt, path: &Path, goes_on: impl Fn(u64) -> bool) -> Result<(), Error> {
         let mut playback = Playback::new(self, 0, excerpt.signals.clone())?;
@@ -106,16 +123,33 @@ impl Log {
         (playback.steps, playback.members) = (first..last.saturating_add(1), excerpt.members.clone());
         let [members, columns] = [&playback.members, &playback.columns]
             .map(|names| Vec::from_iter(names.iter().map(String::as_str)));
-        let mut writer =
-            TraceWriter::with_names(path, [&members, &columns], &playback.latest, &Default::default())?;
+        let mut labels = excerpt.labels.clone();
+        if excerpt.has_note {
+            let changes = format!(
+                "{} inputs and edits while it ran; a recording keeps those",
+                playback.log.entries.len()
+            );
+            labels = labels.about(&playback.simulation).remark("changes", &changes);
+        }
+        let mut writer = TraceWriter::with_names(path, [&members, &columns], &playback.latest, &labels)?;
+        let mut events =
+            excerpt.events.as_ref().map(|path| playback.log.event_writer(path, &labels)).transpose()?;
+        let chosen: HashSet<&str> = excerpt.members.iter().map(String::as_str).collect();
         let mut batch = Batch::of_rows(&playback.latest, excerpt.every);
         while !playback.is_finished() {
             playback.advance(u64::MAX, &mut batch)?;
             writer.write(&batch)?;
+            let names = &batch.model.cast.roster.names;
+            batch
+                .events
+                .list
+                .retain(|event| event.step >= first && chosen.contains(&*names[event.member as usize]));
+            events.iter_mut().try_for_each(|events| events.write(&batch))?;
             if !goes_on(batch.steps_taken()) {
                 return Err(Error::new("the export was cancelled"));
             }
         }
+        events.map(EventWriter::finish).transpose()?;
         Ok(writer.finish()?)
     }
 }

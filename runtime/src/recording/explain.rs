@@ -10,10 +10,9 @@ use reflexa_blocks::engine::circuit::{Op, Origin, Start, Work};
 use reflexa_blocks::engine::kernel::evaluate;
 use reflexa_blocks::math::is_true;
 
-use super::Simulation;
 use super::history::History;
 use crate::compile::program::Program;
-use crate::{Error, Model, time};
+use crate::{Error, Model, Simulation, time};
 
 /// How far back causes are looked for.
 const SECONDS: f64 = 30.0;

@@ -1,7 +1,7 @@
 //! A run's past, to go back into: its log, and snapshots in bounded memory.
 
 use super::log::{Log, Revision};
-use super::{Simulation, Snapshot};
+use crate::simulation::{Simulation, Snapshot};
 use crate::{Error, Setup, time};
 
 const SNAPSHOT_SECONDS: f64 = 1.0;
@@ -56,10 +56,10 @@ impl History {
 
     /// The older the past, the fewer of its snapshots stay.
     fn remember(&mut self, simulation: &Simulation) {
-        let room = (SNAPSHOT_BYTES / simulation.run.memory.bytes().max(1)).clamp(2, MOST_SNAPSHOTS);
+        let room = (SNAPSHOT_BYTES / simulation.state_bytes().max(1)).clamp(2, MOST_SNAPSHOTS);
         self.snapshots.push(simulation.snapshot());
         while self.snapshots.len() > room {
-            let at = |index: usize| self.snapshots[index].0.steps_taken as f64;
+            let at = |index: usize| self.snapshots[index].steps_taken() as f64;
             let loss =
                 |index: usize| (at(index + 1) - at(index - 1)) / (self.present as f64 - at(index)).sqrt();
             let least = (1..self.snapshots.len() - 1).min_by(|&a, &b| loss(a).total_cmp(&loss(b)));
@@ -71,8 +71,8 @@ impl History {
     pub fn seek(&mut self, simulation: &mut Simulation, step: u64) -> Result<(), Error> {
         let step = step.min(self.present.saturating_sub(1));
         let snapshot =
-            &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.0.steps_taken <= step) - 1];
-        if !self.is_in_past() || !(snapshot.0.steps_taken..=step).contains(&simulation.steps_taken()) {
+            &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.steps_taken() <= step) - 1];
+        if !self.is_in_past() || !(snapshot.steps_taken()..=step).contains(&simulation.steps_taken()) {
             simulation.restore(snapshot);
             self.next = Some(self.log.before(simulation.steps_taken()));
         }
@@ -89,7 +89,7 @@ impl History {
             return Ok(());
         }
         self.present = simulation.steps_taken();
-        self.snapshots.retain(|snapshot| snapshot.0.steps_taken <= self.present);
+        self.snapshots.retain(|snapshot| snapshot.steps_taken() <= self.present);
         let dropped = self.log.cut(self.present);
         let revisions = || dropped.iter().filter_map(|(_, entry)| entry.revision());
         let Some(last) = revisions().next_back() else { return Ok(()) };

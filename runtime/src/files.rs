@@ -6,6 +6,46 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// A file could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {name}: {}", crate::text::describe(.cause))]
+pub struct WriteError {
+    name: String,
+    cause: io::Error,
+}
+
+impl From<WriteError> for crate::Error {
+    fn from(error: WriteError) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl WriteError {
+    /// Whether the reader of a pipe has merely gone, as `head` does.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.cause.kind() == io::ErrorKind::BrokenPipe
+    }
+
+    /// Names the file in an error.
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| {
+            let name = if path == Path::new("-") {
+                "to standard output".to_owned()
+            } else {
+                path.display().to_string()
+            };
+            Self { name, cause }
+        }
+    }
+}
+
+/// Replaces a file by a whole new one, or leaves it as it was.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    let written =
+        Destination::create(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
+    written.map_err(WriteError::at(path))
+}
+
 pub enum Destination {
     /// Standard output, a pipe or a device.
     Stream(Box<dyn Write + Send>),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::args::Record;
+use crate::engine::args::Record;
 use crate::{BlockType, Value};
 
 /// Time as the blocks of one subsystem see it.

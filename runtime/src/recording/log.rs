@@ -1,8 +1,8 @@
 //! All that steered a run, from which it can be made again to the bit.
 
-use super::take_over::renamed;
-use super::{Change, Simulation};
 use crate::recording::{Note, Recorder};
+use crate::simulation::take_over::renamed;
+use crate::simulation::{Change, Simulation};
 use crate::{Error, Model, Setup};
 
 /// An edit of a running diagram. It keeps the texts, which are far smaller than the model.

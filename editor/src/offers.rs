@@ -1,0 +1,138 @@
+//! What can be added to a diagram, each as a row to choose.
+
+use std::sync::LazyLock;
+
+use egui::{Align2, Color32, Rect, Response, Sense, Ui, vec2};
+use reflexa_runtime::authoring::{Address, Document};
+use reflexa_runtime::bundled_diagrams;
+
+use crate::document::edit::Template;
+use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
+use crate::document::toml::find;
+use crate::theme;
+use crate::widgets::{named, paint_text};
+
+#[derive(Clone)]
+pub struct Offer {
+    pub name: String,
+    pub heading: &'static str,
+    icon: &'static str,
+    colour: Color32,
+    summary: String,
+    pub template: Template,
+}
+
+pub static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| {
+    let others = [
+        (Part::Input, "A signal that comes from outside, such as a sound's amplitude."),
+        (Part::Output, "A signal for the trace, or for the diagram that uses this one."),
+        (Part::Param, "A value that each member, or each set, can have its own of."),
+        (Part::Note, "Words on the canvas."),
+    ];
+    let others = others.map(|(part, summary)| {
+        Offer::new(part.noun(), "Diagram", part.noun(), theme::PORT, summary, Template::Other(part))
+    });
+    let blocks = CATALOG.iter().map(|block| {
+        Offer::new(
+            block.name,
+            block.family.title(),
+            block.name,
+            theme::of_family(block.family),
+            block.summary,
+            Template::Block(block.name),
+        )
+    });
+    let bundled = bundled_diagrams().map(|name| {
+        let address = Address::new(name.as_ref());
+        let outline = Outline::new(&Document::open(&address).unwrap_or_default().text);
+        let title = outline.root().get("title").and_then(|title| title.as_str()).unwrap_or("");
+        Offer::new(
+            name.trim_start_matches("lib:"),
+            LIBRARY,
+            "subsystem",
+            theme::SUBSYSTEM,
+            title,
+            Template::Subsystem(address),
+        )
+    });
+    others.into_iter().chain(blocks).chain(bundled).collect()
+});
+
+pub const LIBRARY: &str = "Library";
+
+/// Those whose names start with the query come first, then those that have it anywhere.
+pub fn matching(query: &str) -> Vec<Offer> {
+    let query = query.trim().to_lowercase().replace(' ', "_");
+    let rank = |offer: &Offer| {
+        [
+            offer.name.starts_with(&query),
+            offer.name.contains(&query),
+            offer.summary.to_lowercase().contains(&query),
+        ]
+        .iter()
+        .position(|&fits| fits)
+    };
+    let mut offers: Vec<Offer> = OFFERS.iter().filter(|offer| rank(offer).is_some()).cloned().collect();
+    offers.sort_by_key(rank);
+    offers
+}
+
+impl Offer {
+    fn new(
+        name: &str,
+        heading: &'static str,
+        icon: &'static str,
+        colour: Color32,
+        summary: &str,
+        template: Template,
+    ) -> Self {
+        Self { name: name.to_owned(), heading, icon, colour, summary: summary.to_owned(), template }
+    }
+
+    /// A row for something that a diagram has already.
+    pub fn of_existing(path: String, key: &Key, outline: &Outline) -> Self {
+        let (icon, colour) =
+            match find(outline.root(), &key.path()).and_then(type_of).filter(|_| key.part == Part::Block) {
+                Some(block) => (block.name, theme::of_family(block.family)),
+                None if key.part == Part::Block => ("subsystem", theme::SUBSYSTEM),
+                None => (key.part.noun(), theme::PORT),
+            };
+        Self::new(&path, "", icon, colour, icon, Template::Other(key.part))
+    }
+
+    pub fn show(&self, ui: &mut Ui, is_highlighted: bool, verb: &str) -> Response {
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), 19.0), Sense::click_and_drag());
+        let colours = crate::theme::colours(ui.ctx());
+        if ui.is_rect_visible(rect) {
+            if is_highlighted || response.hovered() {
+                ui.painter().rect_filled(
+                    rect.expand2(vec2(0.0, 2.0)),
+                    4,
+                    if is_highlighted { ui.visuals().selection.bg_fill } else { colours.line },
+                );
+            }
+            crate::widgets::paint_icon(
+                ui.painter(),
+                Rect::from_center_size(rect.left_center() + vec2(13.0, 0.0), vec2(15.0, 13.0)),
+                self.icon,
+                self.colour,
+            );
+            paint_text(
+                ui.painter(),
+                rect.left_center() + vec2(30.0, 0.0),
+                Align2::LEFT_CENTER,
+                &self.name,
+                (13.0, colours.text),
+                rect.width() - 32.0,
+            );
+        }
+        named(response, &format!("{verb} {}", self.name)).on_hover_text(&self.summary)
+    }
+
+    pub fn show_draggable(&self, ui: &mut Ui, verb: &str) -> bool {
+        let row = self.show(ui, false, verb);
+        row.dnd_set_drag_payload(self.template.clone());
+        row.clicked()
+    }
+}
