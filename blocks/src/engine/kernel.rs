@@ -11,9 +11,15 @@ pub trait Kernel: Send + Sync {
     /// For one member, whose values are at these places among the numbers.
     fn run_one(&self, numbers: &mut [f64], places: &[u32]);
 
-    /// As `run_one` for several steps at once, where each value has a number for each from its place on.
-    fn run_along(&self, numbers: &mut [f64], places: &[u32], steps: usize, _: Vectors) {
+    /// As `run_one` for several steps, where each value has a number for each from its place on.
+    /// A step may read what the one before it wrote.
+    fn run_in_turn(&self, numbers: &mut [f64], places: &[u32], steps: usize) {
         (0..steps).for_each(|at| self.run_one(&mut numbers[at..], places));
+    }
+
+    /// As `run_in_turn`, for steps that do not depend on each other.
+    fn run_along(&self, numbers: &mut [f64], places: &[u32], steps: usize, _: Vectors) {
+        self.run_in_turn(numbers, places, steps);
     }
 }
 
@@ -41,6 +47,7 @@ pub(super) trait Groupwise<const I: usize, const O: usize> {
 /// The two methods of a kernel that go by one member's numbers.
 macro_rules! by_numbers {
     ($self:ident => $work:expr) => {
+        #[inline]
         fn run_one(&$self, numbers: &mut [f64], places: &[u32]) {
             $work.compute_at(numbers, places);
         }

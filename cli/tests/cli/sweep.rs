@@ -77,7 +77,7 @@ fn a_mistake_in_any_level_is_found_before_the_work() {
         ("--measure count:tock", "did you mean `tick`"),
         ("--measure count:y", "sum:y"),
         ("--casts none.csv", "cannot read none.csv"),
-        ("--vary gain=1 --vary gain=2", "two columns are called `gain`"),
+        ("--vary gain=1 --vary gain=2", "`gain` is varied twice"),
         ("--vary gain=1..99999 --vary rate=1..99999", "limit of 1,000,000,000 runs"),
         ("--shard 0/2", "from 1 to N"),
     ] {

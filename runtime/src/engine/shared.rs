@@ -1,7 +1,9 @@
 //! Computes what all members share, which with one member is nearly everything.
 //!
 //! Each value has a row with a number for each step of a stretch. Work outside feedback loops is done for all those
-//! steps at once, on vector instructions. Only what is in a loop goes step by step.
+//! steps at once, on vector instructions. A loop of one operation runs by itself, and only longer loops go step by step.
+
+use std::collections::{HashMap, HashSet};
 
 use petgraph::algo::kosaraju_scc;
 use reflexa_blocks::Value;
@@ -42,20 +44,32 @@ struct Phase {
     /// Cells that a table of inputs can set, each with the table's element.
     inputs: Vec<(u32, usize)>,
     stepwise: Vec<Line>,
-    /// What follows from those, outside any loop.
-    at_once: Vec<Line>,
+    /// What follows from those, each with whether it feeds itself.
+    at_once: Vec<(Line, bool)>,
 }
 
 #[derive(Default)]
 pub struct SharedCode {
     phases: Vec<Phase>,
+    /// Cells that are only their next value a step late. Operations read that row, and their own is filled last.
+    lagging: Vec<Cell>,
     /// The homes of values that change only with parameters, each with a row to fill.
     pub steady: Vec<(u32, u32)>,
     pub step: u32,
 }
 
-/// For each operation and then each cell: twice its phase, and 1 more if it can take all steps at once.
-fn ranks(circuit: &Circuit, ops: &[usize], cells: &[usize]) -> Vec<usize> {
+/// When an operation or a cell is computed.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    /// Twice its phase, and 1 more if it can take all steps at once.
+    rank: usize,
+    /// Among those that can.
+    order: usize,
+    is_in_loop: bool,
+}
+
+/// For each operation and then each cell. `lags` says which cells lag.
+fn turns(circuit: &Circuit, ops: &[usize], cells: &[usize], lags: &[bool]) -> Vec<Turn> {
     let (mut of_op, mut of_cell) = (vec![None; circuit.ops.len()], vec![None; circuit.cells.len()]);
     ops.iter().enumerate().for_each(|(node, &op)| of_op[op] = Some(node));
     cells.iter().zip(ops.len()..).for_each(|(&cell, node)| of_cell[cell] = Some(node));
@@ -79,36 +93,50 @@ fn ranks(circuit: &Circuit, ops: &[usize], cells: &[usize]) -> Vec<usize> {
             .filter_map(|(&cell, node)| Some((maker(circuit.cells[cell].next?)?, node))),
     );
     let flow = graph(first_ring + circuit.rings.len(), edges.into_iter());
-    let mut ranks = vec![0usize; flow.node_count()];
-    for part in kosaraju_scc(&flow).iter().rev() {
-        let least = part.iter().map(|node| ranks[node.index()]).max().unwrap_or(0);
-        let is_free = part.len() == 1 && part[0].index() < ops.len();
+    let mut turns = vec![Turn::default(); flow.node_count()];
+    for (order, part) in kosaraju_scc(&flow).iter().rev().enumerate() {
+        let least = part.iter().map(|node| turns[node.index()].rank).max().unwrap_or(0);
+        let is_lagging = |node: &usize| (ops.len()..first_ring).contains(node) && lags[node - ops.len()];
+        let mut working = part.iter().map(|node| node.index()).filter(|node| !is_lagging(node));
+        let is_free = working.next().is_none_or(|only| only < ops.len()) && working.next().is_none();
         let rank = if is_free { least | 1 } else { least.next_multiple_of(2) };
-        for later in part.iter().copied().chain(part.iter().flat_map(|&node| flow.neighbors(node))) {
-            ranks[later.index()] = rank.max(ranks[later.index()]);
+        for later in part.iter().flat_map(|&node| flow.neighbors(node)) {
+            turns[later.index()].rank = rank.max(turns[later.index()].rank);
         }
+        part.iter().for_each(|node| turns[node.index()] = Turn { rank, order, is_in_loop: part.len() > 1 });
     }
-    ranks
+    turns
 }
 
 impl SharedCode {
     /// `ops` are in dependency order. Each comes with its places, as each cell does; one that is an input, with its element.
     pub fn new(circuit: &Circuit, ops: Vec<(usize, Line)>, cells: Vec<(usize, Cell, Option<usize>)>) -> Self {
-        let ranks = ranks(
+        let (nows, nexts): (HashSet<u32>, HashSet<u32>) =
+            cells.iter().map(|(_, cell, _)| (cell.now, cell.next)).unzip();
+        let lags = |(_, cell, element): &(usize, Cell, Option<usize>)| {
+            element.is_none() && !nows.contains(&cell.next) && !nexts.contains(&cell.now)
+        };
+        let turns = turns(
             circuit,
             &Vec::from_iter(ops.iter().map(|op| op.0)),
             &Vec::from_iter(cells.iter().map(|cell| cell.0)),
+            &Vec::from_iter(cells.iter().map(lags)),
         );
-        let mut phases = Vec::from_iter((0..=ranks.iter().max().unwrap_or(&0) / 2).map(|_| Phase::default()));
-        for ((_, cell, element), rank) in cells.into_iter().zip(&ranks[ops.len()..]) {
-            phases[rank / 2].cells.push(cell);
-            phases[rank / 2].inputs.extend(element.map(|element| (cell.now, element)));
+        let last = turns.iter().map(|turn| turn.rank / 2).max().unwrap_or(0);
+        let (mut phases, mut lagging) = (Vec::from_iter((0..=last).map(|_| Phase::default())), Vec::new());
+        for (entry @ &(_, cell, element), turn) in cells.iter().zip(&turns[ops.len()..]) {
+            if lags(entry) { &mut lagging } else { &mut phases[turn.rank / 2].cells }.push(cell);
+            phases[turn.rank / 2].inputs.extend(element.map(|element| (cell.now, element)));
         }
-        for ((_, line), rank) in ops.into_iter().zip(&ranks) {
-            let Phase { stepwise, at_once, .. } = &mut phases[rank / 2];
-            if rank % 2 == 0 { stepwise } else { at_once }.push(line);
+        let stand_ins: HashMap<u32, u32> = lagging.iter().map(|cell| (cell.now, cell.next - 1)).collect();
+        let mut lines = Vec::from_iter(ops.into_iter().map(|(_, line)| line).zip(turns));
+        lines.sort_by_key(|(_, turn)| turn.rank % 2 * turn.order);
+        for (mut line, turn) in lines {
+            line.1.iter_mut().for_each(|place| *place = *stand_ins.get(place).unwrap_or(place));
+            let Phase { stepwise, at_once, .. } = &mut phases[turn.rank / 2];
+            if turn.rank % 2 == 0 { stepwise.push(line) } else { at_once.push((line, turn.is_in_loop)) }
         }
-        Self { phases, ..Self::default() }
+        Self { phases, lagging, ..Self::default() }
     }
 
     /// `recorded` gives an input's element on a step of the stretch, if a table sets it.
@@ -119,7 +147,7 @@ impl SharedCode {
         (steps, vectors): (usize, Vectors),
         recorded: Option<impl Fn(usize, usize) -> Option<f64>>,
     ) {
-        let cells = || self.phases.iter().flat_map(|phase| &phase.cells);
+        let cells = || self.phases.iter().flat_map(|phase| &phase.cells).chain(&self.lagging);
         // Each row has room for the step before its first.
         cells().for_each(|cell| rows[cell.next as usize - 1] = homes[cell.home as usize]);
         for Phase { cells, inputs, stepwise, at_once } in &self.phases {
@@ -133,14 +161,20 @@ impl SharedCode {
                 }
                 stepwise.iter().for_each(|line| run_line(line, numbers, tapes));
             }
-            for line in at_once {
+            for (line, feeds_itself) in at_once {
                 match line {
+                    (Work::Kernel(kernel), places) if *feeds_itself => {
+                        kernel.run_in_turn(rows, places, steps)
+                    }
                     (Work::Kernel(kernel), places) if steps >= GROUP => {
                         kernel.run_along(rows, places, steps, vectors)
                     }
                     _ => (0..steps).for_each(|at| run_line(line, &mut rows[at..], tapes)),
                 }
             }
+        }
+        for &Cell { now, next, .. } in &self.lagging {
+            rows.copy_within(next as usize - 1..next as usize - 1 + steps, now as usize);
         }
         cells().for_each(|cell| homes[cell.home as usize] = rows[cell.next as usize + steps - 1]);
     }
