@@ -1,6 +1,7 @@
 """Times a Reflexa binary against its peers, and at scaling, compiling and exporting. Prints Markdown tables."""
 
 import csv
+import itertools
 import os
 import statistics
 import subprocess
@@ -13,7 +14,8 @@ from pathlib import Path
 import peers
 
 HERE = Path(__file__).resolve().parent
-REPEATS = 5
+REPEATS = 7
+SEATS = "seat={uniform=[0, 9]}"
 
 
 @dataclass
@@ -91,17 +93,7 @@ def compare(reflexa: str, folder: Path) -> None:
 
 
 def scale(reflexa: str) -> None:
-    scene = [
-        reflexa,
-        "run",
-        "lib:reflexive/audience",
-        "--param",
-        "seat={uniform=[0, 9]}",
-        "--every",
-        25,
-        "--duration",
-        25,
-    ]
+    scene = [reflexa, "run", "lib:reflexive/audience", "--param", SEATS, "--every", 25, "--duration", 25]
     header("Members of the reflexive audience", "ns a member and step", "kB a member")
     bare = run(*scene, "--members", 1, "-o", os.devnull).megabytes
     for members in [10_000, 100_000]:
@@ -111,7 +103,7 @@ def scale(reflexa: str) -> None:
             f"{process.seconds * 1e7 / 25 / members:.0f}",
             f"{(process.megabytes - bare) * 1024 / members:.2f}",
         )
-    agents = [reflexa, "run", "lib:reflexive/agent", "--members", 100_000, "--param", "seat={uniform=[0, 9]}"]
+    agents = [reflexa, "run", "lib:reflexive/agent", "--members", 100_000, "--param", SEATS]
     paced = run(*agents, "--inputs", HERE / "sounds.csv", "--duration", 25, "--threads", 2, "--realtime")
     print(
         f"\n100,000 agents in {paced.megabytes:.0f} MB;",
@@ -129,27 +121,33 @@ def compile_times(reflexa: str, folder: Path) -> None:
 
 
 def export(reflexa: str, folder: Path) -> None:
+    """Ten columns for 1,000 members. Noise is the worst case, since every value has all its digits."""
     header("Export", "Million values a second", "MB for 20 s", "MB for 60 s")
-    scene = [
-        reflexa,
-        "run",
-        "lib:reflexive/audience",
-        "--members",
-        1000,
-        "--param",
-        "seat={uniform=[0, 9]}",
-        "--threads",
-        1,
-    ]
-    for ending in ["csv", "parquet"]:
-        short, long = (typical(*scene, "--duration", seconds, "-o", folder / f"trace.{ending}") for seconds in [20, 60])
-        row(ending, f"{1000 * 6001 * 10 / long.seconds / 1e6:.0f}", f"{short.megabytes:.0f}", f"{long.megabytes:.0f}")
+    (folder / "noise.toml").write_text(f"blocks.r = {{ type = 'random', sd = {[1] * 10} }}\noutputs.y = 'r'")
+    scenes: dict[str, list[object]] = {
+        "audience": ["lib:reflexive/audience", "--param", SEATS],
+        "noise": [folder / "noise.toml"],
+    }
+    for (name, scene), ending in itertools.product(scenes.items(), ["csv", "parquet"]):
+        command = [reflexa, "run", *scene, "--members", 1000, "--threads", 1, "-o", folder / f"trace.{ending}"]
+        short, long = (typical(*command, "--duration", seconds) for seconds in [20, 60])
+        rate = 1000 * 6001 * 10 / long.seconds / 1e6
+        row(f"{name}, {ending}", f"{rate:.0f}", f"{short.megabytes:.0f}", f"{long.megabytes:.0f}")
+
+
+def sweep(reflexa: str) -> None:
+    header("The reflexive agent for 25 s", "Seconds")
+    flags = ["lib:reflexive/agent", "--inputs", HERE / "sounds.csv", "--duration", 25, "--threads", 1, "-o", os.devnull]
+    levels = ["--vary", "startle_threshold=1..100", "--seeds", "1..100", "--measure", "count:startle"]
+    row("A sweep of 10,000 runs", f"{typical(reflexa, 'sweep', *flags, *levels).seconds:.2f}")
+    row("One run of 10,000", f"{typical(reflexa, 'run', *flags, '--members', 10_000, '--every', 25).seconds:.2f}")
 
 
 def main(reflexa: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         compare(reflexa, Path(name))
         scale(reflexa)
+        sweep(reflexa)
         compile_times(reflexa, Path(name))
         export(reflexa, Path(name))
 

@@ -70,6 +70,12 @@ fn describe(params: &Params, elements: &Range<usize>) -> (String, Limits) {
 }
 
 pub fn fixed(params: &Params, elements: Range<usize>, values: &[f64]) -> Result<Vec<Assignment>, Error> {
+    // A large cast is mostly such cells, and the words for an error would be most of their cost.
+    if let (&[value], 1) = (values, elements.len())
+        && params.owner(elements.start).1.limits.check("", value).is_ok()
+    {
+        return Ok(vec![Assignment { element: elements.start, rule: Rule::Fixed(value) }]);
+    }
     let (what, limits) = describe(params, &elements);
     let values = spread(&what, values, elements.len())?;
     elements

@@ -157,21 +157,22 @@ impl Table {
         // Reading from a string with rows of any length cannot fail.
         while reader.read_record(&mut cells).unwrap_or(false) && !problems.is_full() {
             let row = Row { table: self, cells: &cells };
-            let filled = || {
-                (0..cells.len())
-                    .filter(|&column| !row.text(column).is_empty() && !self.passed_over.contains(&column))
-            };
+            let is_filled =
+                |column: &usize| !row.text(*column).is_empty() && !self.passed_over.contains(column);
+            let filled = || (0..cells.len()).filter(is_filled);
             let is_index = |column| column == 0 && row.text(0).parse::<u64>().is_ok();
             if std::mem::take(&mut is_header) {
                 continue;
-            } else if let Some(stray) =
-                filled().find(|&column| is_data.get(column) != Some(&true) && !is_index(column))
+            } else if let Some(stray) = (0..cells.len())
+                .find(|column| is_data.get(*column) != Some(&true) && is_filled(column) && !is_index(*column))
             {
                 let help = "give its column a heading; a cell that holds the separator, as a decimal comma may, needs quotes";
                 if strays.insert(stray) {
                     problems.error(&row.spot(stray), "this cell is in no column").help(help.to_owned());
                 }
-            } else if let Some(open) = filled().find(|&column| row.text(column).contains('\n')) {
+            } else if cells.as_slice().contains('\n')
+                && let Some(open) = filled().find(|&column| row.text(column).contains('\n'))
+            {
                 let help = "a cell holds one line; is a closing quote missing?";
                 problems.error(&row.spot(open), "this cell runs on into the next line").help(help.to_owned());
             } else if filled().any(|column| is_data[column]) {
@@ -200,7 +201,14 @@ fn no_header(file: &Spot, key: &str) -> Error {
 
 impl Row<'_> {
     pub fn text(&self, column: usize) -> &str {
-        let cell = clean(self.cells.get(column).unwrap_or(""));
+        let cell = self.cells.get(column).unwrap_or("");
+        if let [first, .., last] = cell.as_bytes()
+            && first.is_ascii_alphanumeric()
+            && last.is_ascii_alphanumeric()
+        {
+            return cell;
+        }
+        let cell = clean(cell);
         // An exported trace guards such names with an apostrophe.
         cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell)
     }
