@@ -60,7 +60,7 @@ fn define(definer: &mut Definer) {
         definer.claim(given, "file", &port(input));
         definer.block.outputs.push(Output {
             name: port(input).into(),
-            doc: "An input, as last evaluated.",
+            doc: "An input, as last evaluated; before that, as it is.",
             pulse: false,
             repeats_field: true,
         });
@@ -102,8 +102,7 @@ fn build(b: &mut Builder) {
     });
     cells.iter().zip(&results).for_each(|(&cell, &result)| b.update_unguarded(cell, result));
     for (index, (variable, &result)) in base.variables.iter().zip(&results).enumerate() {
-        let shown =
-            b.choose(results[held.len()], if index < inputs.len() { result } else { initial }, result);
+        let shown = b.choose(results[held.len()], inputs.get(index).copied().unwrap_or(initial), result);
         b.output(&port(&variable.name), shown);
     }
 }

@@ -1,5 +1,7 @@
 //! Sliders and buttons for the top diagram's inputs. They steer the run, and leave the file as it is.
 
+use std::ops::RangeInclusive;
+
 use egui::{Id, Slider, SliderClamping, Ui};
 use reflexa_runtime::Change;
 use reflexa_runtime::authoring::{self, Between, member_name};
@@ -47,20 +49,20 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             };
             let high = if max.is_finite() { max } else { reach.max(low + 1.0) };
             line(ui, &name, &input.unit, &input.doc, |ui, _| {
-                if defaults.len() == 1
+                if input.between == Between::Pulse {
+                    let sent =
+                        pulse(ui, &name, low..=high).map(|size| change(cx, &name, size.clamp(min, max)));
+                    return sent.into_iter().for_each(|change| cx.run(Order::Apply(change)));
+                } else if defaults.len() == 1
                     && ui
                         .button("!")
                         .accessible_name(format!("Press {name}"))
                         .on_hover_text("A brief 1")
                         .clicked()
                 {
-                    let seconds = if input.between == Between::Pulse { 0.0 } else { PRESS_SECONDS };
-                    let press = change(cx, &name, 1f64.clamp(min, max));
-                    cx.run(if seconds == 0.0 {
-                        Order::Apply(press)
-                    } else {
-                        Order::Press(press, change(cx, &name, default), seconds)
-                    });
+                    let (press, release) =
+                        (change(cx, &name, 1f64.clamp(min, max)), change(cx, &name, default));
+                    cx.run(Order::Press(press, release, PRESS_SECONDS));
                 }
                 // The run shows a new value only with its next step.
                 let sent = Id::unique(("sent", &name));
@@ -71,13 +73,24 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
                 ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
                 let slider =
                     Slider::new(&mut value, low..=high).clamping(SliderClamping::Never).max_decimals(2);
-                if input.between != Between::Pulse
-                    && ui.add(slider).accessible_name(format!("Input {name}")).changed()
-                {
+                if ui.add(slider).accessible_name(format!("Input {name}")).changed() {
                     ui.data_mut(|data| data.insert_temp(sent, (cx.live.step, value)));
                     cx.run(Order::Apply(change(cx, &name, value.clamp(min, max))));
                 }
             });
         }
     }
+}
+
+/// A button, and a slider for the size that it sends. Gives that size on a click.
+fn pulse(ui: &mut Ui, name: &str, sizes: RangeInclusive<f64>) -> Option<f64> {
+    let id = Id::unique(("size of a pulse", name));
+    let mut size = ui.data(|data| data.get_temp(id)).unwrap_or(1f64.min(*sizes.end()));
+    let button =
+        ui.button("!").accessible_name(format!("Press {name}")).on_hover_text("One pulse of this size");
+    ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
+    ui.add(Slider::new(&mut size, sizes).clamping(SliderClamping::Never).max_decimals(2))
+        .accessible_name(format!("Size of {name}"));
+    ui.data_mut(|data| data.insert_temp(id, size));
+    button.clicked().then_some(size)
 }
