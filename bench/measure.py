@@ -122,17 +122,22 @@ def compile_times(reflexa: str, folder: Path) -> None:
 
 def export(reflexa: str, folder: Path) -> None:
     """Ten columns for 1,000 members. Noise is the worst case, since every value has all its digits."""
-    header("Export", "Million values a second", "MB for 20 s", "MB for 60 s")
+    header("Export", "Million values a second", "The same with no disk", "MB for 20 s", "MB for 60 s")
     (folder / "noise.toml").write_text(f"blocks.r = {{ type = 'random', sd = {[1] * 10} }}\noutputs.y = 'r'")
     scenes: dict[str, list[object]] = {
         "audience": ["lib:reflexive/audience", "--param", SEATS],
         "noise": [folder / "noise.toml"],
     }
+    for ending in ["csv", "parquet"]:
+        (folder / f"nowhere.{ending}").symlink_to(os.devnull)
     for (name, scene), ending in itertools.product(scenes.items(), ["csv", "parquet"]):
-        command = [reflexa, "run", *scene, "--members", 1000, "--threads", 1, "-o", folder / f"trace.{ending}"]
-        short, long = (typical(*command, "--duration", seconds) for seconds in [20, 60])
-        rate = 1000 * 6001 * 10 / long.seconds / 1e6
-        row(f"{name}, {ending}", f"{rate:.0f}", f"{short.megabytes:.0f}", f"{long.megabytes:.0f}")
+        command = [reflexa, "run", *scene, "--members", 1000, "--threads", 2]
+        short, long, diskless = (
+            typical(*command, "--duration", seconds, "-o", folder / f"{file}.{ending}")
+            for seconds, file in [(20, "trace"), (60, "trace"), (60, "nowhere")]
+        )
+        rates = (f"{1000 * 6001 * 10 / process.seconds / 1e6:.0f}" for process in [long, diskless])
+        row(f"{name}, {ending}", *rates, f"{short.megabytes:.0f}", f"{long.megabytes:.0f}")
 
 
 def sweep(reflexa: str) -> None:

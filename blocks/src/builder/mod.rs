@@ -74,11 +74,11 @@ impl<'a> Builder<'a> {
 
     /// The present element of a numeric field.
     pub fn field(&mut self, name: &'static str) -> Value {
-        let signal = self.vector(name);
+        let Arg::Signal(signal) = self.arg(name) else { return self.number(0.0) };
         if !self.site.block_type.elementwise && signal.len() > 1 {
             self.refuse(name, format!("it has width {}, but takes one number", signal.len()));
         }
-        self.this_element(&signal)
+        self.this_element(signal)
     }
 
     /// The present element of several numeric fields.

@@ -130,3 +130,14 @@ fn ctrl_c_leaves_a_readable_trace() {
     let rows = parquet_rows(folder.path().join("t.parquet")).len();
     assert!(rows > 0 && rows.is_multiple_of(24));
 }
+
+#[test]
+fn threads_that_share_the_lines_of_a_csv_file_write_what_one_does() {
+    let folder = folder_with(&[(
+        "d.toml",
+        "duration = 1.3\nblocks.r = { type = 'random', sd = [1, 2] }\noutputs.y = 'r'",
+    )]);
+    let [one, three] = [1, 3]
+        .map(|threads| printed(folder.path(), &format!("run d.toml --members 331 --threads {threads} -o -")));
+    assert!(one == three && one.lines().count() == 1 + 331 * 131);
+}

@@ -1,6 +1,7 @@
 //! Traces as CSV.
 
 use std::io;
+use std::ops::Range;
 
 use super::{BUFFER_BYTES, Labels, push_number, spill};
 use crate::Batch;
@@ -8,9 +9,18 @@ use crate::compile::roles::is_absent;
 use crate::files::Destination;
 use crate::text::table::looks_like_formula;
 
+/// The cells that are worth starting a thread for.
+const LEAST_SHARE: usize = 50_000;
+
 pub struct CsvWriter {
     destination: Destination,
     text: Vec<u8>,
+    lines: Lines,
+    /// The other threads' texts.
+    spares: Vec<Vec<u8>>,
+}
+
+struct Lines {
     /// Each member's cell, with the comma before it.
     members: Vec<Box<[u8]>>,
     /// What ends each row.
@@ -35,35 +45,70 @@ pub fn label_cells(labels: &Labels) -> [Vec<u8>; 2] {
     [names, texts].map(|cells| cells.into_iter().flatten().chain([b'\n']).collect())
 }
 
+impl Lines {
+    /// Appends these of a batch's lines, and calls `after` with the text after each.
+    fn format(
+        &self,
+        batch: &Batch,
+        lines: Range<usize>,
+        text: &mut Vec<u8>,
+        mut after: impl FnMut(&mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (mut time_cell, mut columns, count) = (Vec::new(), Vec::new(), self.members.len().max(1));
+        for (row, time) in batch.times().enumerate().take(lines.end.div_ceil(count)).skip(lines.start / count)
+        {
+            time_cell.clear();
+            io::Write::write_fmt(&mut time_cell, format_args!("{time}"))?;
+            columns.clear();
+            columns.extend((0..batch.width).map(|column| batch.values(row, column)));
+            for member in lines.start.saturating_sub(row * count)..count.min(lines.end - row * count) {
+                text.extend_from_slice(&time_cell);
+                text.extend_from_slice(&self.members[member]);
+                for column in &columns {
+                    text.push(b',');
+                    if !is_absent(column[member]) {
+                        push_number(text, column[member]);
+                    }
+                }
+                text.extend_from_slice(&self.labels);
+                after(text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl CsvWriter {
     pub fn new(destination: Destination, [members, columns]: [&[&str]; 2], labels: &Labels) -> Self {
         let [names, labels] = label_cells(labels);
         let mut text = b"time,member".to_vec();
         text.extend(columns.iter().copied().flat_map(next_cell));
         text.extend(names);
-        Self { destination, text, labels, members: members.iter().copied().map(next_cell).collect() }
+        let lines = Lines { labels, members: members.iter().copied().map(next_cell).collect() };
+        Self { destination, text, lines, spares: Vec::new() }
     }
 
-    pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        let (mut time_cell, mut columns) = (Vec::new(), Vec::new());
-        for (row, time) in batch.times().enumerate() {
-            time_cell.clear();
-            io::Write::write_fmt(&mut time_cell, format_args!("{time}"))?;
-            columns.clear();
-            columns.extend((0..batch.width).map(|column| batch.values(row, column)));
-            for (member, name) in self.members.iter().enumerate() {
-                self.text.extend_from_slice(&time_cell);
-                self.text.extend_from_slice(name);
-                for column in &columns {
-                    self.text.push(b',');
-                    if !is_absent(column[member]) {
-                        push_number(&mut self.text, column[member]);
-                    }
-                }
-                self.text.extend_from_slice(&self.labels);
-                spill(&mut self.text, &mut self.destination, BUFFER_BYTES)?;
+    /// Turning numbers into text is most of the work, so threads share the lines of a large batch.
+    pub fn write(&mut self, batch: &Batch, threads: usize) -> io::Result<()> {
+        let Self { destination, text, lines, spares } = self;
+        let count = batch.times().len() * lines.members.len();
+        let (share, lines) =
+            (count.div_ceil(threads.max(1)).max(LEAST_SHARE / (batch.width + 2)).max(1), &*lines);
+        spares.resize_with(count.div_ceil(share).saturating_sub(1), Vec::new);
+        std::thread::scope(|scope| {
+            let mut helpers = Vec::new();
+            for (spare, first) in spares.iter_mut().zip((share..).step_by(share)) {
+                let work = move || {
+                    lines.format(batch, first..count.min(first + share), spare, |_| Ok(())).map(|()| spare)
+                };
+                helpers.push(std::thread::Builder::new().spawn_scoped(scope, work)?);
             }
-        }
+            lines.format(batch, 0..count.min(share), text, |text| spill(text, destination, BUFFER_BYTES))?;
+            helpers.into_iter().try_for_each(|helper| {
+                spill(text, destination, 1)?;
+                spill(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, destination, 1)
+            })
+        })?;
         // Whoever reads a paced run from a pipe wants each step as it comes.
         let least = if self.destination.is_stream() { 1 } else { BUFFER_BYTES };
         spill(&mut self.text, &mut self.destination, least)

@@ -29,6 +29,7 @@ pub struct TraceWriter {
     path: Box<Path>,
     format: Format,
     labels: Labels,
+    threads: usize,
     members: usize,
     columns: Vec<String>,
 }
@@ -61,7 +62,8 @@ impl TraceWriter {
     ) -> Result<Self, WriteError> {
         let (members, columns) =
             (Vec::from_iter(simulation.model().members()), Vec::from_iter(simulation.columns()));
-        Self::with_names(path.as_ref(), [&members, &columns], simulation.model(), labels)
+        let writer = Self::with_names(path.as_ref(), [&members, &columns], simulation.model(), labels)?;
+        Ok(Self { threads: simulation.threads(), ..writer })
     }
 
     /// `names` are those of the members and of the columns.
@@ -88,6 +90,7 @@ impl TraceWriter {
             path: path.into(),
             format: create().map_err(WriteError::at(path))?,
             labels: labels.clone(),
+            threads: 1,
             members: names[0].len(),
             columns: names[1].iter().map(|&name| name.to_owned()).collect(),
         })
@@ -99,7 +102,7 @@ impl TraceWriter {
             _ if !batch.fits(self.members, &self.columns) => {
                 Err(io::Error::other("the members or the watched signals have changed since the trace began"))
             }
-            Format::Csv(writer) => writer.write(batch),
+            Format::Csv(writer) => writer.write(batch, self.threads),
             Format::Parquet(writer) => writer.write(batch),
         }
         .map_err(WriteError::at(&self.path))

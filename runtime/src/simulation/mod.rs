@@ -169,6 +169,10 @@ impl Simulation {
         self.skip(1)
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        self.machine.threads
+    }
+
     pub(crate) fn state_bytes(&self) -> usize {
         self.run.memory.bytes()
     }
