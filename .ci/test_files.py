@@ -25,7 +25,7 @@ def test_exports_open_with_the_right_types_and_the_same_values_in_both_formats(t
         reflexa(tmp_path, f"run lib:emotion/firefighters {extras} -o trace.{ending} --events events.{ending}")
         reflexa(tmp_path, f"sweep lib:ebdi/scare {extras} --vary footsteps=0,2.5 -o sweep.{ending}")
     for name in ["trace", "events", "sweep"]:
-        text = pd.read_csv(tmp_path / f"{name}.csv", float_precision="round_trip")
+        text = pd.read_csv(tmp_path / f"{name}.csv", engine="pyarrow")
         pd.testing.assert_frame_equal(
             text, pd.read_parquet(tmp_path / f"{name}.parquet"), check_dtype=False, check_exact=True
         )
@@ -63,11 +63,12 @@ def test_the_schema_takes_every_bundled_diagram_and_refuses_a_misspelt_field(tmp
 def test_a_data_frame_plays_as_inputs_with_its_index_and_durations_or_is_refused_with_the_cause(tmp_path):
     (tmp_path / "d.toml").write_text("step = 0.5\nduration = 1\ninputs.u = 0\noutputs.y = 'u'")
     frame = pd.DataFrame({"time": pd.to_timedelta([0, 0.5, 1], unit="s"), "u": [1, 2, 3]}, index=[7, 3, 9])
-    frame.to_parquet(tmp_path / "i.parquet")
+    frame.assign(**{"# saved": pd.Timestamp("2020-01-01")}).to_parquet(tmp_path / "i.parquet")
     assert reflexa(tmp_path, "run d.toml --inputs i.parquet -o -").split()[1:] == ["0,solo,1", "0.5,solo,2", "1,solo,3"]
     frame.to_parquet(tmp_path / "zstd.parquet", compression="zstd")
-    frame.assign(time=pd.to_datetime([0, 1, 2])).to_parquet(tmp_path / "dates.parquet")
-    for name, cause in [("zstd", "snappy"), ("dates", "in seconds")]:
+    for unit in ["ms", "ns"]:
+        frame.assign(time=pd.to_datetime([0, 1, 2], unit="s").as_unit(unit)).to_parquet(tmp_path / f"{unit}.parquet")
+    for name, cause in [("zstd", "snappy"), ("ms", "in seconds"), ("ns", "in seconds")]:
         with pytest.raises(subprocess.CalledProcessError) as failure:
             reflexa(tmp_path, f"check d.toml --inputs {name}.parquet")
         assert cause in failure.value.stderr

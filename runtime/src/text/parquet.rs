@@ -2,12 +2,32 @@
 
 use std::path::Path;
 
-use parquet::basic::Compression;
+use parquet::basic::{Compression, LogicalType};
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
+use parquet::schema::types::Type;
 
 use super::table::looks_like_formula;
+
+/// What the integers of a column stand for.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Plain,
+    Duration { ticks_in_a_second: f64 },
+    Moment,
+}
+
+impl Meaning {
+    fn of(column: &Type, file: &FileMetaData) -> Meaning {
+        match column.get_basic_info().logical_type_ref() {
+            // In nanoseconds, these arrive as plain integers.
+            Some(LogicalType::Date | LogicalType::Time(_) | LogicalType::Timestamp(_)) => Meaning::Moment,
+            _ => ticks(file, column.name())
+                .map_or(Meaning::Plain, |ticks_in_a_second| Meaning::Duration { ticks_in_a_second }),
+        }
+    }
+}
 
 /// The ticks in a second of a column of durations. pandas saves those as plain integers, and tells only in its own note.
 fn ticks(file: &FileMetaData, name: &str) -> Option<f64> {
@@ -21,19 +41,23 @@ fn ticks(file: &FileMetaData, name: &str) -> Option<f64> {
         .map(|(_, ticks)| *ticks)
 }
 
-fn as_text(cell: &Field, ticks: Option<f64>) -> Option<String> {
+/// A cell of no use to a run is only described, so that it is an error only where its column is read.
+fn as_text(cell: &Field, meaning: Meaning) -> String {
     use Field::*;
-    Some(match cell {
+    match cell {
         Null => String::new(),
+        _ if let Meaning::Moment = meaning => "(a date or time of day; give times in seconds)".to_owned(),
         // The reader of tables takes one apostrophe off such a text.
         Str(words) if looks_like_formula(words) && words.starts_with('\'') => format!("'{words}"),
         Str(words) => words.clone(),
         Double(number) => number.to_string(),
-        Long(count) if let Some(ticks) = ticks => (*count as f64 / ticks).to_string(),
+        Long(count) if let Meaning::Duration { ticks_in_a_second } = meaning => {
+            (*count as f64 / ticks_in_a_second).to_string()
+        }
         Bool(_) | Byte(_) | Short(_) | Int(_) | Long(_) | UByte(_) | UShort(_) | UInt(_) | ULong(_)
         | Float16(_) | Float(_) => cell.to_string(),
-        _ => return None,
-    })
+        _ => "(neither a plain number nor text)".to_owned(),
+    }
 }
 
 pub fn as_csv(path: &Path) -> Result<String, Box<dyn std::error::Error>> {
@@ -47,16 +71,16 @@ pub fn as_csv(path: &Path) -> Result<String, Box<dyn std::error::Error>> {
         );
     }
     let file = reader.metadata().file_metadata();
-    let names = file.schema().get_fields().iter().map(|field| field.name());
+    let columns = file.schema().get_fields();
     // Without the row numbers that pandas may add.
     let is_data = |name: &str| !name.starts_with("__index_level_");
-    let units: Vec<_> = names.clone().map(|name| ticks(file, name)).collect();
-    text.write_record(names.filter(|name| is_data(name)))?;
+    let meanings: Vec<_> = columns.iter().map(|column| Meaning::of(column, file)).collect();
+    text.write_record(columns.iter().map(|column| column.name()).filter(|name| is_data(name)))?;
     for row in reader.get_row_iter(None)? {
-        for ((name, cell), ticks) in row?.get_column_iter().zip(&units).filter(|((name, _), _)| is_data(name))
+        for ((_, cell), meaning) in
+            row?.get_column_iter().zip(&meanings).filter(|((name, _), _)| is_data(name))
         {
-            let wrong = || format!("column `{name}` holds neither numbers nor text; give times in seconds");
-            text.write_field(as_text(cell, *ticks).ok_or_else(wrong)?)?;
+            text.write_field(as_text(cell, *meaning))?;
         }
         text.write_record(None::<&[u8]>)?;
     }
