@@ -72,3 +72,10 @@ def test_a_data_frame_plays_as_inputs_with_its_index_and_durations_or_is_refused
         with pytest.raises(subprocess.CalledProcessError) as failure:
             reflexa(tmp_path, f"check d.toml --inputs {name}.parquet")
         assert cause in failure.value.stderr
+
+
+def test_a_cast_whose_names_are_dates_is_refused(tmp_path):
+    pd.DataFrame({"name": pd.to_datetime(["2020-01-01"])}).to_parquet(tmp_path / "cast.parquet")
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        reflexa(tmp_path, "check lib:reflexive/agent --cast cast.parquet")
+    assert "column `name` holds dates" in failure.value.stderr

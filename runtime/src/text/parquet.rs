@@ -8,19 +8,24 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
-use super::table::looks_like_formula;
+use super::table::{heads_notes, looks_like_formula};
 
-/// What the integers of a column stand for.
+/// What the cells of a column stand for.
 #[derive(Clone, Copy)]
 enum Meaning {
     Plain,
-    Duration { ticks_in_a_second: f64 },
+    Duration {
+        ticks_in_a_second: f64,
+    },
     Moment,
+    /// Never read, so it may hold anything.
+    Notes,
 }
 
 impl Meaning {
     fn of(column: &Type, file: &FileMetaData) -> Meaning {
         match column.get_basic_info().logical_type_ref() {
+            _ if heads_notes(column.name()) => Meaning::Notes,
             // In nanoseconds, these arrive as plain integers.
             Some(LogicalType::Date | LogicalType::Time(_) | LogicalType::Timestamp(_)) => Meaning::Moment,
             _ => ticks(file, column.name())
@@ -41,12 +46,12 @@ fn ticks(file: &FileMetaData, name: &str) -> Option<f64> {
         .map(|(_, ticks)| *ticks)
 }
 
-/// A cell of no use to a run is only described, so that it is an error only where its column is read.
-fn as_text(cell: &Field, meaning: Meaning) -> String {
+fn as_text(cell: &Field, meaning: Meaning) -> Result<String, &'static str> {
     use Field::*;
-    match cell {
+    Ok(match cell {
         Null => String::new(),
-        _ if let Meaning::Moment = meaning => "(a date or time of day; give times in seconds)".to_owned(),
+        _ if let Meaning::Notes = meaning => cell.to_string(),
+        _ if let Meaning::Moment = meaning => return Err("dates or times of day; give times in seconds"),
         // The reader of tables takes one apostrophe off such a text.
         Str(words) if looks_like_formula(words) && words.starts_with('\'') => format!("'{words}"),
         Str(words) => words.clone(),
@@ -56,8 +61,8 @@ fn as_text(cell: &Field, meaning: Meaning) -> String {
         }
         Bool(_) | Byte(_) | Short(_) | Int(_) | Long(_) | UByte(_) | UShort(_) | UInt(_) | ULong(_)
         | Float16(_) | Float(_) => cell.to_string(),
-        _ => "(neither a plain number nor text)".to_owned(),
-    }
+        _ => return Err("neither plain numbers nor text; convert it"),
+    })
 }
 
 pub fn as_csv(path: &Path) -> Result<String, Box<dyn std::error::Error>> {
@@ -77,10 +82,12 @@ pub fn as_csv(path: &Path) -> Result<String, Box<dyn std::error::Error>> {
     let meanings: Vec<_> = columns.iter().map(|column| Meaning::of(column, file)).collect();
     text.write_record(columns.iter().map(|column| column.name()).filter(|name| is_data(name)))?;
     for row in reader.get_row_iter(None)? {
-        for ((_, cell), meaning) in
+        for ((name, cell), meaning) in
             row?.get_column_iter().zip(&meanings).filter(|((name, _), _)| is_data(name))
         {
-            text.write_field(as_text(cell, *meaning))?;
+            let refusal =
+                |held| format!("column `{name}` holds {held}, or start its heading with # to pass it over");
+            text.write_field(as_text(cell, *meaning).map_err(refusal)?)?;
         }
         text.write_record(None::<&[u8]>)?;
     }

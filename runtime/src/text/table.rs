@@ -57,6 +57,11 @@ fn match_heading<'a>(heading: &str, valid: impl Iterator<Item = &'a str> + Clone
     })
 }
 
+/// Whether a heading marks a column of the user's own notes.
+pub fn heads_notes(heading: &str) -> bool {
+    clean(heading).starts_with('#')
+}
+
 /// Whether a spreadsheet would run this text as a formula.
 pub fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
@@ -84,7 +89,7 @@ impl Table {
         }
         let mut header = header;
         header.set_position(None);
-        let notes = header.iter().enumerate().filter(|(_, heading)| clean(heading).starts_with('#'));
+        let notes = header.iter().enumerate().filter(|(_, heading)| heads_notes(heading));
         Ok(Self { passed_over: notes.map(|(column, _)| column).collect(), body, delimiter, marks, header })
     }
 
