@@ -1,6 +1,7 @@
 //! What the compiler needs to turn a declared block into operations. Not part of the public API.
 
-pub use crate::builder::build;
-pub use crate::builder::site::{Built, Clock, Refusal, Site};
 pub use crate::catalog::terrain::hill;
-pub use crate::definer::{define, definition};
+pub use crate::declare::args::{Arg, Record};
+pub use crate::declare::builder::build;
+pub use crate::declare::builder::instance::{Built, Clock, Instance, Refusal};
+pub use crate::declare::definer::{define, definition};

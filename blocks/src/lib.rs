@@ -4,21 +4,25 @@
 //! its arithmetic to a [`Builder`] as closures over plain numbers. The runtime decides how often
 //! each closure runs, and for how many members at once.
 
-mod builder;
 mod catalog;
-mod declaration;
-mod definer;
 #[doc(hidden)]
-pub mod engine;
+#[allow(missing_docs)]
+pub mod circuit;
+mod declare;
 #[doc(hidden)]
 pub mod fuzzy;
 #[doc(hidden)]
 pub mod hosting;
+#[doc(hidden)]
+pub mod kernels;
 pub mod math;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod random;
 #[cfg(test)]
 mod testing;
 
-pub use builder::{Builder, State};
 pub use catalog::core_blocks;
-pub use declaration::{BlockType, Family, Field, FieldKind, Output};
-pub use engine::circuit::Value;
+pub use circuit::Value;
+pub use declare::builder::{Builder, State};
+pub use declare::declaration::{BlockType, Family, Field, FieldKind, Output};

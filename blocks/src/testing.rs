@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::engine::args::{Arg, Record};
-use crate::engine::circuit::{Circuit, Origin, Start, Work};
-use crate::engine::kernel::evaluate;
-use crate::engine::stream::Stream;
-use crate::hosting::{Clock, Refusal, Site, build, define};
+use crate::circuit::{Circuit, Origin, Start, Work};
+use crate::declare::args::{Arg, Record};
+use crate::hosting::{Clock, Instance, Refusal, build, define};
+use crate::kernels::kernel::evaluate;
+use crate::random::Stream;
 use crate::{BlockType, FieldKind, Value};
 
 pub struct Rig {
@@ -81,8 +81,8 @@ impl Rig {
         if let Some(defined) = define(&self.block_type, &given.map(&|_| ())) {
             self.block_type = defined.map_err(|mut refusals| refusals.remove(0))?;
         }
-        let site = Site { block_type: &self.block_type, path: "block".into(), given: &given, clock };
-        Ok((clock, build(&mut self.circuit, &site)?.into_iter().map(|built| built.elements).collect()))
+        let instance = Instance { block_type: &self.block_type, path: "block".into(), given: &given, clock };
+        Ok((clock, build(&mut self.circuit, &instance)?.into_iter().map(|built| built.elements).collect()))
     }
 
     /// The field that the block refuses.
@@ -100,15 +100,15 @@ impl Rig {
         let circuit = &self.circuit;
         let start = |origin: &Origin| match *origin {
             Origin::Fixed(number) => number,
-            Origin::State(cell) => match circuit.cells[cell].start {
+            Origin::State(register) => match circuit.registers[register].start {
                 Start::Fixed(number) => number,
-                Start::Stream => Stream::new(1, 2, cell).state(),
+                Start::Stream => Stream::new(1, 2, register).state(),
                 Start::Heard | Start::Role(_) => 0.0,
             },
             _ => f64::NAN,
         };
         let mut numbers: Vec<f64> = circuit.origins.iter().map(start).collect();
-        let mut tapes = HashMap::new();
+        let mut delay_buffers = HashMap::new();
         let mut traces = vec![Vec::new(); outputs.len()];
         for k in 0..steps {
             numbers[clock.step.index()] = k as f64;
@@ -120,10 +120,12 @@ impl Rig {
                 let inputs: Vec<f64> = op.inputs.iter().map(|input| numbers[input.index()]).collect();
                 let results = match &op.work {
                     Work::Kernel(kernel) => evaluate(&**kernel, &inputs, op.outputs.len()),
-                    Work::Recall(ring) => {
-                        vec![tapes.get(&(ring, inputs[0] as i64)).copied().unwrap_or(f64::NAN)]
+                    Work::Recall(delay_line) => {
+                        vec![delay_buffers.get(&(delay_line, inputs[0] as i64)).copied().unwrap_or(f64::NAN)]
                     }
-                    Work::Store(ring) => Vec::from_iter(tapes.insert((ring, inputs[0] as i64), inputs[1])),
+                    Work::Store(delay_line) => {
+                        Vec::from_iter(delay_buffers.insert((delay_line, inputs[0] as i64), inputs[1]))
+                    }
                     Work::Emit(_) => Vec::new(),
                 };
                 op.outputs.iter().zip(results).for_each(|(output, result)| numbers[output.index()] = result);
@@ -132,8 +134,8 @@ impl Rig {
                 trace.extend(output.iter().map(|value| numbers[value.index()]));
             }
             let before = numbers.clone();
-            for cell in &circuit.cells {
-                numbers[cell.now.index()] = before[cell.next.unwrap_or(cell.now).index()];
+            for register in &circuit.registers {
+                numbers[register.now.index()] = before[register.next.unwrap_or(register.now).index()];
             }
         }
         traces

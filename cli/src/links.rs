@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reflexa_runtime::Model;
 use reflexa_runtime::authoring::Log;
-use reflexa_runtime::links::{Kind, Link, Links, Monitor, Settings};
+use reflexa_runtime::links::{Link, LinkKind, Links, Monitor, Settings};
 
 use crate::console::{self, Failure};
 
@@ -13,7 +13,7 @@ use crate::console::{self, Failure};
 const PATIENCE: Duration = Duration::from_secs(3);
 
 struct Reported {
-    kind: Kind,
+    kind: LinkKind,
     monitor: Arc<Monitor>,
     warnings: usize,
     was_well: bool,
@@ -25,7 +25,7 @@ pub struct Reporter {
 }
 
 pub fn open(
-    wanted: &[(Kind, String)],
+    wanted: &[(LinkKind, String)],
     settings: &Settings,
     model: &Model,
     log: &mut Log,
@@ -72,8 +72,11 @@ impl Reporter {
     pub fn finish(mut self) -> Result<(), Failure> {
         self.links.iter().for_each(|link| link.monitor.close());
         for Reported { kind, monitor, .. } in &self.links {
-            if !monitor.finish(if self.is_paced && *kind != Kind::Record { PATIENCE } else { Duration::MAX })
-            {
+            if !monitor.finish(if self.is_paced && *kind != LinkKind::Record {
+                PATIENCE
+            } else {
+                Duration::MAX
+            }) {
                 console::warn(&format!(
                     "{}: the other end is not reading, so what was still waiting is dropped",
                     monitor.name
@@ -81,7 +84,8 @@ impl Reporter {
             }
         }
         self.report(|| {});
-        for link in self.links.iter().filter(|link| !matches!(link.kind, Kind::Sound | Kind::Record)) {
+        for link in self.links.iter().filter(|link| !matches!(link.kind, LinkKind::Sound | LinkKind::Record))
+        {
             console::note(&format!("{}: {}", link.monitor.name, link.monitor.status()));
         }
         let failed = self.links.iter().find(|link| link.monitor.has_failed());

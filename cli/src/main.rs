@@ -2,11 +2,11 @@
 
 mod args;
 mod console;
-mod files;
 mod links;
 mod outputs;
 mod progress;
 mod run;
+mod scaffold;
 mod sweep;
 
 use std::path::Path;
@@ -34,9 +34,9 @@ fn main() -> ExitCode {
                 reference::describe(&name).map_err(Failure::from).and_then(|text| console::print(&text))
             }
             Command::Sweep(args) => sweep::sweep(&args),
-            Command::New { file } => files::new(&file),
-            Command::Copy { diagram, folder } => files::copy(&diagram, folder.as_deref()),
-            Command::Render { diagram, output } => files::render(&diagram, &output),
+            Command::New { file } => scaffold::new(&file),
+            Command::Copy { diagram, folder } => scaffold::copy(&diagram, folder.as_deref()),
+            Command::Render { diagram, output } => scaffold::render(&diagram, &output),
             Command::Schema => console::print(&reflexa_runtime::schema::schema()),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

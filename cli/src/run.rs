@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use reflexa_runtime::authoring::{Log, Playback, Recording, Tracing};
-use reflexa_runtime::links::{Kind, Links};
+use reflexa_runtime::links::{LinkKind, Links};
 use reflexa_runtime::realtime::{Command, Paced, Report};
 use reflexa_runtime::{Batch, Simulation};
 
@@ -94,7 +94,7 @@ fn prepare(
     let outputs = Outputs::create(args, simulation, steps)?;
     let mut wanted = args.links.wanted();
     if args.replay.is_some()
-        && wanted.extract_if(.., |(kind, _)| matches!(kind, Kind::OscIn | Kind::Sound)).count() > 0
+        && wanted.extract_if(.., |(kind, _)| matches!(kind, LinkKind::OscIn | LinkKind::Sound)).count() > 0
     {
         console::warn("a replay has its inputs from the recording, so --osc-in and --sound are left out");
     }

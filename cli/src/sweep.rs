@@ -26,7 +26,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         args.output != Path::new("-") || !std::io::stdout().is_terminal(),
     );
     console::catch_interrupts();
-    let Outcome { points, done, oddity } = std::thread::scope(|scope| {
+    let Outcome { points, done, non_finite } = std::thread::scope(|scope| {
         let job = scope.spawn(|| sweep.run::<Failure>(&args.output, &labels, args.setup.threads(), &shared));
         while !job.is_finished() {
             std::thread::sleep(Duration::from_millis(20));
@@ -37,7 +37,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     progress.clear();
-    oddity.iter().for_each(|oddity| console::warn(oddity));
+    non_finite.iter().for_each(|non_finite| console::warn(non_finite));
     args.extras.plot.iter().try_for_each(|path| picture::sweep::draw(&sweep, &points).save(path))?;
     if done < runs {
         console::note(&format!("stopped after {done} of {runs} runs; their rows are whole"));

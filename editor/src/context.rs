@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use egui::Color32;
 use reflexa_runtime::authoring::{self, Address, MemberState};
-use reflexa_runtime::links::Kind;
+use reflexa_runtime::links::LinkKind;
 use reflexa_runtime::{Model, Problem};
 
 use crate::document::edit::Edit;
@@ -45,7 +45,7 @@ pub enum Command {
     Undo,
     Redo,
     Run(Order),
-    Link(Kind, String),
+    Link(LinkKind, String),
     /// By its place in the list.
     Unlink(usize),
     Mapping(Option<PathBuf>),

@@ -19,11 +19,11 @@ use std::path::Path;
 #[doc(hidden)]
 pub use app::Editor;
 use reflexa_drafting::document;
-use reflexa_runtime::links::{Kind, Settings};
+use reflexa_runtime::links::{LinkKind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.
 #[doc(hidden)]
-pub fn run(diagram: Option<&Path>, links: Vec<(Kind, String)>, settings: Settings) -> Result<(), String> {
+pub fn run(diagram: Option<&Path>, links: Vec<(LinkKind, String)>, settings: Settings) -> Result<(), String> {
     let folder = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("reflexa");
     let mut editor = Editor::new(diagram, &folder)?;
     editor.link(links, settings);

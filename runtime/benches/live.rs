@@ -5,7 +5,7 @@ use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
 use reflexa_runtime::authoring::Log;
-use reflexa_runtime::links::{Kind, Link, Links, Settings};
+use reflexa_runtime::links::{Link, LinkKind, Links, Settings};
 use reflexa_runtime::realtime::{Paced, Report};
 use reflexa_runtime::{Batch, Setup, Simulation};
 use rosc::{OscMessage, OscPacket};
@@ -44,9 +44,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         .param("chatter_at", "inf");
     let (model, socket) = (setup.load()?, UdpSocket::bind("127.0.0.1:0")?);
     let (mut links, mut log, monitor) =
-        (Links::default(), Log::fleeting(setup), Link::monitor(Kind::OscIn, ""));
+        (Links::default(), Log::fleeting(setup), Link::monitor(LinkKind::OscIn, ""));
     let settings = Settings { is_paced: true, ..Settings::default() };
-    for (kind, target) in [(Kind::OscOut, socket.local_addr()?.to_string()), (Kind::OscIn, "0".to_owned())] {
+    for (kind, target) in
+        [(LinkKind::OscOut, socket.local_addr()?.to_string()), (LinkKind::OscIn, "0".to_owned())]
+    {
         links.add(Link::open(kind, &target, &settings, &model, &monitor)?, &mut log, 0);
     }
     let port = monitor.status().state.replace("listening on ", "");

@@ -21,39 +21,30 @@ pub mod authoring;
 mod cast;
 #[allow(missing_docs)]
 mod compile;
-#[allow(missing_docs)]
-mod document;
-mod engine;
+mod exec;
 pub mod export;
-mod files;
-#[allow(missing_docs)]
-mod formula;
-mod limits;
+mod input_table;
 #[doc(hidden)]
 pub mod links;
 mod model;
 #[allow(missing_docs)]
 mod monitor;
-mod problem;
+mod plan;
 pub mod realtime;
-mod recorded;
-#[allow(missing_docs)]
-mod recording;
 #[doc(hidden)]
 pub mod reference;
+#[allow(missing_docs)]
+mod replay;
 #[doc(hidden)]
 pub mod schema;
 mod simulation;
-mod suggest;
 #[doc(hidden)]
 pub mod sweep;
-mod text;
-mod time;
 
-pub use document::bundled_diagrams;
-pub use formula::literal::evaluate;
 pub use model::{Model, Setup};
-pub use problem::{Error, Problem};
 /// For declaring blocks of your own.
 pub use reflexa_blocks as blocks;
+pub use reflexa_source::document::bundled_diagrams;
+pub use reflexa_source::formula::literal::evaluate;
+pub use reflexa_source::{Error, Problem};
 pub use simulation::{Action, Batch, Change, Simulation, Snapshot};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::Error;
-use crate::limits::grouped;
+use reflexa_source::limits::grouped;
 
 const MOST_WARNINGS: usize = 10;
 const LONGEST_WARNING: usize = 300;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use reflexa_blocks::{BlockType, Field, FieldKind, core_blocks};
 
 use crate::Error;
-use crate::suggest::{listed, suggestion};
+use reflexa_source::suggest::{listed, suggestion};
 
 const LEGEND: &str = "\
 `h` is the step size, `k` the number of the step, `x` the block's state and `x'` its next state.

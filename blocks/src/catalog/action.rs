@@ -19,7 +19,7 @@ fn build(b: &mut Builder) {
 #[cfg(test)]
 mod tests {
     use super::declare;
-    use crate::engine::args::Arg;
+    use crate::declare::args::Arg;
     use crate::testing::Rig;
 
     #[test]

@@ -26,7 +26,7 @@ fn build(b: &mut Builder) {
             [written - min(lag, kept), flag(written >= lag), written + 1.0, min(kept, lag) + 1.0]
         });
     let length = b.map([lag], |[lag]| lag + 2.0);
-    let old = b.tape(u, written.now, read, length);
+    let old = b.delay_line(u, written.now, read, length);
     let out = b.choose(filled, old, initial);
     b.update(written, next_written);
     b.update(kept, next_kept);

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
-use crate::builder::Table;
-use crate::definer::Definer;
-use crate::engine::circuit::Start;
+use crate::circuit::Start;
+use crate::declare::builder::Table;
+use crate::declare::definer::Definer;
 use crate::math::{flag, is_true, pick};
 use crate::{BlockType, Builder, Family, Field, FieldKind, State, Value};
 

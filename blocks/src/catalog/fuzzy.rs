@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use crate::builder::site::Refusal;
-use crate::definer::Definer;
-use crate::engine::args::Arg;
-use crate::engine::circuit::Start;
+use crate::circuit::Start;
+use crate::declare::args::Arg;
+use crate::declare::builder::instance::Refusal;
+use crate::declare::definer::Definer;
 use crate::fuzzy::{self, Dialect, Options, RuleBase};
 use crate::math::{flag, is_true};
 use crate::{BlockType, Builder, Family, Field, FieldKind, Output, State, Value};
@@ -79,7 +79,7 @@ fn build(b: &mut Builder) {
     // A new rule base starts afresh, even where the inputs stay as they were.
     let edition = format!(
         "{:x}",
-        crate::engine::stream::key(
+        crate::random::key(
             b.count("resolution") as u64,
             &["file", "block", "dialect"].map(|field| b.given().text(field)).concat()
         )

@@ -1,4 +1,4 @@
-use crate::engine::channel::Reading;
+use crate::circuit::channel::Reading;
 use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {

@@ -1,5 +1,5 @@
-use crate::engine::stream::Stream;
 use crate::math::{flag, max};
+use crate::random::Stream;
 use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {

@@ -1,5 +1,5 @@
-use crate::engine::stream::Stream;
 use crate::math::max;
+use crate::random::Stream;
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {

@@ -1,6 +1,6 @@
-use crate::definer::Definer;
-use crate::engine::args::Arg;
-use crate::engine::circuit::Start;
+use crate::circuit::Start;
+use crate::declare::args::Arg;
+use crate::declare::definer::Definer;
 use crate::math::pick;
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 

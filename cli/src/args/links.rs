@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use reflexa_runtime::authoring::Tracing;
-use reflexa_runtime::links::{Kind, Raw, SAMPLE_FORMATS, Settings};
+use reflexa_runtime::links::{LinkKind, Raw, SAMPLE_FORMATS, Settings};
 
 use super::not_negative;
 
@@ -51,7 +51,7 @@ pub struct LinkArgs {
 
 impl LinkArgs {
     /// The recording comes last, so that a link that cannot open leaves an old one as it was.
-    pub fn wanted(&self) -> Vec<(Kind, String)> {
+    pub fn wanted(&self) -> Vec<(LinkKind, String)> {
         let targets = [
             &self.osc_in[..],
             &self.osc_out,
@@ -61,12 +61,12 @@ impl LinkArgs {
             &self.sound,
             self.record.as_slice(),
         ];
-        let mut wanted: Vec<_> = Kind::ALL
+        let mut wanted: Vec<_> = LinkKind::ALL
             .into_iter()
             .zip(targets)
             .flat_map(|(kind, targets)| targets.iter().map(move |target| (kind, target.clone())))
             .collect();
-        wanted.sort_by_key(|(kind, _)| (*kind == Kind::Record, *kind == Kind::Bml));
+        wanted.sort_by_key(|(kind, _)| (*kind == LinkKind::Record, *kind == LinkKind::Bml));
         wanted
     }
 

@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand};
 pub use links::LinkArgs;
 use reflexa_runtime::Setup;
 use reflexa_runtime::export::Labels;
-use reflexa_runtime::links::Kind;
+use reflexa_runtime::links::LinkKind;
 pub use sweep::SweepArgs;
 
 /// Block diagrams for the behaviour of virtual humans. With no command, opens the editor on a demo.
@@ -220,11 +220,9 @@ fn flagged<'a>(files: impl IntoIterator<Item = (&'a str, Option<PathBuf>)>) -> V
 impl RunArgs {
     pub fn is_paced(&self) -> bool {
         self.realtime
-            || self
-                .links
-                .wanted()
-                .iter()
-                .any(|(kind, _)| kind.needs_real_time() && (*kind != Kind::OscIn || self.replay.is_none()))
+            || self.links.wanted().iter().any(|(kind, _)| {
+                kind.needs_real_time() && (*kind != LinkKind::OscIn || self.replay.is_none())
+            })
     }
 
     /// The files that the run reads, each with its flag.

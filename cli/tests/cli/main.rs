@@ -2,7 +2,7 @@
 
 mod cases;
 mod commands;
-mod files;
+mod formats;
 mod links;
 mod manual;
 mod output;

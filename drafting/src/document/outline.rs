@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use emath::Pos2;
-use reflexa_runtime::authoring::Role;
+use reflexa_runtime::authoring::NameKind;
 use reflexa_runtime::blocks::{BlockType, core_blocks};
 use toml_edit::{Document, Item};
 
@@ -52,7 +52,8 @@ impl Part {
     }
 
     pub fn objection(self, name: &str) -> Option<&'static str> {
-        [Role::Param, Role::Input, Role::Block, Role::Output, Role::Block][self as usize].objection(name)
+        [NameKind::Param, NameKind::Input, NameKind::Block, NameKind::Output, NameKind::Block][self as usize]
+            .objection(name)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The editor's state, and the one place where commands change it.
 
-mod files;
+mod file_commands;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -81,7 +81,7 @@ impl Editor {
     }
 
     /// Opens links as soon as the diagram runs.
-    pub fn link(&mut self, wanted: Vec<(links::Kind, String)>, settings: links::Settings) {
+    pub fn link(&mut self, wanted: Vec<(links::LinkKind, String)>, settings: links::Settings) {
         self.driver.linking.settings = settings;
         wanted.into_iter().for_each(|(kind, target)| self.driver.linking.add(kind, target));
     }

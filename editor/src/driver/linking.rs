@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crossbeam_channel::Sender;
 use reflexa_runtime::Model;
-use reflexa_runtime::links::{Kind, Link, Monitor, Settings};
+use reflexa_runtime::links::{Link, LinkKind, Monitor, Settings};
 
 use super::Order;
 
@@ -13,7 +13,7 @@ use super::Order;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Linked {
-    pub kind: Kind,
+    pub kind: LinkKind,
     pub target: String,
     pub monitor: Arc<Monitor>,
     /// Until there is a model to open it for.
@@ -32,7 +32,7 @@ impl Default for Linking {
 }
 
 impl Linking {
-    pub fn add(&mut self, kind: Kind, target: String) {
+    pub fn add(&mut self, kind: LinkKind, target: String) {
         self.links.retain(|link| !(link.monitor.is_closed() && link.kind == kind && link.target == target));
         self.links.push(Linked { kind, monitor: Link::monitor(kind, &target), target, is_waiting: true });
     }

@@ -3,13 +3,13 @@
 use reflexa_runtime::{Change, Model, authoring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum SoundKind {
     Door,
     Phone,
     Chatter,
 }
 
-impl Kind {
+impl SoundKind {
     pub const ALL: [Self; 3] = [Self::Door, Self::Phone, Self::Chatter];
 
     pub fn name(self) -> &'static str {
@@ -29,7 +29,7 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sound {
-    pub kind: Kind,
+    pub kind: SoundKind,
     pub at: [f32; 2],
 }
 

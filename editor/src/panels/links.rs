@@ -1,7 +1,7 @@
 //! The links to other programs: how each is doing, and a line to add another.
 
 use egui::{ComboBox, Grid, Id, Key, RichText, ScrollArea, TextEdit, Ui};
-use reflexa_runtime::links::Kind;
+use reflexa_runtime::links::LinkKind;
 
 use crate::context::{Command, Cx};
 use crate::theme;
@@ -15,23 +15,23 @@ pub struct Panel {
 }
 
 /// What is usual for a kind of link, and what it does.
-fn usual(kind: Kind, member: &str) -> (String, &'static str) {
+fn usual(kind: LinkKind, member: &str) -> (String, &'static str) {
     let (target, words) = match kind {
-        Kind::OscIn => (
+        LinkKind::OscIn => (
             "9000",
             "Takes inputs, params and sets on this port. With an address before it, from other machines too.",
         ),
-        Kind::OscOut => ("127.0.0.1:9001", "Sends the outputs and the actions."),
-        Kind::SmartBody => ("127.0.0.1:61613", "Sends actions and faces through an ActiveMQ broker."),
-        Kind::Bml => (
+        LinkKind::OscOut => ("127.0.0.1:9001", "Sends the outputs and the actions."),
+        LinkKind::SmartBody => ("127.0.0.1:61613", "Sends actions and faces through an ActiveMQ broker."),
+        LinkKind::Bml => (
             "behaviour.bml",
             "Writes actions and faces to a pipe, or to a file that appears when the link is closed.",
         ),
-        Kind::Vmc => (&*format!("{member}=127.0.0.1:39539"), "Moves a VRM avatar as this member moves."),
-        Kind::Sound => {
+        LinkKind::Vmc => (&*format!("{member}=127.0.0.1:39539"), "Moves a VRM avatar as this member moves."),
+        LinkKind::Sound => {
             ("sound.wav", "Plays a WAV or FLAC file into amplitude; voice=talk.wav names another input.")
         }
-        Kind::Record => {
+        LinkKind::Record => {
             ("run.jsonl", "Keeps this run from its start until a reset, for reflexa run --replay.")
         }
     };
@@ -48,13 +48,13 @@ pub fn title(cx: &Cx) -> String {
 
 impl Panel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (example, words) = usual(Kind::ALL[self.kind], &cx.view.focus);
+        let (example, words) = usual(LinkKind::ALL[self.kind], &cx.view.focus);
         ui.horizontal(|ui| {
             let kinds = ComboBox::from_id_salt("kind of link").show_index(
                 ui,
                 &mut self.kind,
-                Kind::ALL.len(),
-                |kind| Kind::ALL[kind].title(),
+                LinkKind::ALL.len(),
+                |kind| LinkKind::ALL[kind].title(),
             );
             kinds.accessible_name("Kind of link");
             let target = ui
@@ -65,11 +65,11 @@ impl Panel {
             {
                 let typed = std::mem::take(&mut self.target).trim().to_owned();
                 cx.commands.push(Command::Link(
-                    Kind::ALL[self.kind],
+                    LinkKind::ALL[self.kind],
                     if typed.is_empty() { example } else { typed },
                 ));
             }
-            if matches!(Kind::ALL[self.kind], Kind::SmartBody | Kind::Bml | Kind::Vmc) {
+            if matches!(LinkKind::ALL[self.kind], LinkKind::SmartBody | LinkKind::Bml | LinkKind::Vmc) {
                 ui.weak("mapping");
                 let mapping = cx
                     .driver

@@ -4,8 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Address, member_name, short_name};
 use crate::Model;
-use crate::cast::assignment::{Assignment, Identity, Rule};
-use crate::export::csv::next_cell;
+use crate::cast::assignment::{Assignment, MemberKeys, Rule};
+use reflexa_source::text::csv::next_cell;
 
 #[derive(Clone, Debug)]
 pub struct Casting {
@@ -29,8 +29,10 @@ pub fn casting(model: &Model, member: usize) -> Casting {
         Rule::Uniform { min, max } => format!("{{ uniform = [{min:?}, {max:?}] }}"),
         _ => format!(
             "{:?}",
-            assignment
-                .value(params, Identity { stream_key: 0, cast_key: 0, rank: rank as u64, role: tuning.role })
+            assignment.value(
+                params,
+                MemberKeys { stream_key: 0, cast_key: 0, place: rank as u64, role: tuning.role }
+            )
         )
         .to_lowercase(),
     };

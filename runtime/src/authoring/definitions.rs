@@ -9,9 +9,9 @@ use reflexa_blocks::fuzzy::RuleBase;
 use super::Address;
 use crate::compile::block::BlockReader;
 use crate::compile::core_catalog;
-use crate::compile::files::Files;
-use crate::document::diagram::Diagram;
-use crate::problem::{Problems, Spot};
+use crate::compile::loader::Loader;
+use reflexa_source::document::diagram::Diagram;
+use reflexa_source::problem::{Location, Problems};
 
 /// By name, leaving out those that have an error. `texts` stand in for the files that they name.
 pub fn defined_blocks(
@@ -19,8 +19,9 @@ pub fn defined_blocks(
     text: &str,
     texts: &HashMap<Address, String>,
 ) -> HashMap<String, Arc<BlockType>> {
-    let (catalog, mut files, problems) = (core_catalog(), Files::new(texts), &mut Problems::default());
-    let blocks = Diagram::read(&Spot::whole("", text), problems).map_or(Vec::new(), |diagram| diagram.blocks);
+    let (catalog, mut files, problems) = (core_catalog(), Loader::new(texts), &mut Problems::default());
+    let blocks =
+        Diagram::read(&Location::whole("", text), problems).map_or(Vec::new(), |diagram| diagram.blocks);
     let mut reader = BlockReader::new(&catalog, &mut files);
     let read = blocks.iter().filter_map(|block| {
         let read = reader.read((0, block), address, &mut Vec::new(), problems)?;

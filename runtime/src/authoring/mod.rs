@@ -12,21 +12,22 @@ pub use casting::{Casting, cast_table, casting};
 use crate::Model;
 pub use crate::compile::params::Param;
 pub use crate::compile::program::Placed;
-pub use crate::compile::roles::{is_absent, prefix_for, within_role};
-pub use crate::document::names::Role;
-pub use crate::document::ports::{Between, Setting};
-pub use crate::document::{Address, Document};
-pub use crate::files::write_file;
-pub use crate::formula::{Reference, references};
+pub use crate::compile::roles::is_absent;
 pub use crate::realtime::pacer::Pacer;
-pub use crate::recording::explain::Explanation;
-pub use crate::recording::history::History;
-pub use crate::recording::log::{Log, Revision};
-pub use crate::recording::playback::{Excerpt, Playback};
-pub use crate::recording::{Recording, Tracing};
+pub use crate::replay::explain::Explanation;
+pub use crate::replay::history::History;
+pub use crate::replay::log::{Log, Revision};
+pub use crate::replay::playback::{Excerpt, Playback};
+pub use crate::replay::{Recording, Tracing};
 pub use crate::simulation::inspect::{MemberState, column_index, member_states, read};
-pub use crate::text::xml::escape as escape_xml;
 pub use definitions::{defined_blocks, rule_base};
+pub use reflexa_source::atomic_file::write_file;
+pub use reflexa_source::document::names::NameKind;
+pub use reflexa_source::document::ports::{Between, Setting};
+pub use reflexa_source::document::role_path::{prefix_for, role_prefix, within_role};
+pub use reflexa_source::document::{Address, Document};
+pub use reflexa_source::formula::{Reference, references};
+pub use reflexa_source::text::xml::escape as escape_xml;
 
 /// Whether a run of one model can go on as another.
 pub fn can_take_over(old: &Model, new: &Model) -> bool {
@@ -36,11 +37,6 @@ pub fn can_take_over(old: &Model, new: &Model) -> bool {
 /// The rank of the diagram that a member plays.
 pub fn role_of(model: &Model, member: usize) -> usize {
     model.cast.roster.tunings.get(member).map_or(0, |tuning| tuning.role)
-}
-
-/// What starts the path of all in a path's role: nothing for the top diagram.
-pub fn role_prefix(path: &str) -> &str {
-    &path[..path.len() - within_role(path).len()]
 }
 
 pub fn prefix_of(model: &Model, member: usize) -> &str {

@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
-use reflexa_blocks::engine::stream::Stream;
 use reflexa_blocks::math;
+use reflexa_blocks::random::Stream;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::compile::params::Params;
-use crate::formula::literal::{self, Limits};
-use crate::problem::Problems;
-use crate::text::tree::{Entry, Kind, Node};
+use reflexa_source::formula::literal::{self, Limits};
+use reflexa_source::problem::Problems;
+use reflexa_source::text::tree::{Entry, Node, NodeValue};
 
 /// A value for one element of a parameter.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assignment {
     pub element: usize,
     pub rule: Rule,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rule {
     Fixed(f64),
     Normal { mean: f64, sd: f64 },
@@ -27,19 +28,19 @@ pub enum Rule {
 }
 
 /// All about a member that its values can depend on.
-#[derive(Clone, Copy, Debug)]
-pub struct Identity {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct MemberKeys {
     /// From the seed and the member's name.
     pub stream_key: u64,
     /// Likewise for the draws of its parameters, which can have a seed of their own.
     pub cast_key: u64,
     /// Its place in its group, from 0.
-    pub rank: u64,
+    pub place: u64,
     pub role: usize,
 }
 
 impl Assignment {
-    pub fn value(&self, params: &Params, member: Identity) -> f64 {
+    pub fn value(&self, params: &Params, member: MemberKeys) -> f64 {
         let param = || params.owner(self.element).1;
         let stream = || Stream::new(member.cast_key, param().stream_key, self.element - param().first);
         let value = match self.rule {
@@ -47,7 +48,7 @@ impl Assignment {
             Rule::Normal { mean, sd } => stream().normal(mean, sd),
             Rule::Uniform { min, max } => stream().uniform(min, max),
             Rule::Grid { columns, first, across, back } => {
-                first + (member.rank % columns) as f64 * across + (member.rank / columns) as f64 * back
+                first + (member.place % columns) as f64 * across + (member.place / columns) as f64 * back
             }
         };
         math::clamp(value, param().limits.min, param().limits.max)
@@ -100,7 +101,7 @@ pub fn read(
         }
         None => reader.rules(node),
     };
-    let rules = rules.and_then(|rules| problems.check(&node.spot, spread(&what, &rules, elements.len())));
+    let rules = rules.and_then(|rules| problems.check(&node.location, spread(&what, &rules, elements.len())));
     elements.zip(rules.unwrap_or_default()).map(|(element, rule)| Assignment { element, rule }).collect()
 }
 
@@ -114,7 +115,7 @@ pub fn read_entry(
     let found =
         params.find_all(prefixes, &entry.key).map_err(Error::from).map_err(|error| match &entry.value.kind {
             // TOML reads `face.speed = 2` as a table.
-            Kind::Table(inner)
+            NodeValue::Table(inner)
                 if inner.len() == 1
                     && params.find_all(prefixes, &format!("{}/{}", entry.key, inner[0].key)).is_ok() =>
             {
@@ -122,7 +123,7 @@ pub fn read_entry(
             }
             _ => error,
         });
-    let found = problems.check(&entry.spot, found).unwrap_or_default();
+    let found = problems.check(&entry.location, found).unwrap_or_default();
     found.into_iter().flat_map(|elements| read(params, elements, &entry.value, problems)).collect()
 }
 
@@ -135,15 +136,15 @@ struct RuleReader<'a> {
 impl RuleReader<'_> {
     fn rules(&mut self, node: &Node) -> Option<Vec<Rule>> {
         match &node.kind {
-            Kind::Table(_) => self.draw(node).map(|rule| vec![rule]),
-            Kind::List(items) if !items.is_empty() => {
+            NodeValue::Table(_) => self.draw(node).map(|rule| vec![rule]),
+            NodeValue::List(items) if !items.is_empty() => {
                 let parts: Vec<Option<Vec<Rule>>> = items.iter().map(|item| self.rules(item)).collect();
                 Some(parts.into_iter().collect::<Option<Vec<_>>>()?.concat())
             }
             _ => {
                 let number = literal::read(node, self.what, self.problems)?.elements[0];
                 self.problems
-                    .check(&node.spot, self.limits.check(self.what, number))
+                    .check(&node.location, self.limits.check(self.what, number))
                     .map(|number| vec![Rule::Fixed(number)])
             }
         }
@@ -166,7 +167,7 @@ impl RuleReader<'_> {
             _ => {
                 let help = "write { normal = [mean, sd] } with sd from 0, or { uniform = [low, high] } with low first";
                 self.problems
-                    .error(&node.spot, format!("{what}: this is not a valid draw"))
+                    .error(&node.location, format!("{what}: this is not a valid draw"))
                     .help(help.to_owned());
                 None
             }
@@ -179,14 +180,14 @@ impl RuleReader<'_> {
         let Some(columns) = columns else {
             let help =
                 "write { grid = { columns = 6, first = [0, 3, 0], across = [1, 0, 0], back = [0, 1, 0] } }";
-            self.problems.error(&node.spot, "a grid needs `columns`").help(help.to_owned());
+            self.problems.error(&node.location, "a grid needs `columns`").help(help.to_owned());
             return None;
         };
         let axis = |axis: usize| (0..default.len()).map(|i| f64::from(i == axis)).collect();
         let mut vector = |node: Option<&Node>, otherwise: Vec<f64>| {
             let Some(node) = node else { return Some(otherwise) };
             let given = literal::read(node, self.what, self.problems)?;
-            self.problems.check(&node.spot, spread(self.what, &given.elements, default.len()))
+            self.problems.check(&node.location, spread(self.what, &given.elements, default.len()))
         };
         let (first, across, back) =
             (vector(first, default.to_vec()), vector(across, axis(0)), vector(back, axis(1)));

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use super::roster::Roster;
 use super::tuning::Retune;
 use super::{Cast, assignment};
+use crate::Error;
 use crate::compile::params::Params;
-use crate::compile::roles::within_role;
-use crate::formula::literal::{self, Limits};
-use crate::problem::{Problems, Spot};
-use crate::text::tree::Node;
-use crate::{Error, time};
+use reflexa_source::document::role_path::within_role;
+use reflexa_source::formula::literal::{self, Limits};
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::Node;
+use reflexa_source::time;
 
 #[derive(Clone)]
 pub struct Cue {
     pub step: u64,
     pub retune: Retune,
-    spot: Spot,
+    location: Location,
 }
 
 pub struct CueReader<'a> {
@@ -43,16 +44,19 @@ impl CueReader<'_> {
             node.keys("a cue", ["at", "members", "set", "params", "clear", "fade", "doc"], problems);
         if problems.errors() == errors && at.is_none() {
             problems
-                .error(&node.spot, "the cue has no `at`")
+                .error(&node.location, "the cue has no `at`")
                 .help("add its time in seconds, as in `at = 12.5`".to_owned());
         } else if problems.errors() == errors && set.or(params).or(clear).is_none() {
             problems
-                .error(&node.spot, "the cue changes nothing")
+                .error(&node.location, "the cue changes nothing")
                 .help("give it `set`, `params` or `clear`".to_owned());
         }
         let mut steps = |node: Option<&Node>, what| {
             let seconds = literal::read_number(node?, what, problems)?;
-            Some(time::steps(problems.check(&node?.spot, Limits::NOT_NEGATIVE.check(what, seconds))?, self.h))
+            Some(time::steps(
+                problems.check(&node?.location, Limits::NOT_NEGATIVE.check(what, seconds))?,
+                self.h,
+            ))
         };
         let (step, fade_steps) = (steps(at, "`at`"), steps(fade, "`fade`").unwrap_or(0));
         let params = params.map_or(&[][..], |params| params.entries("`params`", problems));
@@ -68,29 +72,29 @@ impl CueReader<'_> {
                 .flat_map(|param| assignment::read_entry(self.params, &roles, param, problems))
                 .collect(),
             clear: (clear.into_iter())
-                .filter_map(|(name, spot)| {
-                    problems.check(spot, self.params.find_all(&roles, name).map_err(Error::from))
+                .filter_map(|(name, location)| {
+                    problems.check(location, self.params.find_all(&roles, name).map_err(Error::from))
                 })
                 .flatten()
                 .flatten()
                 .collect(),
             fade_steps,
         };
-        Some(Cue { step: step?, retune, spot: set.unwrap_or(node).spot.clone() })
+        Some(Cue { step: step?, retune, location: set.unwrap_or(node).location.clone() })
             .filter(|cue| !cue.retune.members.is_empty())
     }
 
     fn members(&self, node: &Node, problems: &mut Problems) -> Vec<std::ops::Range<usize>> {
         let mut found = Vec::new();
-        for (name, spot) in node.texts("a member's name", problems) {
+        for (name, location) in node.texts("a member's name", problems) {
             let was_there = self.replaced.is_some_and(|replaced| replaced.lookup(name).is_some());
             if was_there && self.cast.roster.lookup(name).is_none() {
                 problems.warning(
-                    spot,
+                    location,
                     format!("the cue for `{name}` is dropped: the new cast has no such member"),
                 );
             } else {
-                found.extend(problems.check(spot, self.cast.roster.find(name)));
+                found.extend(problems.check(location, self.cast.roster.find(name)));
             }
         }
         found
@@ -101,7 +105,7 @@ fn warn_of_masked_values(cues: &[Cue], cast: &Cast, params: &Params, problems: &
     let mut tunings = cast.roster.tunings.clone();
     for cue in cues {
         for (message, help) in masked_values(&cue.retune, &mut tunings, cast, params) {
-            problems.warning(&cue.spot, message).help(help);
+            problems.warning(&cue.location, message).help(help);
         }
     }
 }

@@ -11,9 +11,9 @@ pub mod tuning;
 use std::ops::Range;
 use std::sync::Arc;
 
-use assignment::{Assignment, Identity};
+use assignment::{Assignment, MemberKeys};
 use cues::{Cue, CueReader};
-use reflexa_blocks::engine::stream;
+use reflexa_blocks::random;
 use roster::{Roles, Roster};
 use sets::Sets;
 use source::{CastFile, Casting};
@@ -23,11 +23,11 @@ use crate::Error;
 use crate::compile::flat::{Flat, TOP};
 use crate::compile::params::Params;
 use crate::compile::program::Inputs;
-use crate::document::Address;
-use crate::document::diagram::Audience;
-use crate::problem::{Problems, Spot};
+use reflexa_source::document::Address;
+use reflexa_source::document::diagram::Audience;
+use reflexa_source::problem::{Location, Problems};
 
-use crate::text::tree;
+use reflexa_source::text::tree;
 
 #[derive(Clone, Default)]
 pub struct Cast {
@@ -37,7 +37,7 @@ pub struct Cast {
     pub conditions: Vec<Assignment>,
     pub cues: Vec<Cue>,
     /// Where several runs go side by side, who each lane is.
-    pub lanes: Option<Arc<[Identity]>>,
+    pub lanes: Option<Arc<[MemberKeys]>>,
 }
 
 impl Cast {
@@ -115,14 +115,14 @@ impl Cast {
         if played.is_empty() { params.roles.clone() } else { played }
     }
 
-    pub fn identities(&self, seed: u64, cast_seed: Option<u64>) -> Arc<[Identity]> {
+    pub fn identities(&self, seed: u64, cast_seed: Option<u64>) -> Arc<[MemberKeys]> {
         if let Some(lanes) = &self.lanes {
             return lanes.clone();
         }
-        let identity = |(member, name): (usize, &str)| Identity {
-            stream_key: stream::key(seed, name),
-            cast_key: stream::key(cast_seed.unwrap_or(seed), name),
-            rank: self.roster.group_of(member).map_or(0, |(_, group)| member - group.start) as u64,
+        let identity = |(member, name): (usize, &str)| MemberKeys {
+            stream_key: random::key(seed, name),
+            cast_key: random::key(cast_seed.unwrap_or(seed), name),
+            place: self.roster.group_of(member).map_or(0, |(_, group)| member - group.start) as u64,
             role: self.roster.tunings[member].role,
         };
         self.roster.names.iter().map(|name| &**name).enumerate().map(identity).collect()
@@ -138,12 +138,12 @@ pub fn conditions(
 ) -> Vec<Assignment> {
     let mut conditions = Vec::new();
     for name in &casting.sets {
-        if let Some(set) = problems.check(&Spot::whole("--set", name), sets.find(name)) {
+        if let Some(set) = problems.check(&Location::whole("--set", name), sets.find(name)) {
             conditions.extend(&sets.0[set].assignments);
         }
     }
     for (name, value) in &casting.params {
-        let flag = Spot::whole("--param", format!("{name}={value}"));
+        let flag = Location::whole("--param", format!("{name}={value}"));
         let elements = problems.check(
             &flag.at(0..name.len()),
             params.find_all(&params.roles, name).map_err(|missing| {

@@ -9,14 +9,15 @@ use indexmap::{IndexMap, IndexSet};
 use super::assignment;
 use super::sets::Sets;
 use super::tuning::Tuning;
+use crate::Error;
 use crate::compile::flat::Flat;
 use crate::compile::params::Params;
 use crate::compile::roles::{self, Role};
-use crate::document::Address;
-use crate::problem::Problems;
-use crate::suggest::suggestion;
-use crate::text::tree::Node;
-use crate::{Error, limits};
+use reflexa_source::document::Address;
+use reflexa_source::limits;
+use reflexa_source::problem::Problems;
+use reflexa_source::suggest::suggestion;
+use reflexa_source::text::tree::Node;
 
 #[derive(Clone, Default)]
 pub struct Roster {
@@ -128,7 +129,7 @@ impl Roster {
             {
                 let message = format!("{what} takes no key `{}`", param.key);
                 problems
-                    .error(&param.spot, message)
+                    .error(&param.location, message)
                     .help(format!("write `params = {{ {} = ... }}`", param.key));
             }
             let [set, own, count, diagram, _] =
@@ -156,7 +157,7 @@ impl Roster {
                 ),
                 None => roster.add(&entry.key, tuning),
             };
-            problems.check(&entry.spot, added);
+            problems.check(&entry.location, added);
         }
         roster
     }

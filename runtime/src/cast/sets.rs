@@ -6,9 +6,9 @@ use super::assignment::{self, Assignment};
 use crate::Error;
 use crate::compile::flat::Flat;
 use crate::compile::params::{NotSettable, Params};
-use crate::problem::Problems;
-use crate::suggest::suggestion;
-use crate::text::tree::Node;
+use reflexa_source::problem::Problems;
+use reflexa_source::suggest::suggestion;
+use reflexa_source::text::tree::Node;
 
 #[derive(Clone, Default)]
 pub struct Set {
@@ -71,7 +71,7 @@ impl Sets {
     pub fn read_names(&self, node: &Node, problems: &mut Problems) -> Vec<usize> {
         node.texts("a set's name", problems)
             .into_iter()
-            .filter_map(|(name, spot)| problems.check(spot, self.find(name)))
+            .filter_map(|(name, location)| problems.check(location, self.find(name)))
             .collect()
     }
 }

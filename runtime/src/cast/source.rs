@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use crate::compile::files::Files;
 use crate::compile::include::Included;
+use crate::compile::loader::Loader;
 use crate::compile::roles::Wanted;
-use crate::document::Address;
-use crate::document::diagram::{Audience, parse_versioned};
-use crate::problem::{Problems, Spot};
-use crate::text::table::Table;
-use crate::text::tree::Kind;
+use reflexa_source::document::Address;
+use reflexa_source::document::diagram::{Audience, parse_versioned};
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::table::Table;
+use reflexa_source::text::tree::NodeValue;
 
 /// How a run's audience differs from the diagram's own.
 #[derive(Clone, Debug, Default)]
@@ -33,9 +33,9 @@ pub struct CastFile {
 }
 
 /// What members give as `diagram`, each text once; an empty one is the top diagram.
-type Named = IndexMap<String, Option<Spot>>;
+type Named = IndexMap<String, Option<Location>>;
 
-fn open(path: &Path, files: &Files, problems: &mut Problems) -> Option<CastFile> {
+fn open(path: &Path, files: &Loader, problems: &mut Problems) -> Option<CastFile> {
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
         return Some(CastFile {
             table: problems.check(None, files.table(path, "name")),
@@ -55,15 +55,15 @@ fn open(path: &Path, files: &Files, problems: &mut Problems) -> Option<CastFile>
 fn named_in(audience: &Audience) -> Named {
     let members = audience.members.iter().flat_map(|members| members.entries("", &mut Problems::default()));
     let named =
-        members.map(|member| match member.value.get("diagram").map(|node| (&node.kind, &node.spot)) {
-            Some((Kind::Text(text), spot)) => (text.clone(), Some(spot.clone())),
+        members.map(|member| match member.value.get("diagram").map(|node| (&node.kind, &node.location)) {
+            Some((NodeValue::Text(text), location)) => (text.clone(), Some(location.clone())),
             _ => (String::new(), None),
         });
     named.collect()
 }
 
 impl Casting {
-    pub fn open(&self, files: &Files, problems: &mut Problems) -> CastFile {
+    pub fn open(&self, files: &Loader, problems: &mut Problems) -> CastFile {
         self.file.as_deref().and_then(|path| open(path, files, problems)).unwrap_or_default()
     }
 
@@ -79,7 +79,7 @@ impl Casting {
             match table.column("diagram") {
                 Some(column) => table.for_each_row(&mut Problems::default(), |row, _| {
                     if !of_file.contains_key(row.text(column)) {
-                        of_file.insert(row.text(column).to_owned(), Some(row.spot(column)));
+                        of_file.insert(row.text(column).to_owned(), Some(row.location(column)));
                     }
                 }),
                 None => _ = of_file.insert(String::new(), None),
@@ -88,11 +88,11 @@ impl Casting {
         let lists = [(named_in(&top.diagram.audience), top.address.clone()), (of_file, self.address())];
         let in_use = lists.iter().rposition(|(named, _)| !named.is_empty()).filter(|_| self.count.is_none());
         let mut wanted =
-            vec![Wanted { address: top.address.clone(), spot: None, is_played: in_use.is_none() }];
+            vec![Wanted { address: top.address.clone(), location: None, is_played: in_use.is_none() }];
         for (list, (named, from)) in lists.into_iter().enumerate() {
-            wanted.extend(named.into_iter().map(|(text, spot)| {
+            wanted.extend(named.into_iter().map(|(text, location)| {
                 let address = if text.is_empty() { top.address.clone() } else { from.follow(&text) };
-                Wanted { address, spot, is_played: in_use == Some(list) }
+                Wanted { address, location, is_played: in_use == Some(list) }
             }));
         }
         wanted

@@ -9,9 +9,9 @@ use super::sets::Sets;
 use super::tuning::Tuning;
 use crate::Error;
 use crate::compile::params::Params;
-use crate::problem::{Problems, Spot};
-use crate::text::table::{Row, Table};
-use crate::text::tree;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::table::{Row, Table};
+use reflexa_source::text::tree;
 
 pub fn read(
     table: &Table,
@@ -50,14 +50,14 @@ pub fn read(
         let name = name.unwrap_or(0);
         if looks_like_a_footer(row.text(name)) {
             problems
-                .warning(&row.spot(name), "this row becomes a member")
+                .warning(&row.location(name), "this row becomes a member")
                 .help("if it is a note or a total, remove it".to_owned());
         }
         row.check(name, roster.add(row.text(name), Arc::new(tuning)), problems);
     });
     if roster.len() == 0 && problems.errors() == errors && (errors == 0 || diagram.is_none()) {
         problems
-            .error(&table.header().spot(0), "the cast has no members")
+            .error(&table.header().location(0), "the cast has no members")
             .help("add a row for each".to_owned());
     }
     roster
@@ -97,7 +97,7 @@ fn read_cell(
         return assignment::fixed(params, elements, &[row.number(column)?]);
     }
     let mut problems = Problems::default();
-    let node = tree::parse_value(&Spot::whole("", text), &mut problems);
+    let node = tree::parse_value(&Location::whole("", text), &mut problems);
     let assignments =
         node.map_or(Vec::new(), |node| assignment::read(params, elements, &node, &mut problems));
     problems.finish().map(|_| assignments).map_err(|error| {

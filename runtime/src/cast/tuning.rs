@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Cast;
-use super::assignment::{Assignment, Identity};
+use super::assignment::{Assignment, MemberKeys};
 use crate::compile::params::Params;
 
 #[derive(Clone, Debug, Default)]
@@ -23,7 +25,7 @@ pub struct Tuning {
 }
 
 /// A cue or a live change, with its names looked up.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Retune {
     pub members: Vec<Range<usize>>,
     pub sets: Option<Vec<usize>>,
@@ -46,7 +48,7 @@ impl Tuning {
     }
 
     /// Fills `values` with every element's value for one member.
-    pub fn resolve(&self, cast: &Cast, params: &Params, member: Identity, values: &mut Vec<f64>) {
+    pub fn resolve(&self, cast: &Cast, params: &Params, member: MemberKeys, values: &mut Vec<f64>) {
         values.clone_from(&params.defaults);
         for assignment in self.of_sets(cast).chain(self.over_sets(cast)) {
             values[assignment.element] = assignment.value(params, member);

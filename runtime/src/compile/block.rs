@@ -4,46 +4,47 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use reflexa_blocks::BlockType;
-use reflexa_blocks::engine::args::{Arg, Record};
+use reflexa_blocks::hosting::{Arg, Record};
 use reflexa_blocks::hosting::{Refusal, define};
 
 use super::Catalog;
 use super::fields::{TableReader, describe};
-use super::files::Files;
 use super::flat::{Wire, WireId};
-use crate::document::Address;
-use crate::problem::{Problems, Spot};
-use crate::text::tree::Entry;
+use super::loader::Loader;
+use reflexa_source::document::Address;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::Entry;
 
 pub struct Block {
     pub block_type: Arc<BlockType>,
     pub given: Record<WireId>,
     /// Its place among its diagram's blocks.
     pub rank: usize,
+    pub doc: String,
 }
 
 pub struct BlockReader<'a, 'f> {
     catalog: &'a Catalog,
-    files: &'a mut Files<'f>,
+    files: &'a mut Loader<'f>,
     /// Types that were made from a file, by all that went into them, so that a file is read once however often it is used.
     made: HashMap<String, Arc<BlockType>>,
 }
 
 /// Where a block's field is refused, and the message.
-pub fn explain(block: &Entry, refusal: &Refusal) -> (Spot, String) {
-    let (mut node, mut spot) = (&block.value, &block.spot);
+pub fn explain(block: &Entry, refusal: &Refusal) -> (Location, String) {
+    let (mut node, mut location) = (&block.value, &block.location);
     let wrong_name = refusal.choices.iter().map(|(name, _)| name.as_str());
     for key in refusal.within.iter().map(String::as_str).chain([refusal.field]).chain(wrong_name) {
         let item =
             || key.parse().ok().filter(|_| !node.is_table()).and_then(|index: usize| node.items().get(index));
         let Some(inner) = node.get(key).or_else(item) else { break };
-        (node, spot) = (inner, &inner.spot);
+        (node, location) = (inner, &inner.location);
     }
-    (spot.clone(), format!("{}: {}", describe(&block.key, &refusal.within, refusal.field), refusal.cause))
+    (location.clone(), format!("{}: {}", describe(&block.key, &refusal.within, refusal.field), refusal.cause))
 }
 
 impl<'a, 'f> BlockReader<'a, 'f> {
-    pub fn new(catalog: &'a Catalog, files: &'a mut Files<'f>) -> Self {
+    pub fn new(catalog: &'a Catalog, files: &'a mut Loader<'f>) -> Self {
         Self { catalog, files, made: HashMap::new() }
     }
 
@@ -66,12 +67,15 @@ impl<'a, 'f> BlockReader<'a, 'f> {
             problems,
         };
         let (given, file) =
-            (reader.record(&block.value, &block.spot, &declared.fields, Vec::new()), reader.file);
+            (reader.record(&block.value, &block.location, &declared.fields, Vec::new()), reader.file);
+        let doc = block.value.get("doc").and_then(|doc| doc.text("`doc`", problems)).unwrap_or_default();
+        let doc = doc.to_owned();
         if problems.errors() > errors {
             return declared.further_outputs.is_empty().then_some(Block {
                 block_type: declared,
                 given,
                 rank,
+                doc,
             });
         }
         let key = file.as_ref().map(|file| {
@@ -99,7 +103,7 @@ impl<'a, 'f> BlockReader<'a, 'f> {
         {
             arg.signals().for_each(|&wire| wires[wire].is_late = field.late);
         }
-        Some(Block { block_type, given, rank })
+        Some(Block { block_type, given, rank, doc })
     }
 
     fn declared(&self, block: &Entry, problems: &mut Problems) -> Option<Arc<BlockType>> {
@@ -112,13 +116,13 @@ impl<'a, 'f> BlockReader<'a, 'f> {
         }
         let Some(typed) = block.value.get("type") else {
             let help = "add `type = \"...\"` (`reflexa blocks` lists them), or `use = \"file.toml\"` for a subsystem";
-            problems.error(&block.spot, format!("{what} has no `type`")).help(help.to_owned());
+            problems.error(&block.location, format!("{what} has no `type`")).help(help.to_owned());
             return None;
         };
         let name = typed.text("`type`", problems)?;
         let Some(block_type) = self.catalog.get(name) else {
             problems
-                .error(&typed.spot, format!("{what}: there is no type `{name}`"))
+                .error(&typed.location, format!("{what}: there is no type `{name}`"))
                 .suggest(name, self.catalog.keys());
             return None;
         };
@@ -126,12 +130,12 @@ impl<'a, 'f> BlockReader<'a, 'f> {
     }
 }
 
-fn report(block: &Entry, file: Option<&Spot>, refusal: &Refusal, problems: &mut Problems) {
-    let (spot, message) = match file.zip(refusal.span.clone()) {
+fn report(block: &Entry, file: Option<&Location>, refusal: &Refusal, problems: &mut Problems) {
+    let (location, message) = match file.zip(refusal.span.clone()) {
         Some((file, span)) => (file.at(span), refusal.cause.clone()),
         None => explain(block, refusal),
     };
-    let draft = problems.error(&spot, message);
+    let draft = problems.error(&location, message);
     if let Some((typed, valid)) = &refusal.choices {
         draft.suggest(typed, valid);
     }

@@ -1,11 +1,11 @@
 //! Pairs the blocks that publish with those that listen.
 
 use indexmap::IndexMap;
-use reflexa_blocks::engine::channel::End;
-use reflexa_blocks::engine::circuit::Circuit;
+use reflexa_blocks::circuit::Circuit;
+use reflexa_blocks::circuit::channel::End;
 
 use super::flat::Flat;
-use crate::problem::Problems;
+use reflexa_source::problem::Problems;
 
 /// The places of a channel's blocks in the circuit's lists.
 #[derive(Default)]
@@ -17,7 +17,8 @@ pub struct Channel {
 /// The channels that have both ends. `None` after an error.
 pub fn connect(flat: &Flat, circuit: &Circuit, problems: &mut Problems) -> Option<Vec<Channel>> {
     let mut channels = IndexMap::<&str, Channel>::new();
-    let spot = |end: &End| flat.nodes.iter().find(|node| node.path == end.path).map(|node| &node.spot);
+    let location =
+        |end: &End| flat.nodes.iter().find(|node| node.path == end.path).map(|node| &node.location);
     let errors = problems.errors();
     let mut check = |end: &End, first: &End, help: String| {
         if end.width != first.width {
@@ -25,7 +26,7 @@ pub fn connect(flat: &Flat, circuit: &Circuit, problems: &mut Problems) -> Optio
                 "block `{}` has width {}, but block `{}` publishes width {} on the channel `{}`",
                 end.path, end.width, first.path, first.width, end.channel
             );
-            problems.error(spot(end), message).help(help);
+            problems.error(location(end), message).help(help);
         }
     };
     for (index, sender) in circuit.senders.iter().enumerate() {
@@ -47,12 +48,12 @@ pub fn connect(flat: &Flat, circuit: &Circuit, problems: &mut Problems) -> Optio
         check(&receiver.end, first, format!("give it `width = {}`", first.width));
         channel.receivers.push(index);
     }
-    for end in unheard.into_iter().take(crate::limits::PROBLEMS) {
+    for end in unheard.into_iter().take(reflexa_source::limits::PROBLEMS) {
         let message = format!(
             "nobody publishes on the channel `{}`, so block `{}` hears nothing",
             end.channel, end.path
         );
-        problems.warning(spot(end), message).suggest(&end.channel, channels.keys());
+        problems.warning(location(end), message).suggest(&end.channel, channels.keys());
     }
     (problems.errors() == errors)
         .then(|| channels.into_values().filter(|channel| !channel.receivers.is_empty()).collect())

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use reflexa_blocks::engine::args::{Arg, Record};
+use reflexa_blocks::hosting::{Arg, Record};
 use reflexa_blocks::{Field, FieldKind};
 
-use super::files::Files;
 use super::flat::{Wire, WireId};
-use crate::document::Address;
-use crate::formula::Expr;
-use crate::formula::literal::{self, Limits};
-use crate::limits;
-use crate::problem::{Problems, Spot};
-use crate::text::tree::{Entry, Kind, Node};
+use super::loader::Loader;
+use reflexa_source::document::Address;
+use reflexa_source::formula::Expr;
+use reflexa_source::formula::literal::{self, Limits};
+use reflexa_source::limits;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::{Entry, Node, NodeValue};
 
 /// Reads the fields of one block, adding its expressions to `wires`.
 pub struct TableReader<'a, 'f> {
@@ -20,9 +20,9 @@ pub struct TableReader<'a, 'f> {
     pub type_name: &'a str,
     /// The diagram, from which files are found.
     pub address: &'a Address,
-    pub files: &'a mut Files<'f>,
+    pub files: &'a mut Loader<'f>,
     /// The file that a field has named.
-    pub file: Option<Spot>,
+    pub file: Option<Location>,
     pub wires: &'a mut Vec<Wire>,
     pub problems: &'a mut Problems,
 }
@@ -37,11 +37,11 @@ pub fn describe(block: &str, within: &[String], field: &str) -> String {
 }
 
 impl TableReader<'_, '_> {
-    /// `spot` stands for the table as a whole.
+    /// `location` stands for the table as a whole.
     pub fn record(
         &mut self,
         table: &Node,
-        spot: &Spot,
+        location: &Location,
         fields: &[Field],
         path: Vec<String>,
     ) -> Record<WireId> {
@@ -61,7 +61,7 @@ impl TableReader<'_, '_> {
         let mut misspelt = 0;
         for entry in table.entries(&what, self.problems).iter().filter(|entry| !is_known(&entry.key)) {
             misspelt += 1;
-            let draft = self.problems.error(&entry.spot, format!("{what} has no field `{}`", entry.key));
+            let draft = self.problems.error(&entry.location, format!("{what} has no field `{}`", entry.key));
             match entry.key.as_str() {
                 "enable" | "every" => draft.help("only a subsystem has it; put the block in one".to_owned()),
                 typed => draft.suggest(typed, fields.iter().map(|field| field.name)),
@@ -74,13 +74,13 @@ impl TableReader<'_, '_> {
             .skip(misspelt)
         {
             self.problems
-                .error(spot, format!("{what} needs the field `{}`", field.name))
+                .error(location, format!("{what} needs the field `{}`", field.name))
                 .help(format!("add `{} = ...`: {}", field.name, field.doc));
         }
         let mut args = Vec::new();
         for field in fields {
             let given = table.get(field.name).and_then(|node| self.given(field, node, &path));
-            args.push((field.name, given.unwrap_or_else(|| self.field(field, &path).default(spot))));
+            args.push((field.name, given.unwrap_or_else(|| self.field(field, &path).default(location))));
         }
         Record { path, args }
     }
@@ -96,35 +96,35 @@ impl TableReader<'_, '_> {
 
     fn given(&mut self, field: &Field, node: &Node, within: &[String]) -> Option<Arg<WireId>> {
         let what = describe(self.block, within, field.name);
-        let tables: Vec<(String, &Spot, &Node)> = match field.kind {
+        let tables: Vec<(String, &Location, &Node)> = match field.kind {
             FieldKind::File => {
                 let address = self.address.follow(node.text(&what, self.problems)?);
-                let (file, text) = self.files.open(&address, &node.spot, self.problems)?;
+                let (file, text) = self.files.open(&address, &node.location, self.problems)?;
                 self.file = Some(file);
                 return Some(Arg::File(text));
             }
             FieldKind::Records => node
                 .entries(&what, self.problems)
                 .iter()
-                .map(|entry| (entry.key.clone(), &entry.spot, &entry.value))
+                .map(|entry| (entry.key.clone(), &entry.location, &entry.value))
                 .collect(),
             FieldKind::Sequence => node
                 .items()
                 .iter()
                 .zip(0..)
-                .map(|(item, index)| (index.to_string(), &item.spot, item))
+                .map(|(item, index)| (index.to_string(), &item.location, item))
                 .collect(),
             _ => return self.field(field, within).given(node),
         };
         if tables.len() > limits::TABLES {
             self.problems.error(
-                &node.spot,
+                &node.location,
                 format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
             );
             return None;
         }
-        let read = |(key, spot, table)| {
-            self.record(table, spot, &field.entries, [within, &[field.name.to_owned(), key]].concat())
+        let read = |(key, location, table)| {
+            self.record(table, location, &field.entries, [within, &[field.name.to_owned(), key]].concat())
         };
         Some(Arg::Records(tables.into_iter().map(read).collect()))
     }
@@ -146,16 +146,16 @@ impl FieldReader<'_> {
         Some(self.wires.len() - 1)
     }
 
-    fn default(&mut self, spot: &Spot) -> Arg<WireId> {
+    fn default(&mut self, location: &Location) -> Arg<WireId> {
         match (self.field.kind, &self.field.default) {
             (FieldKind::Choice(words), _) => Arg::Text(words.first().copied().unwrap_or_default().to_owned()),
             (FieldKind::Count, Some(default)) => {
                 Arg::Count(default.first().map_or(1, |&count| count as usize))
             }
             (FieldKind::Signal, Some(default)) => {
-                let node = |kind| Node { spot: spot.clone(), kind };
-                let numbers = default.iter().map(|&number| node(Kind::Float(number))).collect();
-                self.wire(&node(Kind::List(numbers))).map_or(Arg::Absent, Arg::Signal)
+                let node = |kind| Node { location: location.clone(), kind };
+                let numbers = default.iter().map(|&number| node(NodeValue::Float(number))).collect();
+                self.wire(&node(NodeValue::List(numbers))).map_or(Arg::Absent, Arg::Signal)
             }
             _ => Arg::Absent,
         }
@@ -170,7 +170,7 @@ impl FieldReader<'_> {
             }
             FieldKind::Values if node.entries(&what, self.problems).len() > limits::TABLES => {
                 self.problems.error(
-                    &node.spot,
+                    &node.location,
                     format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
                 );
                 return None;
@@ -197,7 +197,7 @@ impl FieldReader<'_> {
             FieldKind::Count => {
                 let count = node.whole_number(&what, 1, self.problems)? as f64;
                 let limits = Limits { min: self.field.min, max: self.field.max.min(limits::WIDTH as f64) };
-                Arg::Count(self.problems.check(&node.spot, limits.check(&what, count))? as usize)
+                Arg::Count(self.problems.check(&node.location, limits.check(&what, count))? as usize)
             }
             _ => Arg::Signal(self.wire(node)?),
         })
@@ -205,13 +205,13 @@ impl FieldReader<'_> {
 
     fn points(&mut self, node: &Node) -> Option<Arc<[[f64; 2]]>> {
         let what = &self.what;
-        let is_pair = |item: &Node| matches!(&item.kind, Kind::List(pair) if pair.len() == 2);
+        let is_pair = |item: &Node| matches!(&item.kind, NodeValue::List(pair) if pair.len() == 2);
         if let Some(odd) =
             node.items().iter().find(|item| !is_pair(item)).or(node.items().is_empty().then_some(node))
         {
             let help = "write a list of pairs, such as [[0, 0], [1, 0.5]]";
             self.problems
-                .error(&odd.spot, format!("{what}: this is not a pair of numbers"))
+                .error(&odd.location, format!("{what}: this is not a pair of numbers"))
                 .help(help.to_owned());
             return None;
         }
@@ -223,11 +223,11 @@ impl FieldReader<'_> {
                 continue;
             };
             if !(x.is_finite() && y.is_finite()) {
-                self.problems.error(&item.spot, format!("{what}: a point must be finite"));
+                self.problems.error(&item.location, format!("{what}: a point must be finite"));
             } else if let Some([last, _]) = points.last().filter(|[last, _]| x < *last) {
                 let message = format!("{what}: {x} comes after {last}");
                 self.problems
-                    .error(&item.spot, message)
+                    .error(&item.location, message)
                     .help("put the points in order of their first number".to_owned());
             } else {
                 points.push([x, y]);

@@ -9,10 +9,10 @@ use super::block::Block;
 use super::include::Included;
 use super::params::Params;
 use super::roles::Role;
-use crate::document::ports::Setting;
-use crate::formula::Expr;
-use crate::formula::literal::{Limits, Literal};
-use crate::problem::Spot;
+use reflexa_source::document::ports::Setting;
+use reflexa_source::formula::Expr;
+use reflexa_source::formula::literal::{Limits, Literal};
+use reflexa_source::problem::Location;
 
 pub type NodeId = usize;
 pub type ScopeId = usize;
@@ -56,7 +56,7 @@ pub enum Named {
 
 pub struct Node {
     pub path: Arc<str>,
-    pub spot: Spot,
+    pub location: Location,
     /// Whose names and step size its wires use.
     pub scope: ScopeId,
     pub kind: NodeKind,

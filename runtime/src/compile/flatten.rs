@@ -9,12 +9,12 @@ use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, TOP, Wire
 use super::include::Included;
 use super::names;
 use super::roles::Role;
-use crate::document::ports::Setting;
-use crate::formula::literal::{self, Limits};
-use crate::formula::{Expr, too_many_values};
-use crate::limits;
-use crate::problem::{Problems, Spot};
-use crate::text::tree::{self, Entry};
+use reflexa_source::document::ports::Setting;
+use reflexa_source::formula::literal::{self, Limits};
+use reflexa_source::formula::{Expr, too_many_values};
+use reflexa_source::limits;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::{self, Entry};
 
 /// `diagrams` has one for each role. `None` if they are too large.
 pub fn flatten(
@@ -65,14 +65,21 @@ impl Flattener<'_, '_, '_> {
         &mut self,
         scope: ScopeId,
         path: String,
-        spot: &Spot,
+        location: &Location,
         read: impl FnOnce(&mut Self) -> Option<NodeKind>,
     ) -> NodeId {
         let (first_wire, errors) = (self.flat.wires.len(), self.problems.errors());
         let kind = read(self);
         let is_broken = kind.is_none() || self.problems.errors() > errors;
         let (kind, wires) = (kind.unwrap_or(NodeKind::Unknown), first_wire..self.flat.wires.len());
-        self.flat.nodes.push(Node { path: path.into(), spot: spot.clone(), scope, kind, wires, is_broken });
+        self.flat.nodes.push(Node {
+            path: path.into(),
+            location: location.clone(),
+            scope,
+            kind,
+            wires,
+            is_broken,
+        });
         self.flat.nodes.len() - 1
     }
 
@@ -103,9 +110,9 @@ impl Flattener<'_, '_, '_> {
             return id;
         }
         if used.is_none() && self.flat.roles.len() > 1 {
-            let spot = Spot::whole(file.address.to_string(), "");
+            let location = Location::whole(file.address.to_string(), "");
             self.flat.scopes[id].gate =
-                Some(self.node(id, prefix.clone(), &spot, |_| Some(NodeKind::Role(role))));
+                Some(self.node(id, prefix.clone(), &location, |_| Some(NodeKind::Role(role))));
         }
         let (gate, zero_when_off) = used.map_or((None, false), |used| self.controls(id, used));
         let mut names = IndexMap::new();
@@ -122,18 +129,20 @@ impl Flattener<'_, '_, '_> {
                     self.check_subsystem_keys(block, subsystem);
                     Named::Subsystem(self.scope(subsystem, Some(Use { parent: id, block })))
                 }
-                None => Named::Node(self.node(id, format!("{prefix}{}", block.key), &block.spot, |this| {
-                    this.blocks
-                        .read((rank, block), &file.address, &mut this.flat.wires, this.problems)
-                        .map(NodeKind::Block)
-                })),
+                None => {
+                    Named::Node(self.node(id, format!("{prefix}{}", block.key), &block.location, |this| {
+                        this.blocks
+                            .read((rank, block), &file.address, &mut this.flat.wires, this.problems)
+                            .map(NodeKind::Block)
+                    }))
+                }
             };
             names.insert(block.key.clone(), named);
         }
         self.flat.scopes[id].names = names;
         for (rank, output) in file.diagram.outputs.iter().enumerate() {
             let path = format!("{}.{}", prefix.trim_end_matches('/'), output.name);
-            let node = self.node(id, path, &output.spot, |this| {
+            let node = self.node(id, path, &output.location, |this| {
                 this.flat.wires.push(Wire::new(
                     output.from.clone()?,
                     format!("output `{}`", output.name),
@@ -158,13 +167,13 @@ impl Flattener<'_, '_, '_> {
         {
             if entry.key == "type" {
                 let message = format!("block `{}` has both `type` and `use`", block.key);
-                self.problems.error(&entry.spot, message).help("remove one of them".to_owned());
+                self.problems.error(&entry.location, message).help("remove one of them".to_owned());
             } else {
                 let message = format!(
                     "block `{}`: {} has no input or param `{}`",
                     block.key, subsystem.address, entry.key
                 );
-                self.problems.error(&entry.spot, message).suggest(&entry.key, &valid);
+                self.problems.error(&entry.location, message).suggest(&entry.key, &valid);
             }
         }
     }
@@ -174,7 +183,7 @@ impl Flattener<'_, '_, '_> {
         let what = |key: &str| format!("block `{}`, field `{key}`", block.key);
         let prefix = self.flat.scopes[scope].prefix.clone();
         let pace = block.value.get("every").map(|every| {
-            self.node(parent, format!("{prefix}every"), &every.spot, |this| {
+            self.node(parent, format!("{prefix}every"), &every.location, |this| {
                 this.wire(every, what("every"), Limits::NOT_NEGATIVE)?.is_steady = true;
                 Some(NodeKind::Pace)
             })
@@ -187,7 +196,7 @@ impl Flattener<'_, '_, '_> {
         let gate = self.node(
             parent,
             format!("{prefix}enable"),
-            enable.map_or(&block.spot, |enable| &enable.spot),
+            enable.map_or(&block.location, |enable| &enable.location),
             |this| {
                 if let Some(mut enable) = enable {
                     if enable.is_table() {
@@ -220,21 +229,21 @@ impl Flattener<'_, '_, '_> {
                 default.as_ref().map_or((1, None), |default| (default.width(), default.columns));
             if !Expr::read(given, &what, self.problems).is_some_and(|expr| expr.is_constant()) {
                 self.flat.params.add_wired(&path);
-                return self.node(used.parent, path, &given.spot, |this| {
+                return self.node(used.parent, path, &given.location, |this| {
                     this.wire(given, what, param.limits)?;
                     Some(NodeKind::Inlet { spread, columns })
                 });
             }
             param.limits.check_fixed(given, &what, self.problems);
             default = literal::read(given, &what, self.problems).map(|value| match given.kind {
-                tree::Kind::List(_) => value,
+                tree::NodeValue::List(_) => value,
                 _ => literal::Literal { elements: value.elements.repeat(spread), columns },
             });
         }
         // One that could not be read is still listed, so that what sets it meets no second error.
         let listed = default.clone().unwrap_or(vec![f64::NAN].into());
         let index = self.flat.params.add(&path, listed, param);
-        self.node(scope, path, &param.spot, |_| default.map(|_| NodeKind::Param(index)))
+        self.node(scope, path, &param.location, |_| default.map(|_| NodeKind::Param(index)))
     }
 
     /// The diagrams of a mixed cast share the inputs that have one name.
@@ -246,16 +255,16 @@ impl Flattener<'_, '_, '_> {
             if (&first.default, first.between) != (&input.default, input.between) {
                 let message = format!(
                     "the input `{}` is declared otherwise in {}, which counts",
-                    input.name, first.spot.source.name
+                    input.name, first.location.source.name
                 );
                 self.problems
-                    .warning(&input.spot, message)
+                    .warning(&input.location, message)
                     .help("a cast's diagrams share their inputs by name".to_owned());
             }
             return self.input_nodes[known];
         }
         self.flat.inputs.push(input.clone());
-        let node = self.node(scope, input.name.clone(), &input.spot, |_| {
+        let node = self.node(scope, input.name.clone(), &input.location, |_| {
             input.default.as_ref().map(|_| NodeKind::Input(rank))
         });
         self.input_nodes.push(node);
@@ -266,11 +275,11 @@ impl Flattener<'_, '_, '_> {
         let path = format!("{}{}", self.flat.scopes[scope].prefix, input.name);
         let Some(Use { parent, block }) = used else { return self.input_of_run(scope, input) };
         match block.value.get(&input.name) {
-            Some(given) => self.node(parent, path, &given.spot, |this| {
+            Some(given) => self.node(parent, path, &given.location, |this| {
                 this.wire(given, format!("block `{}`, field `{}`", block.key, input.name), input.limits)?;
                 Some(NodeKind::Inlet { spread: 1, columns: None })
             }),
-            None => self.node(scope, path, &input.spot, |_| input.default.clone().map(NodeKind::Fixed)),
+            None => self.node(scope, path, &input.location, |_| input.default.clone().map(NodeKind::Fixed)),
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::files::Files;
-use crate::document::Address;
-use crate::document::diagram::Diagram;
-use crate::limits;
-use crate::problem::{Problems, Spot};
+use super::loader::Loader;
+use reflexa_source::document::Address;
+use reflexa_source::document::diagram::Diagram;
+use reflexa_source::limits;
+use reflexa_source::problem::{Location, Problems};
 
 pub struct Included {
     pub address: Address,
@@ -26,7 +26,7 @@ struct Size {
 }
 
 struct Includer<'a> {
-    files: &'a Files<'a>,
+    files: &'a Loader<'a>,
     known: HashMap<Address, Option<Rc<Included>>>,
     open: Vec<(Address, String)>,
     problems: &'a mut Problems,
@@ -34,8 +34,8 @@ struct Includer<'a> {
 
 pub fn include(
     top: &Address,
-    named_at: Option<&Spot>,
-    files: &Files,
+    named_at: Option<&Location>,
+    files: &Loader,
     problems: &mut Problems,
 ) -> Option<Rc<Included>> {
     let top = Includer { files, known: HashMap::new(), open: Vec::new(), problems }.include(top, named_at)?;
@@ -54,7 +54,7 @@ pub fn include(
 }
 
 impl Includer<'_> {
-    fn include(&mut self, address: &Address, used_at: Option<&Spot>) -> Option<Rc<Included>> {
+    fn include(&mut self, address: &Address, used_at: Option<&Location>) -> Option<Rc<Included>> {
         let identity = address.identity();
         if let Some(start) = self.open.iter().position(|(open, _)| *open == identity) {
             let way: Vec<&str> = self.open[start..].iter().map(|(_, name)| name.as_str()).collect();
@@ -81,7 +81,12 @@ impl Includer<'_> {
         })
     }
 
-    fn read(&mut self, address: &Address, identity: &Address, used_at: Option<&Spot>) -> Option<Included> {
+    fn read(
+        &mut self,
+        address: &Address,
+        identity: &Address,
+        used_at: Option<&Location>,
+    ) -> Option<Included> {
         let file = self.files.read(address, identity, used_at, self.problems)?;
         let diagram = Diagram::read(&file, self.problems)?;
         let mut size =
@@ -90,7 +95,7 @@ impl Includer<'_> {
         for block in &diagram.blocks {
             let used = block.value.get("use").and_then(|target| {
                 let address = address.follow(target.text("`use`", self.problems)?);
-                self.include(&address, Some(&target.spot))
+                self.include(&address, Some(&target.location))
             });
             if let Some(used) = &used {
                 size.blocks = size.blocks.saturating_add(used.size.blocks);

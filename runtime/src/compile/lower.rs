@@ -1,7 +1,7 @@
 //! Builds every node into one circuit.
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::{Circuit, Origin};
+use reflexa_blocks::circuit::{Circuit, Origin};
 use reflexa_blocks::hosting::Clock;
 
 use super::channels::connect;
@@ -12,8 +12,8 @@ use super::program::Program;
 use super::schedule::schedule;
 use super::signals::Signals;
 use super::widths::Shapes;
-use crate::formula::Signal;
-use crate::problem::Problems;
+use reflexa_source::formula::Signal;
+use reflexa_source::problem::Problems;
 
 struct Lowering<'a> {
     flat: &'a Flat,
@@ -53,7 +53,7 @@ pub fn lower(
         if flat.needs(id).all(|(needed, is_late)| is_late || lowering.outputs[needed].is_some()) {
             match lowering.node(id) {
                 Ok(outputs) => lowering.outputs[id] = Some(outputs),
-                Err(failure) => _ = problems.error(&failure.fault.spot, failure.fault.cause),
+                Err(failure) => _ = problems.error(&failure.fault.location, failure.fault.cause),
             }
         }
         makers.resize(lowering.circuit.ops.len(), id);
@@ -62,7 +62,7 @@ pub fn lower(
         return None;
     }
     if let Err(failure) = lowering.close_loops() {
-        problems.error(&failure.fault.spot, failure.fault.cause);
+        problems.error(&failure.fault.location, failure.fault.cause);
         return None;
     }
     let Lowering { mut circuit, outputs, pending, .. } = lowering;
@@ -78,7 +78,7 @@ pub fn lower(
                 "a loop at `{}` passes a field that its block declares late, yet reads for an output",
                 node.path
             );
-            problems.error(&node.spot, message);
+            problems.error(&node.location, message);
             None
         }
     }

@@ -4,11 +4,12 @@
 
 pub mod block;
 pub mod channels;
+mod digest;
 mod fields;
-pub mod files;
 pub mod flat;
 mod flatten;
 pub mod include;
+pub mod loader;
 mod lower;
 mod names;
 mod node;
@@ -29,7 +30,7 @@ pub use order::graph;
 use program::Program;
 use reflexa_blocks::BlockType;
 
-use crate::problem::Problems;
+use reflexa_source::problem::Problems;
 
 /// The block types that diagrams can use, by name.
 pub type Catalog = IndexMap<&'static str, Arc<BlockType>>;

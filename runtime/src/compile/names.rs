@@ -1,8 +1,8 @@
 //! Finds the output that each name in a formula stands for.
 
 use super::flat::{Flat, Named, NodeKind, Port, Scope, Wire};
-use crate::formula::{Reference, continues_name};
-use crate::problem::Problems;
+use reflexa_source::formula::{Reference, continues_name};
+use reflexa_source::problem::Problems;
 
 pub fn resolve(flat: &mut Flat, problems: &mut Problems) {
     for id in 0..flat.nodes.len() {
@@ -27,16 +27,16 @@ fn find(
     problems: &mut Problems,
 ) -> Option<Port> {
     let (name, what) = (&reference.name, &wire.what);
-    let spot = || wire.expr.spot.at(reference.span.clone());
+    let location = || wire.expr.location.at(reference.span.clone());
     let ports: Vec<(&str, Port)> = match scope.names.get(name) {
         None => {
             let subsystem_before = || {
-                let before = wire.expr.spot.source.text[..reference.span.start].strip_suffix('/')?;
+                let before = wire.expr.location.source.text[..reference.span.start].strip_suffix('/')?;
                 let outer = before.rsplit(|c| !continues_name(c)).next()?;
                 matches!(scope.names.get(outer), Some(Named::Subsystem(_))).then_some(outer)
             };
             let draft =
-                problems.error(&spot(), format!("{what}: there is no block, param or input `{name}`"));
+                problems.error(&location(), format!("{what}: there is no block, param or input `{name}`"));
             match name.as_str() {
                 "true" | "false" | "inf" => draft.help(format!("write {name} without quotes")),
                 "time" | "t" => draft.help("for the time, add a block of type `clock`".to_owned()),
@@ -71,9 +71,9 @@ fn find(
         (Some(_), _) => {}
         (None, Some(port)) if !ports.is_empty() => {
             let message = format!("{what}: `{name}` has no output `{port}`");
-            problems.error(&spot(), message).suggest(port, ports.iter().map(|(known, _)| known));
+            problems.error(&location(), message).suggest(port, ports.iter().map(|(known, _)| known));
         }
-        (None, _) => problems.error(&spot(), format!("{what}: `{name}` has no outputs")).help(None),
+        (None, _) => problems.error(&location(), format!("{what}: `{name}` has no outputs")).help(None),
     }
     found.map(|&(_, port)| port)
 }

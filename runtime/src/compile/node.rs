@@ -1,18 +1,18 @@
 //! Adds one node to a circuit. Widths are found by doing just this with stand-in values.
 
-use reflexa_blocks::engine::args::{Arg, Record};
-use reflexa_blocks::engine::circuit::{Circuit, Origin, Start, StateKey};
-use reflexa_blocks::hosting::{self, Clock, Site};
+use reflexa_blocks::circuit::{Circuit, Origin, Start, StateKey};
+use reflexa_blocks::hosting::{self, Clock, Instance};
+use reflexa_blocks::hosting::{Arg, Record};
 use reflexa_blocks::math::{self, flag};
 use reflexa_blocks::{FieldKind, Value};
 
 use super::block::{Block, explain};
 use super::flat::{Flat, Node, NodeId, NodeKind, Port, Wire, WireId};
-use crate::formula::literal::Limits;
-use crate::formula::{Fault, Signal, common_width};
-use crate::problem::Spot;
+use reflexa_source::formula::literal::Limits;
+use reflexa_source::formula::{Fault, Signal, common_width};
+use reflexa_source::problem::Location;
 
-/// Marks the cells that hold the top diagram's inputs.
+/// Marks the registers that hold the top diagram's inputs.
 pub const INPUT: &str = "input";
 
 pub struct Failure {
@@ -21,8 +21,8 @@ pub struct Failure {
     pub concerns_widths: bool,
 }
 
-fn misfit(spot: &Spot, cause: String) -> Failure {
-    Failure { fault: Fault { spot: spot.clone(), cause }, concerns_widths: true }
+fn misfit(location: &Location, cause: String) -> Failure {
+    Failure { fault: Fault { location: location.clone(), cause }, concerns_widths: true }
 }
 
 /// The signal on a wire, within its limits.
@@ -33,10 +33,11 @@ pub fn read_wire<'s>(
     source: impl Fn(Option<Port>) -> &'s Signal,
 ) -> Result<Signal, Failure> {
     let signal = wire.expr.lower(circuit, dt, |rank| source(wire.sources[rank]));
-    let signal = signal.map_err(|fault| misfit(&fault.spot, format!("{}: {}", wire.what, fault.cause)))?;
+    let signal =
+        signal.map_err(|fault| misfit(&fault.location, format!("{}: {}", wire.what, fault.cause)))?;
     if wire.is_steady && !signal.elements.iter().all(|&value| circuit.is_steady(value)) {
         return Err(misfit(
-            &wire.expr.spot,
+            &wire.expr.location,
             format!("{} takes numbers and params, but this is a signal", wire.what),
         ));
     }
@@ -74,14 +75,14 @@ impl Context<'_> {
         match signal.elements[..] {
             [value] => Ok(Some(value)),
             _ => Err(misfit(
-                &wire.expr.spot,
+                &wire.expr.location,
                 format!("{} has width {}, but takes one number", wire.what, signal.width()),
             )),
         }
     }
 
-    fn cell(&self, circuit: &mut Circuit, block_type: &'static str, element: usize, start: f64) -> usize {
-        circuit.cell(
+    fn register(&self, circuit: &mut Circuit, block_type: &'static str, element: usize, start: f64) -> usize {
+        circuit.register(
             StateKey { path: self.node().path.clone(), block_type, name: "", element },
             Start::Fixed(start),
         )
@@ -107,8 +108,8 @@ impl Context<'_> {
             NodeKind::Role(role) => {
                 let key =
                     StateKey { path: self.node().path.clone(), block_type: "role", name: "", element: 0 };
-                let cell = circuit.cell(key, Start::Role(*role));
-                scalars(&[circuit.cells[cell].now])
+                let register = circuit.register(key, Start::Role(*role));
+                scalars(&[circuit.registers[register].now])
             }
             NodeKind::Pace => {
                 let (every, clock) = (self.scalar()?.unwrap_or(self.clock.dt), self.clock);
@@ -138,24 +139,24 @@ impl Context<'_> {
         let default = input.default.clone().unwrap_or(vec![0.0].into());
         let mut element = 0;
         default.map(|&default| {
-            let cell = self.cell(circuit, INPUT, element, default);
+            let register = self.register(circuit, INPUT, element, default);
             element += 1;
-            if input.between == crate::document::ports::Between::Pulse {
+            if input.between == reflexa_source::document::ports::Between::Pulse {
                 let default = circuit.number(default);
-                circuit.update(cell, default, None);
+                circuit.update(register, default, None);
             }
-            circuit.cells[cell].now
+            circuit.registers[register].now
         })
     }
 
     fn outlet(&self, circuit: &mut Circuit, rank: usize, zero_when_off: bool) -> Result<Signal, Failure> {
         let output = &self.flat.scopes[self.node().scope].file.diagram.outputs[rank];
         let signal = &self.wired[0];
-        if let Some((labels, spot)) = &output.labels
+        if let Some((labels, location)) = &output.labels
             && labels.len() != signal.width()
         {
             return Err(misfit(
-                spot,
+                location,
                 format!("output `{}` has width {}, but {} labels", output.name, signal.width(), labels.len()),
             ));
         }
@@ -169,10 +170,10 @@ impl Context<'_> {
             if output.pulse || zero_when_off && runs == enabled {
                 return circuit.choose(runs, value, zero);
             }
-            let cell = self.cell(circuit, "output", element, 0.0);
+            let register = self.register(circuit, "output", element, 0.0);
             element += 1;
-            let held = circuit.choose(runs, value, circuit.cells[cell].now);
-            circuit.update(cell, held, self.clock.running);
+            let held = circuit.choose(runs, value, circuit.registers[register].now);
+            circuit.update(register, held, self.clock.running);
             if zero_when_off { circuit.choose(enabled, held, zero) } else { held }
         }))
     }
@@ -180,7 +181,7 @@ impl Context<'_> {
     fn block(
         &self,
         circuit: &mut Circuit,
-        Block { block_type, given, rank }: &Block,
+        Block { block_type, given, rank, .. }: &Block,
     ) -> Result<Vec<Signal>, Failure> {
         let node = self.node();
         let signal = |wire: WireId| &self.wired[wire - node.wires.start];
@@ -190,7 +191,7 @@ impl Context<'_> {
                 width = common_width([width, signal(*wire).width()]).map_err(|cause| {
                     let wire = &self.flat.wires[*wire];
                     misfit(
-                        &wire.expr.spot,
+                        &wire.expr.location,
                         format!("{}: {cause}; signals need the same width, or width 1", wire.what),
                     )
                 })?;
@@ -215,10 +216,11 @@ impl Context<'_> {
             .zip(&given.args)
             .map(|(field, (name, arg))| (*name, argument(field, arg)));
         let given = Record { path: Vec::new(), args: args.collect() };
-        let site = Site { block_type, path: node.path.clone(), given: &given, clock: self.clock };
-        let outputs = hosting::build(circuit, &site).map_err(|refusal| {
-            let (spot, cause) = explain(&self.flat.scopes[node.scope].file.diagram.blocks[*rank], &refusal);
-            Failure { concerns_widths: !block_type.elementwise, ..misfit(&spot, cause) }
+        let instance = Instance { block_type, path: node.path.clone(), given: &given, clock: self.clock };
+        let outputs = hosting::build(circuit, &instance).map_err(|refusal| {
+            let (location, cause) =
+                explain(&self.flat.scopes[node.scope].file.diagram.blocks[*rank], &refusal);
+            Failure { concerns_widths: !block_type.elementwise, ..misfit(&location, cause) }
         })?;
         // A matrix stays one through a block that works element by element.
         let columns = self

@@ -9,7 +9,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::flat::{Flat, NodeId};
-use crate::problem::Problems;
+use reflexa_source::problem::Problems;
 
 pub type Graph = DiGraph<(), ()>;
 
@@ -61,7 +61,7 @@ pub fn order(flat: &Flat, problems: &mut Problems) -> Order {
             way.iter().chain(&way[..1]).map(|node| &*flat.nodes[node.index()].path).collect();
         let message = format!("a feedback loop with no lag in it: {}", names.join(" -> "));
         let help = "each waits for the one before; put a `delay`, an integrator or a `timer` in the loop";
-        problems.error(&flat.nodes[way[0].index()].spot, message).help(help.to_owned());
+        problems.error(&flat.nodes[way[0].index()].location, message).help(help.to_owned());
     }
     let nodes = stable_order(&graph(count, edges().filter(|&(_, to)| !in_loop[to])));
     Order { nodes, in_loop }

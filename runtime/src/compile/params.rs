@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use reflexa_blocks::engine::stream;
+use reflexa_blocks::random;
 
-use super::roles::within_role;
 use crate::Error;
-use crate::document::ports::Setting;
-use crate::formula::literal::{Limits, Literal};
-use crate::suggest::{listed, suggestion};
+use reflexa_source::document::ports::Setting;
+use reflexa_source::document::role_path::within_role;
+use reflexa_source::formula::literal::{Limits, Literal};
+use reflexa_source::suggest::{listed, suggestion};
 
 #[derive(Clone, Debug)]
 pub struct Param {
@@ -94,7 +94,7 @@ impl Params {
         self.owners.resize(self.defaults.len(), index);
         self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), false));
         // Apart from the streams of blocks, which are keyed from 0.
-        let stream_key = stream::key(1, within_role(path));
+        let stream_key = random::key(1, within_role(path));
         let Setting { limits, unit, doc, labels, rows, .. } = declared.clone();
         let param = Param { default, limits, unit, doc, labels, rows, first, stream_key };
         self.by_path.insert(path.to_owned(), param);

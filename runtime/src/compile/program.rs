@@ -4,20 +4,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use reflexa_blocks::engine::args::Arg;
-use reflexa_blocks::engine::circuit::Circuit;
+use reflexa_blocks::circuit::Circuit;
+use reflexa_blocks::hosting::Arg;
 use reflexa_blocks::{BlockType, Value};
 
 use super::channels::Channel;
 use super::flat::{Flat, NodeKind};
 use super::params::{Params, split_indices};
-use super::roles::{Role, TOP_ALIAS};
+use super::roles::Role;
 use super::signals::Signals;
 use crate::Error;
+use reflexa_source::document::role_path::TOP_ALIAS;
 
-use crate::document::ports::Setting;
-use crate::formula::Signal;
-use crate::suggest::suggestion;
+use reflexa_source::document::ports::Setting;
+use reflexa_source::formula::Signal;
+use reflexa_source::suggest::suggestion;
 
 pub struct Program {
     pub h: f64,
@@ -29,7 +30,7 @@ pub struct Program {
     /// The value of each element of `params`.
     pub param_values: Vec<Value>,
     pub inputs: Inputs,
-    /// The cell of each element of `inputs`.
+    /// The register of each element of `inputs`.
     pub input_values: Vec<Value>,
     /// All that can be traced: first the outputs, then the rest by path.
     pub signals: IndexMap<String, NamedSignal>,
@@ -38,7 +39,9 @@ pub struct Program {
     pub channels: Vec<Channel>,
     pub roles: Vec<Role>,
     /// Each action's place in the order of block paths.
-    pub action_ranks: Vec<u32>,
+    pub action_order: Vec<u32>,
+    /// A hash of all that the diagrams and their rule files say about what is computed.
+    pub digest: u64,
 }
 
 /// One block of the flattened diagram.
@@ -46,6 +49,7 @@ pub struct Placed {
     pub path: Arc<str>,
     pub block_type: Arc<BlockType>,
     pub role: usize,
+    pub doc: String,
     texts: Vec<(&'static str, String)>,
 }
 
@@ -60,6 +64,8 @@ impl Placed {
 pub struct NamedSignal {
     pub signal: Signal,
     pub labels: Option<Vec<String>>,
+    pub unit: String,
+    pub doc: String,
     pub is_pulse: bool,
     /// A second name, such as `slope.out`, which patterns pass over.
     pub is_alias: bool,
@@ -150,6 +156,7 @@ impl Program {
                         path,
                         block_type: block.block_type.clone(),
                         role,
+                        doc: block.doc.clone(),
                         texts: texts.collect(),
                     });
                 }
@@ -158,8 +165,8 @@ impl Program {
         }
         let mut by_path: Vec<usize> = (0..circuit.actions.len()).collect();
         by_path.sort_by_key(|&action| &circuit.actions[action].path);
-        let mut action_ranks = vec![0; by_path.len()];
-        by_path.iter().enumerate().for_each(|(rank, &action)| action_ranks[action] = rank as u32);
+        let mut action_order = vec![0; by_path.len()];
+        by_path.iter().enumerate().for_each(|(rank, &action)| action_order[action] = rank as u32);
         Self {
             h,
             signals: signals.by_name,
@@ -174,7 +181,8 @@ impl Program {
             input_values,
             output_count: signals.output_count,
             blocks,
-            action_ranks,
+            action_order,
+            digest: super::digest::digest(flat),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Orders a circuit's operations.
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::{Circuit, Origin};
+use reflexa_blocks::circuit::{Circuit, Origin};
 
 use super::order::{graph, stable_order};
 

@@ -2,13 +2,14 @@
 
 use indexmap::IndexMap;
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::Circuit;
+use reflexa_blocks::circuit::Circuit;
 
 use super::flat::{Flat, Named, NodeKind};
 use super::program::NamedSignal;
-use super::roles::{ABSENT, TOP_ALIAS};
-use crate::document::names::TABLE_COLUMNS;
-use crate::formula::Signal;
+use super::roles::ABSENT;
+use reflexa_source::document::names::TABLE_COLUMNS;
+use reflexa_source::document::role_path::TOP_ALIAS;
+use reflexa_source::formula::Signal;
 
 type ByName = IndexMap<String, NamedSignal>;
 
@@ -65,8 +66,11 @@ struct Merger<'a> {
 impl Merger<'_> {
     /// Elements go together by their labels, or else by their indices.
     fn add(&mut self, name: String, new: &NamedSignal, plays: Option<Value>) {
-        let empty =
-            || NamedSignal { signal: Signal { elements: Vec::new(), ..new.signal }, labels: None, ..*new };
+        let empty = || NamedSignal {
+            signal: Signal { elements: Vec::new(), ..new.signal },
+            labels: None,
+            ..new.clone()
+        };
         let known = self.by_name.entry(name).or_insert_with(empty);
         let labels_of = |named: &NamedSignal| {
             named
@@ -93,17 +97,28 @@ impl Merger<'_> {
 fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>]) -> ByName {
     let named = |id: usize, output: usize| {
         let node = &flat.nodes[id];
-        let (labels, is_pulse) = match &node.kind {
-            NodeKind::Block(block) => (None, block.block_type.outputs[output].pulse),
+        let signal = outputs[id][output].map(|&value| circuit.resolve(value).unwrap_or(value));
+        let mut named = NamedSignal {
+            signal,
+            labels: None,
+            unit: String::new(),
+            doc: String::new(),
+            is_pulse: false,
+            is_alias: false,
+        };
+        match &node.kind {
+            NodeKind::Block(block) => named.is_pulse = block.block_type.outputs[output].pulse,
             NodeKind::Outlet { rank, .. } => {
                 let declared = &flat.scopes[node.scope].file.diagram.outputs[*rank];
-                (declared.labels.as_ref().map(|(labels, _)| labels.clone()), declared.pulse)
+                named.labels = declared.labels.as_ref().map(|(labels, _)| labels.clone());
+                named.unit = declared.unit.clone();
+                named.doc = declared.doc.clone();
+                named.is_pulse = declared.pulse;
             }
-            NodeKind::Param(index) => (flat.params.by_path[*index].element_labels(), false),
-            _ => (None, false),
-        };
-        let signal = outputs[id][output].map(|&value| circuit.resolve(value).unwrap_or(value));
-        NamedSignal { signal, labels, is_pulse, is_alias: false }
+            NodeKind::Param(index) => named.labels = flat.params.by_path[*index].element_labels(),
+            _ => {}
+        }
+        named
     };
     let mut signals: IndexMap<_, _> =
         flat.scopes[flat.tops[role]].outputs.iter().map(|(name, &id)| (name.clone(), named(id, 0))).collect();

@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 
 use petgraph::graph::NodeIndex;
 use petgraph::visit::Dfs;
-use reflexa_blocks::engine::args::Arg;
-use reflexa_blocks::engine::circuit::{Circuit, Origin};
+use reflexa_blocks::circuit::{Circuit, Origin};
+use reflexa_blocks::hosting::Arg;
 use reflexa_blocks::hosting::Clock;
 
 use super::flat::{Flat, NodeId, NodeKind, Port, Wire};
 use super::node::{Context, Failure, read_wire};
 use super::order::{Order, graph};
-use crate::formula::{Fault, Signal, too_many_values};
-use crate::limits;
-use crate::problem::Problems;
+use reflexa_source::formula::{Fault, Signal, too_many_values};
+use reflexa_source::limits;
+use reflexa_source::problem::Problems;
 
 /// How often a node's widths may change, beyond once for each thing that it reads.
 const MOST_CHANGES: usize = 64;
@@ -109,8 +109,10 @@ pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shap
             continue;
         } else if changes_left[id] == 0 {
             let cause = format!("the width of `{}` grows each time round its feedback loop", node.path);
-            failures[id] =
-                Some(Failure { fault: Fault { spot: node.spot.clone(), cause }, concerns_widths: true });
+            failures[id] = Some(Failure {
+                fault: Fault { location: node.location.clone(), cause },
+                concerns_widths: true,
+            });
             continue;
         }
         (shapes.outputs[id], changes_left[id]) = (outputs, changes_left[id] - 1);
@@ -132,7 +134,7 @@ pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shap
     for &id in &order.nodes {
         if let Some(Failure { fault, concerns_widths }) = failures[id].take() {
             if shapes.is_sound[id] || !concerns_widths && !flat.nodes[id].is_broken {
-                problems.error(&fault.spot, fault.cause);
+                problems.error(&fault.location, fault.cause);
             }
             spoil(id, &mut shapes.is_sound);
         }
@@ -141,6 +143,6 @@ pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shap
 }
 
 fn refuse_size(flat: &Flat, id: NodeId, problems: &mut Problems) -> Option<Shapes> {
-    problems.error(&flat.nodes[id].spot, too_many_values());
+    problems.error(&flat.nodes[id].location, too_many_values());
     None
 }

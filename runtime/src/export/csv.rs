@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::{BUFFER_BYTES, Labels, push_number, spill};
 use crate::Batch;
 use crate::compile::roles::is_absent;
-use crate::files::Destination;
-use crate::text::table::looks_like_formula;
+use reflexa_source::atomic_file::Destination;
+use reflexa_source::text::csv::next_cell;
 
 /// The cells that are worth starting a thread for.
 const LEAST_SHARE: usize = 50_000;
@@ -25,17 +25,6 @@ struct Lines {
     members: Vec<Box<[u8]>>,
     /// What ends each row.
     labels: Vec<u8>,
-}
-
-/// A comma and a cell that holds the text, guarded so that a spreadsheet shows it and does not run it.
-pub fn next_cell(text: &str) -> Box<[u8]> {
-    let guard = if looks_like_formula(text) { "'" } else { "" };
-    match text.contains([',', ';', '"', '\t', '\r', '\n']) {
-        true => format!(",\"{guard}{}\"", text.replace('"', "\"\"")),
-        false => format!(",{guard}{text}"),
-    }
-    .into_bytes()
-    .into()
 }
 
 /// What ends the header, and what ends each row.

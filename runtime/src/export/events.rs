@@ -1,20 +1,21 @@
 //! Actions as JSON Lines, or as a table.
 
+use reflexa_source::atomic_file::cannot_write;
 use std::io::{self, Write};
 use std::path::Path;
 
 use indexmap::IndexMap;
-use reflexa_blocks::engine::circuit::ActionType;
+use reflexa_blocks::circuit::ActionType;
 
-use super::table::{Cell, Kind, TableWriter};
+use super::table::{Cell, ColumnType, TableWriter};
 use super::{BUFFER_BYTES, Labels, WriteError, has_ending, push_number, spill};
-use crate::files::Destination;
 use crate::{Action, Batch, Simulation};
+use reflexa_source::atomic_file::Destination;
 
 enum Format {
     Lines(Destination, Vec<u8>),
     /// With a column for each word, and for each element of each value, that any action has.
-    Table(Box<TableWriter>, IndexMap<String, Kind>),
+    Table(Box<TableWriter>, IndexMap<String, ColumnType>),
 }
 
 /// Writes a line or a row for each action. A file that is there already stays as it was until [`finish`](Self::finish).
@@ -29,15 +30,17 @@ fn element(name: &str, index: usize, width: usize) -> String {
 }
 
 /// A name that is a word in one action and a value in another is text.
-fn columns(actions: &[ActionType]) -> IndexMap<String, Kind> {
+fn columns(actions: &[ActionType]) -> IndexMap<String, ColumnType> {
     let mut columns = IndexMap::from(
-        [("time", Kind::Number), ("member", Kind::Text), ("action", Kind::Text)]
+        [("time", ColumnType::Number), ("member", ColumnType::Text), ("action", ColumnType::Text)]
             .map(|(name, kind)| (name.to_owned(), kind)),
     );
-    columns
-        .extend(actions.iter().flat_map(|action| &action.words).map(|(name, _)| (name.clone(), Kind::Text)));
+    columns.extend(
+        actions.iter().flat_map(|action| &action.words).map(|(name, _)| (name.clone(), ColumnType::Text)),
+    );
     for (name, width) in actions.iter().flat_map(|action| &action.values) {
-        (0..*width).for_each(|index| _ = columns.entry(element(name, index, *width)).or_insert(Kind::Number));
+        (0..*width)
+            .for_each(|index| _ = columns.entry(element(name, index, *width)).or_insert(ColumnType::Number));
     }
     columns
 }
@@ -77,7 +80,7 @@ impl EventWriter {
             let opened = labels
                 .check(indexmap::IndexSet::<_>::from_iter(keys).into_iter())
                 .and_then(|()| Destination::create(path));
-            Format::Lines(opened.map_err(WriteError::at(path))?, Vec::new())
+            Format::Lines(opened.map_err(cannot_write(path))?, Vec::new())
         };
         Ok(Self { path: path.into(), format, labels: labels.clone() })
     }
@@ -94,7 +97,7 @@ impl EventWriter {
                     push_line(text, action, &self.labels)?;
                     spill(text, destination, BUFFER_BYTES)
                 });
-                written.and_then(|()| spill(text, destination, least)).map_err(WriteError::at(&self.path))
+                written.and_then(|()| spill(text, destination, least)).map_err(cannot_write(&self.path))
             }
         }
     }
@@ -106,7 +109,7 @@ impl EventWriter {
             Format::Lines(mut destination, mut text) => {
                 spill(&mut text, &mut destination, 1)
                     .and_then(|()| destination.commit())
-                    .map_err(WriteError::at(&self.path))?;
+                    .map_err(cannot_write(&self.path))?;
                 self.labels.write_beside(&self.path)
             }
         }
@@ -115,7 +118,7 @@ impl EventWriter {
 
 fn push_row(
     table: &mut TableWriter,
-    columns: &IndexMap<String, Kind>,
+    columns: &IndexMap<String, ColumnType>,
     action: Action,
     path: &Path,
 ) -> Result<(), WriteError> {
@@ -130,10 +133,10 @@ fn push_row(
         words.chain(values.iter().map(|(name, value, text)| (name.as_str(), Some(*value), text.as_str())))
     {
         match (columns.get_full(name), number) {
-            (Some((index, _, Kind::Text)), _) => cells[index] = Cell::Text(text),
+            (Some((index, _, ColumnType::Text)), _) => cells[index] = Cell::Text(text),
             (Some((index, ..)), Some(number)) => cells[index] = Cell::Number(number),
             _ => {
-                return Err(WriteError::at(path)(io::Error::other(format!(
+                return Err(cannot_write(path)(io::Error::other(format!(
                     "`{name}` has no column since an edit; use a .jsonl file"
                 ))));
             }

@@ -1,5 +1,6 @@
 //! What an export carries beside its data.
 
+use reflexa_source::atomic_file::cannot_write;
 use std::io;
 use std::path::Path;
 
@@ -7,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::WriteError;
 use crate::Simulation;
-use crate::compile::roles::within_role;
-use crate::files::write_file;
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::role_path::within_role;
 
 /// The key in a Parquet file's metadata.
 pub(super) const ABOUT_KEY: &str = "reflexa";
@@ -96,7 +97,7 @@ impl Labels {
             _ if !path.is_file() => Ok(()),
             Some(json) => write_file(&beside, (json + "\n").as_bytes()),
             None if std::fs::read(&beside).is_ok_and(is_ours) => {
-                std::fs::remove_file(&beside).map_err(WriteError::at(&beside))
+                std::fs::remove_file(&beside).map_err(cannot_write(&beside))
             }
             None => Ok(()),
         }

@@ -5,19 +5,20 @@ mod events;
 mod labels;
 mod parquet;
 mod summary;
-#[allow(missing_docs)]
 pub(crate) mod table;
 
+use reflexa_source::atomic_file::cannot_write;
 use std::io::{self, Write};
 use std::path::Path;
 
 pub use events::EventWriter;
 pub use labels::Labels;
 pub use summary::Summary;
+pub use table::{Cell, ColumnType, TableWriter};
 
-use crate::files::Destination;
-pub use crate::files::WriteError;
 use crate::{Batch, Model, Simulation};
+use reflexa_source::atomic_file::Destination;
+pub use reflexa_source::atomic_file::WriteError;
 
 enum Format {
     Csv(csv::CsvWriter),
@@ -88,7 +89,7 @@ impl TraceWriter {
         };
         Ok(Self {
             path: path.into(),
-            format: create().map_err(WriteError::at(path))?,
+            format: create().map_err(cannot_write(path))?,
             labels: labels.clone(),
             threads: 1,
             members: names[0].len(),
@@ -105,7 +106,7 @@ impl TraceWriter {
             Format::Csv(writer) => writer.write(batch, self.threads),
             Format::Parquet(writer) => writer.write(batch),
         }
-        .map_err(WriteError::at(&self.path))
+        .map_err(cannot_write(&self.path))
     }
 
     /// Completes the file and puts it in its place.
@@ -114,7 +115,7 @@ impl TraceWriter {
             Format::Csv(writer) => (writer.finish(), self.labels),
             Format::Parquet(writer) => (writer.finish(), Labels::default()),
         };
-        written.and_then(Destination::commit).map_err(WriteError::at(&self.path))?;
+        written.and_then(Destination::commit).map_err(cannot_write(&self.path))?;
         labels.write_beside(&self.path)
     }
 }

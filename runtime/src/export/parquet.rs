@@ -13,10 +13,10 @@ use parquet::schema::types::Type;
 
 use super::Labels;
 use super::labels::ABOUT_KEY;
-use super::table::Kind;
+use super::table::ColumnType;
 use crate::Batch;
 use crate::compile::roles::is_absent;
-use crate::files::Destination;
+use reflexa_source::atomic_file::Destination;
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;
@@ -53,7 +53,7 @@ impl ParquetFile {
     /// Each column comes with whether it can have gaps. Those of the labels follow.
     pub fn new<'a>(
         destination: Destination,
-        columns: impl Iterator<Item = (&'a str, Kind, bool)>,
+        columns: impl Iterator<Item = (&'a str, ColumnType, bool)>,
         labels: &'a Labels,
     ) -> io::Result<Self> {
         let mut properties = WriterProperties::builder()
@@ -67,12 +67,12 @@ impl ParquetFile {
             );
         let mut fields = Vec::new();
         for (name, kind, has_gaps) in
-            columns.chain(labels.columns.iter().map(|(name, _)| (name.as_str(), Kind::Text, false)))
+            columns.chain(labels.columns.iter().map(|(name, _)| (name.as_str(), ColumnType::Text, false)))
         {
             let field = match kind {
-                Kind::Number => Type::primitive_type_builder(name, Physical::DOUBLE),
-                Kind::Whole => Type::primitive_type_builder(name, Physical::INT64),
-                Kind::Text => {
+                ColumnType::Number => Type::primitive_type_builder(name, Physical::DOUBLE),
+                ColumnType::Whole => Type::primitive_type_builder(name, Physical::INT64),
+                ColumnType::Text => {
                     properties = properties.set_column_dictionary_enabled(vec![name.to_owned()].into(), true);
                     Type::primitive_type_builder(name, Physical::BYTE_ARRAY)
                         .with_logical_type(Some(LogicalType::String))
@@ -127,11 +127,11 @@ impl ParquetWriter {
         has_gaps: bool,
         labels: &Labels,
     ) -> io::Result<Self> {
-        let keys = [("time", Kind::Number, false), ("member", Kind::Text, false)];
+        let keys = [("time", ColumnType::Number, false), ("member", ColumnType::Text, false)];
         Ok(Self {
             file: ParquetFile::new(
                 destination,
-                keys.into_iter().chain(columns.iter().map(|&name| (name, Kind::Number, has_gaps))),
+                keys.into_iter().chain(columns.iter().map(|&name| (name, ColumnType::Number, has_gaps))),
                 labels,
             )?,
             members: members.iter().copied().map(ByteArray::from).collect(),

@@ -5,9 +5,10 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::engine::tap::Statistics;
-use crate::limits::grouped;
-use crate::{Batch, Model, Simulation, time};
+use crate::exec::capture::Statistics;
+use crate::{Batch, Model, Simulation};
+use reflexa_source::limits::grouped;
+use reflexa_source::time;
 
 /// Each column's range and mean, and the counts of actions. Print it to see them.
 pub struct Summary {

@@ -1,19 +1,21 @@
 //! Rows of mixed cells, as CSV or Parquet: events, and a sweep's results.
 
+use reflexa_source::atomic_file::cannot_write;
 use std::io;
 use std::path::Path;
 
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 
-use super::csv::{label_cells, next_cell};
+use super::csv::label_cells;
 use super::parquet::{ParquetFile, write_column};
 use super::{BUFFER_BYTES, Labels, WriteError, is_parquet, push_number, spill};
-use crate::files::Destination;
+use reflexa_source::atomic_file::Destination;
+use reflexa_source::text::csv::next_cell;
 
 const ROW_GROUP_CELLS: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ColumnType {
     Text,
     Number,
     Whole,
@@ -28,11 +30,11 @@ pub enum Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub fn parsed(text: &'a str, kind: Kind) -> Self {
+    pub fn parsed(text: &'a str, kind: ColumnType) -> Self {
         match kind {
-            Kind::Text => Self::Text(text),
-            Kind::Number => text.parse().map_or(Self::Empty, Self::Number),
-            Kind::Whole => text.parse().map_or(Self::Empty, Self::Whole),
+            ColumnType::Text => Self::Text(text),
+            ColumnType::Number => text.parse().map_or(Self::Empty, Self::Number),
+            ColumnType::Whole => text.parse().map_or(Self::Empty, Self::Whole),
         }
     }
 }
@@ -48,7 +50,7 @@ struct Column {
 
 enum Format {
     Csv { destination: Destination, text: Vec<u8>, labels: Vec<u8> },
-    Parquet(Box<ParquetFile>, Vec<(Kind, Column)>),
+    Parquet(Box<ParquetFile>, Vec<(ColumnType, Column)>),
 }
 
 pub struct TableWriter {
@@ -60,7 +62,7 @@ pub struct TableWriter {
 impl TableWriter {
     pub fn create<'a>(
         path: &Path,
-        columns: impl Iterator<Item = (&'a str, Kind)>,
+        columns: impl Iterator<Item = (&'a str, ColumnType)>,
         labels: &Labels,
     ) -> Result<Self, WriteError> {
         let columns: Vec<_> = columns.collect();
@@ -82,11 +84,7 @@ impl TableWriter {
             let text = columns.iter().flat_map(|(name, _)| next_cell(name)).skip(1).chain(names).collect();
             Ok(Format::Csv { destination, text, labels: cells })
         };
-        Ok(Self {
-            path: path.into(),
-            format: create().map_err(WriteError::at(path))?,
-            labels: labels.clone(),
-        })
+        Ok(Self { path: path.into(), format: create().map_err(cannot_write(path))?, labels: labels.clone() })
     }
 
     /// A cell for each column, of its kind or empty.
@@ -130,26 +128,32 @@ impl TableWriter {
                     columns.iter_mut().try_for_each(|(kind, column)| {
                         let Column { texts, numbers, wholes, is_present } = std::mem::take(column);
                         match kind {
-                            Kind::Text => write_column::<ByteArrayType>(group, [texts], Some(&is_present)),
-                            Kind::Number => write_column::<DoubleType>(group, [numbers], Some(&is_present)),
-                            Kind::Whole => write_column::<Int64Type>(group, [wholes], Some(&is_present)),
+                            ColumnType::Text => {
+                                write_column::<ByteArrayType>(group, [texts], Some(&is_present))
+                            }
+                            ColumnType::Number => {
+                                write_column::<DoubleType>(group, [numbers], Some(&is_present))
+                            }
+                            ColumnType::Whole => {
+                                write_column::<Int64Type>(group, [wholes], Some(&is_present))
+                            }
                         }
                     })
                 }),
             },
         }
-        .map_err(WriteError::at(&self.path))
+        .map_err(cannot_write(&self.path))
     }
 
     pub fn finish(mut self) -> Result<(), WriteError> {
         self.spill(true)?;
         match self.format {
             Format::Csv { destination, .. } => {
-                destination.commit().map_err(WriteError::at(&self.path))?;
+                destination.commit().map_err(cannot_write(&self.path))?;
                 self.labels.write_beside(&self.path)
             }
             Format::Parquet(file, _) => {
-                file.finish().and_then(Destination::commit).map_err(WriteError::at(&self.path))
+                file.finish().and_then(Destination::commit).map_err(cannot_write(&self.path))
             }
         }
     }

@@ -7,7 +7,7 @@ use rosc::{OscMessage, OscPacket, OscType};
 
 use super::Monitor;
 use crate::Error;
-use crate::text::describe;
+use reflexa_source::text::describe;
 
 /// A port alone is on this machine.
 pub fn with_host(target: &str) -> Result<String, Error> {

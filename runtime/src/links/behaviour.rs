@@ -1,5 +1,6 @@
 //! Actions and faces as behaviour markup, for SmartBody or as BML 1.0.
 
+use reflexa_source::atomic_file::cannot_write;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,11 +11,10 @@ use super::mapping::{Dialect, Mapping, NAMESPACES, brief};
 use super::outlet::{EXPRESSIONS, Frame, Outlet, Sink, Values, Wants};
 use super::stomp::Broker;
 use super::{Monitor, Settings, address};
-use crate::files::Destination;
-use crate::files::WriteError;
-use crate::text::describe;
-use crate::text::xml::escape;
 use crate::{Action, Error};
+use reflexa_source::atomic_file::Destination;
+use reflexa_source::text::describe;
+use reflexa_source::text::xml::escape;
 
 /// A face lasts a second, so one that is held is sent again before that.
 const FACE_RESEND_SECONDS: f64 = 0.75;
@@ -23,7 +23,7 @@ const FACE_STEP: f64 = 0.1;
 const RETRY: Duration = Duration::from_millis(500);
 
 /// Where the markup goes; `None` while there is no connection.
-enum Line {
+enum Connection {
     Broker(String, Option<Broker>),
     File(PathBuf, Option<Destination>),
 }
@@ -37,7 +37,7 @@ struct Face {
 
 struct Performer {
     mapping: Mapping,
-    line: Line,
+    line: Connection,
     tried: Option<Instant>,
     faces: HashMap<String, Face>,
     /// SmartBody drops an id that is still in use, so each run counts from its own time of day.
@@ -46,18 +46,18 @@ struct Performer {
 
 pub fn to_smartbody(target: &str, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
     let count = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    open(Line::Broker(address::with_host(target)?, None), count, settings, monitor)
+    open(Connection::Broker(address::with_host(target)?, None), count, settings, monitor)
 }
 
 pub fn to_bml(path: &Path, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
     // Opening a pipe waits for its reader.
     let is_pipe = path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
-    let file = (!is_pipe).then(|| Destination::create(path)).transpose().map_err(WriteError::at(path))?;
+    let file = (!is_pipe).then(|| Destination::create(path)).transpose().map_err(cannot_write(path))?;
     monitor.be_well(if is_pipe { "waiting for a reader" } else { "writing" });
-    open(Line::File(path.to_owned(), file), 0, settings, monitor)
+    open(Connection::File(path.to_owned(), file), 0, settings, monitor)
 }
 
-fn open(line: Line, count: u128, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
+fn open(line: Connection, count: u128, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
     let performer = Performer {
         mapping: Mapping::open(settings.mapping.as_deref())?,
         line,
@@ -72,13 +72,13 @@ fn open(line: Line, count: u128, settings: &Settings, monitor: &Arc<Monitor>) ->
 
 impl Performer {
     fn dialect(&self) -> Dialect {
-        if matches!(self.line, Line::Broker(..)) { Dialect::SmartBody } else { Dialect::Bml }
+        if matches!(self.line, Connection::Broker(..)) { Dialect::SmartBody } else { Dialect::Bml }
     }
 
     fn hang_up(&mut self, cause: &io::Error, monitor: &Monitor) {
         match &mut self.line {
-            Line::Broker(_, broker) => *broker = None,
-            Line::File(_, file) => {
+            Connection::Broker(_, broker) => *broker = None,
+            Connection::File(_, file) => {
                 if file.take().is_some_and(|file| !file.is_stream()) {
                     return monitor.fail(format!("cannot write: {}", describe(cause)));
                 }
@@ -91,8 +91,8 @@ impl Performer {
         self.count += 1;
         let (character, id) = (self.mapping.character(member), format!("reflexa{}", self.count));
         let sent = match &mut self.line {
-            Line::Broker(_, Some(broker)) => broker.speak(character, &id, behaviours),
-            Line::File(_, Some(file)) => {
+            Connection::Broker(_, Some(broker)) => broker.speak(character, &id, behaviours),
+            Connection::File(_, Some(file)) => {
                 let start = format!(
                     r#"<bml {NAMESPACES} id="{id}" characterId="{}" composition="MERGE" reflexa:time="{time}">"#,
                     escape(character)
@@ -179,11 +179,11 @@ impl Sink for Performer {
     fn tend(&mut self, monitor: &Monitor) {
         let may_try = self.tried.is_none_or(|tried| tried.elapsed() >= RETRY) && !monitor.has_failed();
         let outcome = match &mut self.line {
-            Line::Broker(_, Some(broker)) => broker.check().map(|()| false),
-            Line::Broker(target, broker) if may_try => {
+            Connection::Broker(_, Some(broker)) => broker.check().map(|()| false),
+            Connection::Broker(target, broker) if may_try => {
                 Broker::connect(target).map(|new| broker.replace(new).is_none())
             }
-            Line::File(path, file @ None) if may_try => {
+            Connection::File(path, file @ None) if may_try => {
                 Destination::create(path).map(|new| file.replace(new).is_none())
             }
             _ => return,
@@ -200,8 +200,8 @@ impl Sink for Performer {
 
     fn close(&mut self, monitor: &Monitor) {
         match &mut self.line {
-            Line::Broker(_, broker) => broker.take().into_iter().for_each(Broker::disconnect),
-            Line::File(_, file) => {
+            Connection::Broker(_, broker) => broker.take().into_iter().for_each(Broker::disconnect),
+            Connection::File(_, file) => {
                 if let Some(Err(cause)) = file.take().map(Destination::commit) {
                     monitor.fail(format!("cannot write: {}", describe(&cause)));
                 }

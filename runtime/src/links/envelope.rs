@@ -7,7 +7,7 @@ use symphonia::core::audio::SampleBuffer;
 use symphonia::core::errors::Error as Unreadable;
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
-use crate::time;
+use reflexa_source::time;
 
 /// The level rises at once, so that an onset stays steep, and falls with this time constant.
 const RELEASE_SECONDS: f64 = 0.06;

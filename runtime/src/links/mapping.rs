@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::outlet::EXPRESSIONS;
-use crate::document::diagram::parse_versioned;
-use crate::document::{Address, Document};
-use crate::formula::literal::read_number;
-use crate::problem::{Problems, Spot};
-use crate::text::tree::{Entry, Node};
-use crate::text::xml::escape;
 use crate::{Action, Error};
+use reflexa_source::document::diagram::parse_versioned;
+use reflexa_source::document::{Address, Document};
+use reflexa_source::formula::literal::read_number;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::{Entry, Node};
+use reflexa_source::text::xml::escape;
 
 pub const DEFAULT_MAPPING: &str = include_str!("mapping.toml");
 pub const NAMESPACES: &str = concat!(
@@ -68,7 +68,7 @@ fn read_template(node: &Node, dialect: Dialect, problems: &mut Problems) -> Opti
             cause.rsplit_once(" at ").map_or(&*cause, |(cause, _)| cause)
         ))
     });
-    let document = problems.check(&node.spot, document)?;
+    let document = problems.check(&node.location, document)?;
     for behaviour in document
         .root_element()
         .children()
@@ -86,7 +86,8 @@ fn read_rule(node: &Node, problems: &mut Problems) -> Option<Rule> {
     let keys = ["action", "character", "words", "values", "smartbody", "bml"];
     let [action, character, words, values, smartbody, bml] =
         node.keys("an entry of `actions`", keys, problems);
-    let action = problems.check(&node.spot, action.ok_or_else(|| Error::new("the entry has no `action`")))?;
+    let action =
+        problems.check(&node.location, action.ok_or_else(|| Error::new("the entry has no `action`")))?;
     Some(Rule {
         action: action.text("`action`", problems)?.to_owned(),
         character: character.and_then(|name| name.text("`character`", problems)).map(str::to_owned),
@@ -112,10 +113,11 @@ fn texts(
 impl Mapping {
     pub fn open(path: Option<&Path>) -> Result<Self, Error> {
         let file = match path {
-            Some(path) => {
-                Spot::whole(path.display().to_string(), Document::open(&Address::File(path.to_owned()))?.text)
-            }
-            None => Spot::whole("the bundled mapping", DEFAULT_MAPPING),
+            Some(path) => Location::whole(
+                path.display().to_string(),
+                Document::open(&Address::File(path.to_owned()))?.text,
+            ),
+            None => Location::whole("the bundled mapping", DEFAULT_MAPPING),
         };
         let mut problems = Problems::default();
         let mapping = parse_versioned(&file, &mut problems).map(|root| Self::read(&root, &mut problems));
@@ -135,7 +137,7 @@ impl Mapping {
             let unit = entry.key.parse::<u64>().ok();
             if unit.is_none() && !EXPRESSIONS.contains(&entry.key.as_str()) {
                 problems
-                    .error(&entry.spot, format!("`{}` is no expression or action unit", entry.key))
+                    .error(&entry.location, format!("`{}` is no expression or action unit", entry.key))
                     .suggest(&entry.key, EXPRESSIONS);
             }
             let movers = (0..6).filter(|&index| {

@@ -26,13 +26,13 @@ use outlet::Outlet;
 use reflexa_blocks::Value;
 use sound::Sound;
 
-use crate::engine::events::Events;
-use crate::recording::log::Log;
-use crate::recording::{Recorder, Tracing};
+use crate::exec::events::Events;
+use crate::replay::log::Log;
+use crate::replay::{Recorder, Tracing};
 use crate::{Batch, Change, Error, Model, Simulation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum LinkKind {
     OscIn,
     OscOut,
     SmartBody,
@@ -42,7 +42,7 @@ pub enum Kind {
     Record,
 }
 
-impl Kind {
+impl LinkKind {
     pub const ALL: [Self; 7] =
         [Self::OscIn, Self::OscOut, Self::SmartBody, Self::Bml, Self::Vmc, Self::Sound, Self::Record];
 
@@ -77,26 +77,26 @@ pub struct Link(Part, Arc<Monitor>);
 
 impl Link {
     /// For a link that `open` is to be called for. `target` is as the command's flag takes it.
-    pub fn monitor(kind: Kind, target: &str) -> Arc<Monitor> {
+    pub fn monitor(kind: LinkKind, target: &str) -> Arc<Monitor> {
         Monitor::new(format!("{} {target}", kind.title()))
     }
 
     /// May wait for the disk or for a name to be looked up.
     pub fn open(
-        kind: Kind,
+        kind: LinkKind,
         target: &str,
         settings: &Settings,
         model: &Model,
         monitor: &Arc<Monitor>,
     ) -> Result<Self, Error> {
         let part = match kind {
-            Kind::OscIn => Part::Listener(Listener::open(target, model, monitor)?),
-            Kind::OscOut => Part::Outlets(osc_out::open(target, settings, monitor)?),
-            Kind::SmartBody => Part::Outlets(vec![behaviour::to_smartbody(target, settings, monitor)?]),
-            Kind::Bml => Part::Outlets(vec![behaviour::to_bml(target.as_ref(), settings, monitor)?]),
-            Kind::Vmc => Part::Outlets(vec![vmc::open(target, settings, model, monitor)?]),
-            Kind::Sound => Part::Sound(Sound::open(target, settings, model, monitor)?),
-            Kind::Record => Part::Recorder(Recorder::create(
+            LinkKind::OscIn => Part::Listener(Listener::open(target, model, monitor)?),
+            LinkKind::OscOut => Part::Outlets(osc_out::open(target, settings, monitor)?),
+            LinkKind::SmartBody => Part::Outlets(vec![behaviour::to_smartbody(target, settings, monitor)?]),
+            LinkKind::Bml => Part::Outlets(vec![behaviour::to_bml(target.as_ref(), settings, monitor)?]),
+            LinkKind::Vmc => Part::Outlets(vec![vmc::open(target, settings, model, monitor)?]),
+            LinkKind::Sound => Part::Sound(Sound::open(target, settings, model, monitor)?),
+            LinkKind::Record => Part::Recorder(Recorder::create(
                 target.as_ref(),
                 settings.trace.clone(),
                 !settings.is_paced,

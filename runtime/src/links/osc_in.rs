@@ -9,8 +9,8 @@ use rosc::{OscMessage, OscPacket, OscType};
 
 use super::Monitor;
 use super::address::{resolve, unescape};
-use crate::text::describe;
 use crate::{Change, Error, Model};
+use reflexa_source::text::describe;
 
 const QUEUED_PACKETS: usize = 4096;
 /// The share of a step that applying messages may take. The rest wait for the next.

@@ -8,9 +8,10 @@ use reflexa_blocks::Value;
 
 use super::{Monitor, Settings};
 use crate::compile::roles::ABSENT;
-use crate::engine::events::Events;
+use crate::exec::events::Events;
 use crate::simulation::columns;
-use crate::{Action, Error, Model, Simulation, time};
+use crate::{Action, Error, Model, Simulation};
+use reflexa_source::time;
 
 const QUEUED_BYTES: usize = 16 << 20;
 const QUEUED_FRAMES: usize = 1024;

@@ -10,8 +10,9 @@ use symphonia::core::io::ReadOnlySource;
 
 use super::envelope::Envelope;
 use super::{Monitor, Settings};
-use crate::text::describe;
-use crate::{Change, Error, Model, time};
+use crate::{Change, Error, Model};
+use reflexa_source::text::describe;
+use reflexa_source::time;
 
 const QUEUED_SECONDS: f64 = 0.5;
 /// A microphone's clock may be faster than the run's. Past this backlog, one step in so many takes two levels.

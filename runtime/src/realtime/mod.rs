@@ -11,7 +11,7 @@ use pacer::Pacer;
 pub use pacer::Timing;
 
 use crate::links::Links;
-use crate::recording::log::Log;
+use crate::replay::log::Log;
 use crate::{Batch, Change, Error, Problem, Setup, Simulation};
 
 const QUEUED_COMMANDS: usize = 256;

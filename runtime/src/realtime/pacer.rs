@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::limits::grouped;
+use reflexa_source::limits::grouped;
 
 /// How well a paced run kept time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,9 +1,10 @@
 //! One thing that a member did.
 
-use reflexa_blocks::engine::circuit::ActionType;
+use reflexa_blocks::circuit::ActionType;
 
-use crate::engine::events::{Event, Events};
-use crate::{Model, time};
+use crate::Model;
+use crate::exec::events::{Event, Events};
+use reflexa_source::time;
 
 /// An event from an `action` block.
 #[derive(Clone, Copy)]

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::action::Action;
 use super::columns::Columns;
-use crate::engine::events::Events;
-use crate::engine::tap::{Capture, Oddity, Statistics};
-use crate::engine::{Memory, Stretch};
-use crate::{Model, time};
+use crate::Model;
+use crate::exec::capture::{CaptureMode, NonFinite, Statistics};
+use crate::exec::events::Events;
+use crate::exec::{Memory, StepRange};
+use reflexa_source::time;
 
 /// The rows or statistics of some steps, and their actions. Reuse one, and nothing is allocated.
 #[derive(Clone)]
@@ -27,7 +28,7 @@ pub struct Batch {
     pub(crate) events: Events,
     /// Whether the rows have been laid out anew, and no longer follow `columns`.
     is_narrowed: bool,
-    oddity: Option<Oddity>,
+    non_finite: Option<NonFinite>,
     end: u64,
 }
 
@@ -51,40 +52,40 @@ impl Batch {
             statistics,
             events,
             is_narrowed: false,
-            oddity: None,
+            non_finite: None,
             end: 0,
         }
     }
 
-    pub(crate) fn capture(&self, h: f64) -> Capture {
-        self.every.map_or(Capture::Statistics, |every| Capture::Rows(time::steps(every, h).max(1)))
+    pub(crate) fn capture(&self, h: f64) -> CaptureMode {
+        self.every.map_or(CaptureMode::Statistics, |every| CaptureMode::Rows(time::steps(every, h).max(1)))
     }
 
-    /// Takes what a stretch captured.
-    pub(crate) fn fill(&mut self, memory: &Memory, stretch: Stretch) {
+    /// Takes what a range captured.
+    pub(crate) fn fill(&mut self, memory: &Memory, range: StepRange) {
         let (members, columns) = (self.model.members().len(), self.columns.len());
         (self.members, self.width) = (members, columns);
-        self.end = stretch.first + stretch.steps as u64;
+        self.end = range.first + range.steps as u64;
         self.steps.clear();
         self.statistics.clear();
-        (self.oddity, self.is_narrowed) = (None, false);
-        match stretch.capture {
-            Capture::Rows(every) => {
-                let most = (stretch.steps as u64).div_ceil(every) as usize;
+        (self.non_finite, self.is_narrowed) = (None, false);
+        match range.mode {
+            CaptureMode::Rows(every) => {
+                let most = (range.steps as u64).div_ceil(every) as usize;
                 self.steps.reserve(most);
                 self.values.reserve((most * columns * members).saturating_sub(self.values.len()));
-                let first = stretch.first.checked_next_multiple_of(every).unwrap_or(u64::MAX);
+                let first = range.first.checked_next_multiple_of(every).unwrap_or(u64::MAX);
                 self.steps.extend((first..self.end).step_by(every as usize));
             }
             _ => self.statistics.resize(columns, Statistics::EMPTY),
         }
         self.values.resize(self.steps.len() * columns * members, 0.0);
-        for (chunk, tap) in memory.taps() {
-            for (column, part) in self.values.chunks_mut(members).zip(tap.rows.chunks(chunk.len())) {
+        for (chunk, capture) in memory.captures() {
+            for (column, part) in self.values.chunks_mut(members).zip(capture.rows.chunks(chunk.len())) {
                 column[chunk.clone()].copy_from_slice(part);
             }
-            self.statistics.iter_mut().zip(&tap.statistics).for_each(|(total, part)| total.add(*part));
-            tap.oddity.inspect(|oddity| oddity.keep_first(&mut self.oddity));
+            self.statistics.iter_mut().zip(&capture.statistics).for_each(|(total, part)| total.add(*part));
+            capture.non_finite.inspect(|non_finite| non_finite.keep_first(&mut self.non_finite));
         }
     }
 
@@ -149,7 +150,7 @@ impl Batch {
     /// Says which signal is the first to be NaN or infinite, for whom and when.
     #[doc(hidden)]
     pub fn first_non_finite(&self) -> Option<String> {
-        let Oddity { step, member, column, value } = self.oddity?;
+        let NonFinite { step, member, column, value } = self.non_finite?;
         let (name, _) = self.columns.get_index(column)?;
         let (member, time) =
             (&self.model.cast.roster.names[member], time::seconds(step, self.model.program.h));

@@ -8,9 +8,10 @@ use super::Simulation;
 use crate::cast::assignment::{self, spread};
 use crate::cast::cues::masked_values;
 use crate::cast::tuning::Retune;
-use crate::formula::literal::Limits;
-use crate::problem::{Problem, Problems};
-use crate::{Error, Model, time};
+use crate::{Error, Model};
+use reflexa_source::formula::literal::Limits;
+use reflexa_source::problem::{Problem, Problems};
+use reflexa_source::time;
 
 /// A message to a running simulation, which acts between two steps.
 ///
@@ -82,7 +83,7 @@ impl Simulation {
         let (model, mut problems) = (self.run.model.clone(), Problems::default());
         let Resolved { retune, inputs } = model.resolve(change)?;
         if retune.members != [model.cast.everyone()] {
-            self.let_vary(inputs.iter().map(|&(cell, _)| cell))?;
+            self.let_vary(inputs.iter().map(|&(register, _)| register))?;
         }
         if retune.sets.is_some() {
             for (message, help) in
@@ -94,8 +95,8 @@ impl Simulation {
         if retune.sets.is_some() || !retune.params.is_empty() || !retune.clear.is_empty() {
             self.retune(&retune)?;
         }
-        for (cell, value) in inputs {
-            let slot = self.run.memory.plan().home(cell);
+        for (register, value) in inputs {
+            let slot = self.run.memory.plan().home(register);
             retune
                 .members
                 .iter()

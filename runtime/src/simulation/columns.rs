@@ -7,8 +7,8 @@ use wildmatch::WildMatch;
 use crate::Error;
 use crate::compile::params::split_indices;
 use crate::compile::program::{NamedSignal, Program};
-use crate::problem::Problems;
-use crate::suggest::suggestion;
+use reflexa_source::problem::Problems;
+use reflexa_source::suggest::suggestion;
 
 /// By name, each with whether it is a pulse.
 pub type Columns = IndexMap<String, (Value, bool)>;

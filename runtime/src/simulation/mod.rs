@@ -4,13 +4,13 @@ mod action;
 mod batch;
 mod change;
 pub(crate) mod columns;
+#[cfg(test)]
+mod differential;
 #[allow(missing_docs)]
 pub(crate) mod inspect;
 mod retune;
 mod strict;
 pub(crate) mod take_over;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
@@ -21,15 +21,16 @@ use columns::Columns;
 use indexmap::IndexMap;
 use reflexa_blocks::Value;
 
-use crate::cast::assignment::Identity;
+use crate::cast::assignment::MemberKeys;
 use crate::cast::tuning::Tuning;
 use crate::compile::roles::is_absent;
-use crate::engine::events::Events;
-use crate::engine::plan::Demand;
-use crate::engine::tap::Capture;
-use crate::engine::workers::Workers;
-use crate::engine::{Machine, Memory, Stretch};
-use crate::{Error, Model, time};
+use crate::exec::capture::CaptureMode;
+use crate::exec::events::Events;
+use crate::exec::workers::Workers;
+use crate::exec::{Machine, Memory, StepRange};
+use crate::plan::PlanRequest;
+use crate::{Error, Model};
+use reflexa_source::time;
 
 /// Runs a [`Model`] for its whole audience.
 pub struct Simulation {
@@ -46,7 +47,7 @@ pub struct Simulation {
 struct Run {
     model: Model,
     memory: Memory,
-    identities: Arc<[Identity]>,
+    identities: Arc<[MemberKeys]>,
     tunings: Vec<Arc<Tuning>>,
     /// By element and member.
     fades: IndexMap<(usize, usize), retune::Fade>,
@@ -77,11 +78,18 @@ impl Run {
         machine: Machine,
     ) -> Result<Self, Error> {
         let (tunings, identities) = (model.cast.roster.tunings.clone(), model.identities());
-        let demand = Demand {
+        let request = PlanRequest {
             watched: columns.values().copied().collect(),
-            ..retune::demand(model, &tunings, &identities)
+            ..retune::request(model, &tunings, &identities)
         };
-        let mut memory = Memory::new(model, demand, &identities, machine)?;
+        let mut memory = Memory::new(
+            &model.program,
+            &model.input_table,
+            model.memory_limit,
+            request,
+            &identities,
+            machine,
+        )?;
         retune::write_params(&mut memory, model, &tunings, &identities);
         memory.settle()?;
         let (model, fades) = (model.clone(), IndexMap::new());
@@ -128,7 +136,10 @@ impl Simulation {
     pub fn watch<S: Into<String>>(&mut self, patterns: impl IntoIterator<Item = S>) -> Result<(), Error> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
         let columns = columns::select(&self.run.model.program, &patterns)?;
-        self.replan(Demand { watched: columns.values().copied().collect(), ..self.run.memory.demand() })?;
+        self.replan(PlanRequest {
+            watched: columns.values().copied().collect(),
+            ..self.run.memory.request()
+        })?;
         (self.run.patterns, self.run.columns, self.run.has_values) =
             (Some(patterns), Arc::new(columns), false);
         Ok(())
@@ -179,9 +190,9 @@ impl Simulation {
 
     /// Takes from one step up to `most`, and captures no rows.
     pub(crate) fn skip(&mut self, most: u64) -> Result<(), Error> {
-        let stretch = self.prepare(most, Capture::Nothing)?;
-        self.run.memory.advance(stretch, &mut self.workers, &mut self.events);
-        (self.run.steps_taken, self.run.has_values) = (stretch.first + stretch.steps as u64, true);
+        let range = self.prepare(most, CaptureMode::Nothing)?;
+        self.run.memory.advance(range, &mut self.workers, &mut self.events);
+        (self.run.steps_taken, self.run.has_values) = (range.first + range.steps as u64, true);
         self.check()
     }
 
@@ -194,18 +205,18 @@ impl Simulation {
     /// It does not run past the end of the duration, unless that is over already.
     pub fn advance(&mut self, most: u64, batch: &mut Batch) -> Result<(), Error> {
         let left = self.run.model.total_steps().checked_sub(self.run.steps_taken).filter(|&left| left > 0);
-        let stretch =
+        let range =
             self.prepare(most.min(left.unwrap_or(most)), batch.capture(self.run.model.step_size()))?;
-        self.run.memory.advance(stretch, &mut self.workers, &mut batch.events);
-        (self.run.steps_taken, self.run.has_values) = (stretch.first + stretch.steps as u64, true);
+        self.run.memory.advance(range, &mut self.workers, &mut batch.events);
+        (self.run.steps_taken, self.run.has_values) = (range.first + range.steps as u64, true);
         (batch.model, batch.columns) = (self.run.model.clone(), self.run.columns.clone());
-        batch.fill(&self.run.memory, stretch);
+        batch.fill(&self.run.memory, range);
         self.events.list.clear();
         self.check()
     }
 
     /// Acts on the cues and fades that are due, and finds how far it is to the next.
-    fn prepare(&mut self, most: u64, capture: Capture) -> Result<Stretch, Error> {
+    fn prepare(&mut self, most: u64, capture: CaptureMode) -> Result<StepRange, Error> {
         let (cast, first) = (self.run.model.cast.clone(), self.run.steps_taken);
         self.prepare_check()?;
         self.advance_fades();
@@ -215,15 +226,15 @@ impl Simulation {
         }
         self.run.memory.settle()?;
         if !self.run.memory.fits_plan() {
-            self.replan(self.run.memory.demand())?;
+            self.replan(self.run.memory.request())?;
         }
         let quiet = match cast.cues.get(self.run.next_cue) {
             _ if !self.run.fades.is_empty() || self.checked.is_some() => 1,
             Some(cue) => cue.step - first,
             None => u64::MAX,
         };
-        let steps = most.min(quiet).clamp(1, self.run.memory.longest_stretch(capture) as u64);
-        Ok(Stretch { first, steps: steps as usize, capture })
+        let steps = most.min(quiet).clamp(1, self.run.memory.most_steps(capture) as u64);
+        Ok(StepRange { first, steps: steps as usize, mode: capture })
     }
 
     /// Copies the run as it is now.
@@ -253,13 +264,20 @@ impl Simulation {
         if shared.peek().is_none() {
             return Ok(());
         }
-        let mut demand = self.run.memory.demand();
-        demand.varying.extend(shared);
-        self.replan(demand)
+        let mut request = self.run.memory.request();
+        request.varying.extend(shared);
+        self.replan(request)
     }
 
-    fn replan(&mut self, demand: Demand) -> Result<(), Error> {
-        let mut memory = Memory::new(&self.run.model, demand, &self.run.identities, self.machine)?;
+    fn replan(&mut self, request: PlanRequest) -> Result<(), Error> {
+        let mut memory = Memory::new(
+            &self.run.model.program,
+            &self.run.model.input_table,
+            self.run.model.memory_limit,
+            request,
+            &self.run.identities,
+            self.machine,
+        )?;
         memory.carry_all(&self.run.memory);
         memory.settle()?;
         self.run.memory = memory;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::cast::assignment::Identity;
+use crate::cast::assignment::MemberKeys;
 use crate::cast::tuning::{Retune, Tuning};
-use crate::engine::Memory;
-use crate::engine::plan::Demand;
+use crate::exec::Memory;
+use crate::plan::PlanRequest;
 use crate::{Error, Model};
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Fade {
 fn for_each_member(
     model: &Model,
     tunings: &[Arc<Tuning>],
-    identities: &[Identity],
+    identities: &[MemberKeys],
     mut visit: impl FnMut(usize, &[f64]),
 ) {
     let mut values = Vec::new();
@@ -32,7 +32,7 @@ fn for_each_member(
 
 /// The parameters and inputs in which members differ, or will. Knowing those ahead spares a paced
 /// run from laying out its memory anew at a cue.
-pub fn demand(model: &Model, tunings: &[Arc<Tuning>], identities: &[Identity]) -> Demand {
+pub fn request(model: &Model, tunings: &[Arc<Tuning>], identities: &[MemberKeys]) -> PlanRequest {
     let (cast, program) = (&model.cast, &model.program);
     let mut varies = vec![false; program.param_values.len()];
     let mut first = Vec::new();
@@ -67,12 +67,12 @@ pub fn demand(model: &Model, tunings: &[Arc<Tuning>], identities: &[Identity]) -
 
     let params =
         program.param_values.iter().zip(varies).filter(|(_, varies)| *varies).map(|(&value, _)| value);
-    let aimed = model.recorded.series.iter().filter(|series| series.is_aimed());
+    let aimed = model.input_table.series.iter().filter(|series| series.is_aimed());
     let varying = params.chain(aimed.map(|series| program.input_values[series.element])).collect();
-    Demand { varying, params: first, is_solo: identities.len() == 1, ..Demand::default() }
+    PlanRequest { varying, params: first, is_solo: identities.len() == 1, ..PlanRequest::default() }
 }
 
-pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>], identities: &[Identity]) {
+pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>], identities: &[MemberKeys]) {
     let all: Vec<usize> = (0..model.program.param_values.len()).collect();
     let own: Vec<usize> = all
         .iter()

@@ -1,11 +1,11 @@
 //! Finds the block in which a NaN or an infinity first arises.
 
 use reflexa_blocks::Value;
-use reflexa_blocks::engine::circuit::Origin;
+use reflexa_blocks::circuit::Origin;
 
 use super::Simulation;
-use crate::compile::roles::within_role;
 use crate::{Error, Model};
+use reflexa_source::document::role_path::within_role;
 
 /// The outputs of a model's blocks in the order that they are computed, and the block of each.
 pub struct Checked {
@@ -57,18 +57,19 @@ impl Simulation {
             .as_ref()
             .filter(|checked| checked.model.is_same(&self.run.model))
             .map_or(&[][..], |checked| &checked.values);
-        if self.run.memory.plan().demand.kept.split_at_checked(values.len()) == Some((values, checked)) {
+        if self.run.memory.plan().request.kept.split_at_checked(values.len()) == Some((values, checked)) {
             return Ok(());
         }
-        self.replan(crate::engine::plan::Demand {
+        self.replan(crate::plan::PlanRequest {
             kept: [values, checked].concat(),
-            ..self.run.memory.demand()
+            ..self.run.memory.request()
         })
     }
 
     /// A member's value in the last step, by its place among those that are kept.
     pub(crate) fn kept(&self, index: usize, member: usize) -> f64 {
-        self.run.memory.read(self.run.memory.plan().kept[index], member)
+        let plan = self.run.memory.plan();
+        self.run.memory.read(plan.readable[&plan.request.kept[index]], member)
     }
 
     pub(super) fn prepare_check(&mut self) -> Result<(), Error> {
@@ -76,13 +77,13 @@ impl Simulation {
         if !checked.model.is_same(&self.run.model) {
             *checked = Checked::new(&self.run.model);
         }
-        let kept = &self.run.memory.plan().demand.kept;
+        let kept = &self.run.memory.plan().request.kept;
         if kept.ends_with(&checked.values) { Ok(()) } else { self.keep(&kept.clone()) }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let Some(Checked { model, blocks, .. }) = &self.checked else { return Ok(()) };
-        let first = self.run.memory.plan().kept.len() - blocks.len();
+        let first = self.run.memory.plan().request.kept.len() - blocks.len();
         for (index, block) in (first..).zip(blocks.iter().map(|&block| &model.program.blocks[block])) {
             let is_odd = |&member: &usize| {
                 !self.kept(index, member).is_finite() && model.cast.roster.tunings[member].role == block.role

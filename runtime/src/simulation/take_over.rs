@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use reflexa_blocks::engine::circuit::{Start, StateKey};
+use reflexa_blocks::circuit::{Start, StateKey};
 
 use super::{Run, Simulation, columns, retune};
 use crate::cast::assignment::Assignment;
 use crate::cast::tuning::{Retune, Tuning};
 use crate::compile::INPUT;
-use crate::engine::Memory;
-use crate::engine::carry::Carry;
-use crate::engine::plan::Demand;
+use crate::exec::Memory;
+use crate::exec::carry::Carry;
+use crate::plan::PlanRequest;
 use crate::{Error, Model};
 
 /// A path after some renames, in turn. A renamed subsystem takes all that is in it along.
@@ -116,7 +116,7 @@ impl Simulation {
             })
             .collect();
 
-        let steps = crate::time::steps(fade, model.step_size());
+        let steps = reflexa_source::time::steps(fade, model.step_size());
         let elements: Vec<_> = (0..old.model.program.param_values.len())
             .filter_map(|was| Some((was, edit.element(was)?)))
             .collect();
@@ -141,46 +141,58 @@ impl Simulation {
         }
 
         let (from, to) = (&old.model.program.circuit, &model.program.circuit);
-        let mut cells =
-            edit.pair(from.cells.iter().map(|cell| &cell.key), to.cells.iter().map(|cell| &cell.key));
+        let mut registers = edit.pair(
+            from.registers.iter().map(|register| &register.key),
+            to.registers.iter().map(|register| &register.key),
+        );
         // An input whose default was edited takes the new one.
-        cells.retain(|&(was, is)| {
-            to.cells[is].key.block_type != INPUT || from.cells[was].start == to.cells[is].start
+        registers.retain(|&(was, is)| {
+            to.registers[is].key.block_type != INPUT || from.registers[was].start == to.registers[is].start
         });
-        cells.retain(|&(_, is)| !matches!(to.cells[is].start, Start::Role(_)));
+        registers.retain(|&(_, is)| !matches!(to.registers[is].start, Start::Role(_)));
 
         // Newcomers start afresh, and so differ from the rest in all but what the room gives everyone.
         let has_newcomers = members.contains(&None);
         let differs = |&&(was, is): &&(usize, usize)| {
-            old.memory.plan().varies(from.cells[was].now)
-                || has_newcomers && to.cells[is].key.block_type != INPUT
+            old.memory.plan().varies(from.registers[was].now)
+                || has_newcomers && to.registers[is].key.block_type != INPUT
         };
-        let Demand { mut varying, params, is_solo, .. } = retune::demand(model, &tunings, &identities);
-        varying.extend(cells.iter().filter(differs).map(|&(_, is)| to.cells[is].now));
+        let PlanRequest { mut varying, params, is_solo, .. } = retune::request(model, &tunings, &identities);
+        varying.extend(registers.iter().filter(differs).map(|&(_, is)| to.registers[is].now));
         varying.extend(fades.keys().map(|&(element, _)| model.program.param_values[element]));
-        let rings = edit.pair(from.rings.iter().map(|ring| &ring.key), to.rings.iter().map(|ring| &ring.key));
-        let varying_rings = rings
+        let delay_lines = edit.pair(
+            from.delay_lines.iter().map(|delay_line| &delay_line.key),
+            to.delay_lines.iter().map(|delay_line| &delay_line.key),
+        );
+        let varying_delay_lines = delay_lines
             .iter()
-            .filter(|&&(was, _)| old.memory.plan().classes.ring_varies[was])
+            .filter(|&&(was, _)| old.memory.plan().classes.delay_line_varies[was])
             .map(|&(_, is)| is)
             .collect();
 
-        let demand = Demand {
+        let request = PlanRequest {
             varying,
-            varying_rings,
+            varying_delay_lines,
             params,
             watched: columns.values().copied().collect(),
             kept: Vec::new(),
             is_solo,
         };
-        let mut memory = Memory::new(model, demand, &identities, self.machine)?;
+        let mut memory = Memory::new(
+            &model.program,
+            &model.input_table,
+            model.memory_limit,
+            request,
+            &identities,
+            self.machine,
+        )?;
         retune::write_params(&mut memory, model, &tunings, &identities);
         let (before, after) = (old.memory.plan(), memory.plan());
-        let slots = cells
+        let slots = registers
             .iter()
-            .map(|&(was, is)| (before.home(from.cells[was].now), after.home(to.cells[is].now)))
+            .map(|&(was, is)| (before.home(from.registers[was].now), after.home(to.registers[is].now)))
             .collect();
-        memory.carry(&old.memory, &Carry { slots, rings, members });
+        memory.carry(&old.memory, &Carry { slots, delay_lines, members });
         if columns.len() == old.columns.len() && model.members().eq(old.model.members()) {
             memory.carry_pulse_sums(&old.memory);
         }

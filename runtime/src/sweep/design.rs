@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use reflexa_blocks::engine::stream;
+use reflexa_blocks::random;
 
-use super::lanes::Conditions;
-use crate::cast::assignment::Identity;
+use super::pack::Conditions;
+use crate::cast::assignment::MemberKeys;
 use crate::cast::source::Casting;
-use crate::export::table::Kind;
-use crate::limits::{self, grouped};
-use crate::problem::Problems;
+use crate::export::table::ColumnType;
 use crate::{Error, Model, Setup};
+use reflexa_source::limits::{self, grouped};
+use reflexa_source::problem::Problems;
 
 /// What a user asks for.
 pub struct Study {
@@ -101,7 +101,7 @@ pub(super) enum Source {
 pub struct Factor {
     pub name: String,
     pub levels: Vec<String>,
-    pub(super) kind: Kind,
+    pub(super) kind: ColumnType,
     pub(super) source: Source,
     /// The param, where the column needs another name.
     param: String,
@@ -113,9 +113,9 @@ impl Factor {
     fn new(name: &str, source: Source, levels: Vec<String>) -> Self {
         let is_param = matches!(source, Source::Param | Source::Drawn);
         let kind = match source {
-            Source::Seed if levels.iter().all(|seed| seed.parse::<i64>().is_ok()) => Kind::Whole,
-            _ if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) => Kind::Number,
-            _ => Kind::Text,
+            Source::Seed if levels.iter().all(|seed| seed.parse::<i64>().is_ok()) => ColumnType::Whole,
+            _ if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) => ColumnType::Number,
+            _ => ColumnType::Text,
         };
         let column = if is_param && ["run", "cast", "inputs", "seed"].contains(&name) {
             format!("param_{name}")
@@ -140,8 +140,8 @@ fn draw(name: &str, rule: &str, count: u64, model: &Model) -> Result<Vec<String>
         (&model.program.params, Conditions { casting, seed: None }.assignments(model)?);
     let width = params.find_all(&params.roles, name)?.first().map_or(0, |elements| elements.len());
     let level = |index: u64| {
-        let key = stream::key(model.seed, &format!("draw {index}"));
-        let setting = Identity { stream_key: key, cast_key: key, rank: index, role: 0 };
+        let key = random::key(model.seed, &format!("draw {index}"));
+        let setting = MemberKeys { stream_key: key, cast_key: key, place: index, role: 0 };
         match &Vec::from_iter(
             assignments.iter().take(width).map(|assignment| assignment.value(params, setting)),
         )[..]

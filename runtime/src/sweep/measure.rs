@@ -5,8 +5,8 @@ use reflexa_blocks::math::{is_true, max, min, pick};
 
 use crate::compile::roles::{ABSENT, is_absent};
 use crate::simulation::columns;
-use crate::suggest::suggestion;
 use crate::{Batch, Error, Model, Simulation};
+use reflexa_source::suggest::suggestion;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Statistic {
@@ -139,7 +139,7 @@ impl Measures {
             }
         };
         Ok(Tally {
-            oddity: None,
+            non_finite: None,
             accounts: self.found.values().map(account).collect(),
             steps: 0,
             h: model.step_size(),
@@ -157,7 +157,7 @@ struct Account {
 }
 
 pub struct Tally {
-    pub oddity: Option<String>,
+    pub non_finite: Option<String>,
     accounts: Vec<Account>,
     steps: u64,
     h: f64,
@@ -171,7 +171,7 @@ fn fold(totals: &mut [f64], values: &[f64], next: impl Fn(f64, f64) -> f64) {
 impl Tally {
     pub fn add(&mut self, batch: &Batch) {
         self.steps = batch.steps_taken();
-        self.oddity = self.oddity.take().or_else(|| batch.first_non_finite());
+        self.non_finite = self.non_finite.take().or_else(|| batch.first_non_finite());
         for Account { measure, column, totals: [totals, greatest], is_lacking } in &mut self.accounts {
             for (action, event) in batch
                 .actions()
@@ -193,7 +193,7 @@ impl Tally {
                 let values = batch.values(row, column);
                 match measure.statistic {
                     Statistic::First => {
-                        let time = crate::time::seconds(step, self.h);
+                        let time = reflexa_source::time::seconds(step, self.h);
                         fold(totals, values, |first, value| {
                             pick(first.is_nan() & is_true(value), time, first)
                         });
@@ -216,7 +216,7 @@ impl Tally {
         {
             _ if !measure.is_action && is_lacking.get(lane) != Some(&false) => ABSENT,
             Statistic::Rate if self.steps == 1 => ABSENT,
-            Statistic::Rate => totals[lane] / crate::time::seconds(self.steps - 1, self.h),
+            Statistic::Rate => totals[lane] / reflexa_source::time::seconds(self.steps - 1, self.h),
             Statistic::Mean => totals[lane] / self.steps as f64,
             Statistic::Max => greatest[lane],
             Statistic::Range => greatest[lane] - totals[lane],

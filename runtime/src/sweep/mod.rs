@@ -4,8 +4,8 @@
 #![allow(missing_docs)]
 
 mod design;
-mod lanes;
 mod measure;
+mod pack;
 
 use std::ops::Range;
 use std::path::Path;
@@ -13,16 +13,16 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use design::{Design, Source};
 pub use design::{Factor, Study, levels};
-use lanes::Conditions;
 use measure::{Measures, Tally};
+use pack::Conditions;
 use serde_json::json;
 
 use crate::compile::roles::is_absent;
 use crate::export::Labels;
-use crate::export::table::{Cell, Kind, TableWriter};
-use crate::files::WriteError;
-use crate::problem::{Problem, Problems};
+use crate::export::table::{Cell, ColumnType, TableWriter};
 use crate::{Batch, Error, Model, Simulation};
+use reflexa_source::atomic_file::WriteError;
+use reflexa_source::problem::{Problem, Problems};
 
 /// Independent members of several runs go side by side, up to about so many.
 const LANES: usize = 512;
@@ -49,7 +49,7 @@ pub struct Outcome {
     /// How many runs are whole.
     pub done: u64,
     /// Where a NaN or an infinity was first met.
-    pub oddity: Option<String>,
+    pub non_finite: Option<String>,
 }
 
 pub struct Sweep {
@@ -118,7 +118,7 @@ impl Sweep {
     }
 
     fn pack(&self, model: &Model, runs: Range<u64>) -> Result<Model, Error> {
-        lanes::pack(model, runs.map(|run| (run + 1, self.design.conditions(run))))
+        pack::pack(model, runs.map(|run| (run + 1, self.design.conditions(run))))
     }
 
     /// How many runs go side by side, and how many such packs at once, within the limit on memory.
@@ -145,10 +145,14 @@ impl Sweep {
         progress: &Progress,
     ) -> Result<Outcome, E> {
         let factors = self.factors().iter().map(|factor| (factor.name.as_str(), factor.kind));
-        let keys = [("run", Kind::Whole)].into_iter().chain(factors).chain([("member", Kind::Text)]);
-        let mut writer =
-            TableWriter::create(path, keys.chain(self.measures().map(|name| (name, Kind::Number))), labels)?;
-        let (mut next, mut points, mut oddity) = (self.runs.start, Vec::new(), None);
+        let keys =
+            [("run", ColumnType::Whole)].into_iter().chain(factors).chain([("member", ColumnType::Text)]);
+        let mut writer = TableWriter::create(
+            path,
+            keys.chain(self.measures().map(|name| (name, ColumnType::Number))),
+            labels,
+        )?;
+        let (mut next, mut points, mut non_finite) = (self.runs.start, Vec::new(), None);
         let mut loaded = (0, self.model.clone(), self.breadth(&self.model, threads));
         while next < self.runs.end {
             let first = next - next % self.design.runs_of_a_model;
@@ -177,7 +181,7 @@ impl Sweep {
             }
             for (runs, tally) in packs.into_iter().zip(tallies) {
                 let tally = tally?;
-                oddity = oddity.or(tally.oddity.clone());
+                non_finite = non_finite.or(tally.non_finite.clone());
                 for (rank, run) in runs.clone().enumerate() {
                     let point = self.write(&mut writer, model, run, |member| {
                         tally.results(rank * model.members().len() + member)
@@ -188,7 +192,7 @@ impl Sweep {
             }
         }
         writer.finish()?;
-        Ok(Outcome { points, done: next - self.runs.start, oddity })
+        Ok(Outcome { points, done: next - self.runs.start, non_finite })
     }
 
     fn tally(
@@ -206,8 +210,8 @@ impl Sweep {
         while !simulation.is_finished() && !progress.should_stop.load(Relaxed) {
             simulation.advance(u64::MAX, &mut batch)?;
             tally.add(&batch);
-            if let Some(oddity) = tally.oddity.as_ref().filter(|_| self.is_strict) {
-                return Err(Error::new(oddity));
+            if let Some(non_finite) = tally.non_finite.as_ref().filter(|_| self.is_strict) {
+                return Err(Error::new(non_finite));
             }
             progress.done.fetch_add((runs.end - runs.start) * batch.times().len() as u64, Relaxed);
         }

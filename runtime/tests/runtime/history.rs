@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use reflexa_runtime::authoring::{History, Playback, Recording, Revision};
-use reflexa_runtime::links::{Kind, Link, Links, Settings};
+use reflexa_runtime::links::{Link, LinkKind, Links, Settings};
 use reflexa_runtime::{Batch, Change, Setup, Simulation};
 
 use crate::support::*;
@@ -67,8 +67,8 @@ proptest! {
     ) {
         let (folder, mut past, mut seen) = (Folder::new(), Past::new(drifting(1)), Vec::new());
         let path = folder.file("run.jsonl", "older");
-        let monitor = Link::monitor(Kind::Record, "");
-        let link = Link::open(Kind::Record, path.to_str().unwrap(), &Settings::default(), past.simulation.model(), &monitor).unwrap();
+        let monitor = Link::monitor(LinkKind::Record, "");
+        let link = Link::open(LinkKind::Record, path.to_str().unwrap(), &Settings::default(), past.simulation.model(), &monitor).unwrap();
         Links::default().add(link, &mut past.history.log, 0);
         seen.push(past.step());
         for (kind, number, steps) in script {

@@ -2,13 +2,13 @@
 
 mod audience;
 mod errors;
-mod files;
 mod formulas;
 mod history;
 mod live;
 mod matrices;
 mod mixed;
 mod pitfalls;
+mod reading;
 mod rules;
 mod subsystems;
 mod support;

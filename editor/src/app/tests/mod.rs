@@ -1,10 +1,10 @@
 //! The editor, used through its widgets as a person would.
 
-mod files;
 mod gestures;
 mod live;
 mod models;
 mod running;
+mod saving;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -14,7 +14,7 @@ use crate::document::members::MemberEdit;
 use crate::document::value;
 use crate::driver::Order;
 use crate::driver::scene::{Body, Prop};
-use crate::driver::sound::{self, Kind, Sound};
+use crate::driver::sound::{self, Sound, SoundKind};
 use crate::widgets::{named, paint_text};
 use map::Map;
 use people::Person;
@@ -30,7 +30,7 @@ const SHOWN_BY_BODY: [&str; 5] = ["startle", "adaptor", "posture", "gaze", "face
 #[derive(Default)]
 pub struct Stage {
     /// The sound that a click places; with none, a click chooses.
-    tool: Option<Kind>,
+    tool: Option<SoundKind>,
     /// The member being moved, and how far in metres.
     moving: Option<(usize, Vec2)>,
     /// Whether it takes the canvas's place.
@@ -134,7 +134,7 @@ impl Stage {
                 large.on_hover_text("Show the stage in place of the canvas, or put it back").clicked();
             ui.separator();
             ui.add_enabled_ui(sound::can_hear(model), |ui| {
-                for kind in Kind::ALL {
+                for kind in SoundKind::ALL {
                     let tool = ui
                         .add(egui::Button::new(kind.name()).selected(self.tool == Some(kind)))
                         .on_hover_text("Choose it, then click where the sound is");

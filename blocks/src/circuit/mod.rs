@@ -1,0 +1,283 @@
+//! A diagram as single numbers and the pure operations between them.
+
+pub mod channel;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::channel::{Receiver, Sender};
+use crate::kernels::kernel::{And, Choose, Identity, Kernel, Map, MapWhen, evaluate};
+use crate::kernels::routine::Routine;
+use crate::math::is_true;
+
+/// One number for each member: a constant, a parameter or one element of a signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    #[doc(hidden)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Fixed(f64),
+    Param,
+    /// The number of the step.
+    Step,
+    State(usize),
+    Op(usize),
+    /// Stands for a value that is built later, at the far end of a feedback loop.
+    Pending(Option<Value>),
+}
+
+#[derive(Clone)]
+pub enum Work {
+    Kernel(Arc<dyn Kernel>),
+    /// From a position in a delay_line to the value there.
+    Recall(usize),
+    /// Takes a position in a delay_line and a value to put there.
+    Store(usize),
+    /// Takes a condition and then an action's values.
+    Emit(usize),
+}
+
+#[derive(Clone)]
+pub struct Op {
+    pub work: Work,
+    pub inputs: Vec<Value>,
+    pub outputs: Vec<Value>,
+    /// Whether it only picks its second or third input by the truth of its first.
+    pub is_choice: bool,
+    /// The inputs that make no difference where the first is false.
+    pub conditional: Range<usize>,
+}
+
+/// Names a piece of state, so that it outlives an edit of the diagram.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StateKey {
+    pub path: Arc<str>,
+    pub block_type: &'static str,
+    pub name: &'static str,
+    pub element: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Fixed(f64),
+    /// Each member's own random stream.
+    Stream,
+    /// At 0, until the runtime writes what each member hears.
+    Heard,
+    /// True for the members who play the diagram of this rank.
+    Role(usize),
+}
+
+#[derive(Clone)]
+pub struct Register {
+    pub key: StateKey,
+    pub start: Start,
+    pub now: Value,
+    /// An output of an operation, and of no other register. Without it the register keeps its value.
+    pub next: Option<Value>,
+}
+
+/// A history whose length depends on parameters.
+#[derive(Clone)]
+pub struct DelayLine {
+    pub key: StateKey,
+    pub length: Value,
+}
+
+#[derive(Clone)]
+pub struct ActionType {
+    pub path: Arc<str>,
+    pub name: String,
+    pub words: Vec<(String, String)>,
+    /// The name and width of each value.
+    pub values: Vec<(String, usize)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Circuit {
+    pub origins: Vec<Origin>,
+    pub ops: Vec<Op>,
+    pub registers: Vec<Register>,
+    pub delay_lines: Vec<DelayLine>,
+    pub actions: Vec<ActionType>,
+    pub senders: Vec<Sender>,
+    pub receivers: Vec<Receiver>,
+    steady: Vec<bool>,
+    numbers: HashMap<u64, Value>,
+    claimed: HashSet<Value>,
+}
+
+impl Circuit {
+    pub fn add(&mut self, origin: Origin) -> Value {
+        self.origins.push(origin);
+        self.steady.push(matches!(origin, Origin::Fixed(_) | Origin::Param));
+        Value(self.origins.len() as u32 - 1)
+    }
+
+    pub fn number(&mut self, number: f64) -> Value {
+        if let Some(&known) = self.numbers.get(&number.to_bits()) {
+            return known;
+        }
+        let value = self.add(Origin::Fixed(number));
+        self.numbers.insert(number.to_bits(), value);
+        value
+    }
+
+    pub fn fixed(&self, value: Value) -> Option<f64> {
+        match self.origins[value.index()] {
+            Origin::Fixed(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// Whether the value is known to change only with parameters.
+    pub fn is_steady(&self, value: Value) -> bool {
+        self.steady[value.index()]
+    }
+
+    pub fn bind(&mut self, pending: Value, value: Value) {
+        self.origins[pending.index()] = Origin::Pending(Some(value));
+    }
+
+    /// What a pending value stands for, or `None` if it stands for nothing but itself.
+    pub fn resolve(&self, mut value: Value) -> Option<Value> {
+        for _ in 0..self.origins.len() {
+            match self.origins[value.index()] {
+                Origin::Pending(bound) => value = bound?,
+                _ => return Some(value),
+            }
+        }
+        None
+    }
+
+    pub fn push<const O: usize>(&mut self, work: Work, inputs: Vec<Value>) -> [Value; O] {
+        let outputs = self.push_many(work, inputs, O);
+        std::array::from_fn(|o| outputs[o])
+    }
+
+    fn push_many(&mut self, work: Work, inputs: Vec<Value>, count: usize) -> Vec<Value> {
+        let steady = matches!(work, Work::Kernel(_)) && inputs.iter().all(|&input| self.is_steady(input));
+        let outputs: Vec<Value> = (0..count).map(|_| self.add(Origin::Op(self.ops.len()))).collect();
+        outputs.iter().for_each(|output| self.steady[output.index()] = steady);
+        let conditional = if matches!(work, Work::Emit(_)) { 1..inputs.len() } else { 0..0 };
+        self.ops.push(Op { work, inputs, outputs: outputs.clone(), is_choice: false, conditional });
+        outputs
+    }
+
+    /// Adds a kernel, or its results if all of its inputs are fixed.
+    fn fold<const O: usize>(&mut self, kernel: Arc<dyn Kernel>, inputs: &[Value]) -> [Value; O] {
+        let numbers: Option<Vec<f64>> = inputs.iter().map(|&input| self.fixed(input)).collect();
+        match numbers {
+            Some(numbers) => {
+                let results = evaluate(&*kernel, &numbers, O);
+                std::array::from_fn(|o| self.number(results[o]))
+            }
+            None => self.push(Work::Kernel(kernel), inputs.to_vec()),
+        }
+    }
+
+    pub fn map<const I: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> f64 + Send + Sync + 'static,
+    ) -> Value {
+        self.map_many(
+            inputs,
+            #[inline(always)]
+            move |numbers| [function(numbers)],
+        )[0]
+    }
+
+    pub fn map_many<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        self.fold(Arc::new(Map(function)), &inputs)
+    }
+
+    pub fn map_when<const I: usize, const O: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
+    ) -> [Value; O] {
+        let outputs = self.fold(Arc::new(MapWhen(function)), &inputs);
+        outputs.first().into_iter().for_each(|&output| self.mark(output, |op| op.conditional = O + 1..I));
+        outputs
+    }
+
+    /// As `map_when`, for any number of values. `function` gets `scratch` numbers to work in.
+    pub fn routine(
+        &mut self,
+        when: Value,
+        standing: &[Value],
+        inputs: &[Value],
+        scratch: usize,
+        function: impl Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static,
+    ) -> Vec<Value> {
+        let (results, inputs) = (standing.len(), [&[when], standing, inputs].concat());
+        let conditional = results + 1..inputs.len();
+        let outputs =
+            self.push_many(Work::Kernel(Arc::new(Routine { function, results, scratch })), inputs, results);
+        outputs
+            .first()
+            .into_iter()
+            .for_each(|&output| self.mark(output, |op| op.conditional = conditional.clone()));
+        outputs
+    }
+
+    pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
+        match self.fixed(when) {
+            Some(when) if is_true(when) => then,
+            Some(_) => otherwise,
+            None => {
+                let [chosen] = self.fold(Arc::new(Choose), &[when, then, otherwise]);
+                self.mark(chosen, |op| (op.is_choice, op.conditional) = (true, 1..2));
+                chosen
+            }
+        }
+    }
+
+    /// 1 where both are true, else 0.
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        let [both] = self.fold(Arc::new(And), &[a, b]);
+        self.mark(both, |op| op.conditional = 1..2);
+        both
+    }
+
+    /// Describes the operation that was just added for a value, unless it was folded away.
+    fn mark(&mut self, output: Value, describe: impl FnOnce(&mut Op)) {
+        if let Origin::Op(op) = self.origins[output.index()] {
+            describe(&mut self.ops[op]);
+        }
+    }
+
+    pub fn register(&mut self, key: StateKey, start: Start) -> usize {
+        let now = self.add(Origin::State(self.registers.len()));
+        self.registers.push(Register { key, start, now, next: None });
+        self.registers.len() - 1
+    }
+
+    /// Gives a register its next value, on the steps when `running` is true.
+    pub fn update(&mut self, register: usize, next: Value, running: Option<Value>) {
+        let next = running.map_or(next, |running| self.choose(running, next, self.registers[register].now));
+        // The next value is written over the register, so it needs an operation that no other register has claimed.
+        let is_free = matches!(self.origins[next.index()], Origin::Op(_)) && !self.is_steady(next);
+        let next = if is_free && self.claimed.insert(next) { next } else { self.copy(next) };
+        self.registers[register].next = Some(next);
+    }
+
+    fn copy(&mut self, value: Value) -> Value {
+        let [copy] = self.push(Work::Kernel(Arc::new(Identity)), vec![value]);
+        self.steady[copy.index()] = false;
+        copy
+    }
+}

@@ -1,0 +1,195 @@
+//! Turns functions of one member into loops over many.
+
+use super::lanes::{Lanes, Slot, Vectors};
+use super::rows::{GROUP, Group, Row};
+use crate::math::{flag, is_true, pick};
+
+/// A pure function from the values in the first slots to those in the rest.
+pub trait Kernel: Send + Sync {
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]);
+
+    /// For one member, whose values are at these places among the numbers.
+    fn run_one(&self, numbers: &mut [f64], places: &[u32]);
+
+    /// As `run_one` for several steps, where each value has a number for each from its place on.
+    /// A step may read what the one before it wrote.
+    fn run_in_turn(&self, numbers: &mut [f64], places: &[u32], steps: usize) {
+        (0..steps).for_each(|at| self.run_one(&mut numbers[at..], places));
+    }
+
+    /// As `run_in_turn`, for steps that do not depend on each other.
+    fn run_along(&self, numbers: &mut [f64], places: &[u32], steps: usize, _: Vectors) {
+        self.run_in_turn(numbers, places, steps);
+    }
+}
+
+/// Runs a kernel for one member.
+pub fn evaluate(kernel: &dyn Kernel, inputs: &[f64], outputs: usize) -> Vec<f64> {
+    let mut numbers = inputs.to_vec();
+    numbers.resize(inputs.len() + outputs, 0.0);
+    kernel.run_one(&mut numbers, &Vec::from_iter(0..(inputs.len() + outputs) as u32));
+    numbers.split_off(inputs.len())
+}
+
+pub(super) trait Groupwise<const I: usize, const O: usize> {
+    fn compute(&self, inputs: &[Group; I]) -> [Group; O];
+
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O];
+
+    #[inline(always)]
+    fn compute_at(&self, numbers: &mut [f64], places: &[u32]) {
+        let places = &places[..I + O];
+        let results = self.compute_one(std::array::from_fn(|i| numbers[places[i] as usize]));
+        (0..O).for_each(|o| numbers[places[I + o] as usize] = results[o]);
+    }
+}
+
+/// The two methods of a kernel that go by one member's numbers.
+macro_rules! by_numbers {
+    ($self:ident => $work:expr) => {
+        #[inline]
+        fn run_one(&$self, numbers: &mut [f64], places: &[u32]) {
+            $work.compute_at(numbers, places);
+        }
+
+        fn run_along(&$self, numbers: &mut [f64], places: &[u32], steps: usize, vectors: Vectors) {
+            vectors.along(numbers, places, steps, $work);
+        }
+    };
+}
+
+#[inline(always)]
+fn compute_lane<const I: usize, const O: usize>(
+    function: &impl Fn([f64; I]) -> [f64; O],
+    inputs: &[Group; I],
+    outputs: &mut [Group; O],
+    lane: usize,
+) {
+    let mut arguments = [0.0; I];
+    for i in 0..I {
+        arguments[i] = inputs[i].0[lane];
+    }
+    let results = function(arguments);
+    for o in 0..O {
+        outputs[o].0[lane] = results[o];
+    }
+}
+
+/// A function of one member, applied to all.
+pub struct Map<F, const I: usize, const O: usize>(pub F);
+
+impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O> for Map<F, I, O> {
+    #[inline(always)]
+    fn compute(&self, inputs: &[Group; I]) -> [Group; O] {
+        let mut outputs = [Group::default(); O];
+        for lane in 0..GROUP {
+            compute_lane(&self.0, inputs, &mut outputs, lane);
+        }
+        outputs
+    }
+
+    #[inline(always)]
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O] {
+        self.0(inputs)
+    }
+}
+
+impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for Map<F, I, O> {
+    by_numbers!(self => self);
+
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
+        lanes.apply(slots, self);
+    }
+}
+
+/// A function applied where the first input is true. Elsewhere the next `O` inputs pass through.
+pub struct MapWhen<F, const I: usize, const O: usize>(pub F);
+
+impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> MapWhen<F, I, O> {
+    /// Apart, so that the common path stays in registers.
+    #[cold]
+    #[inline(never)]
+    fn compute_true_lanes(&self, inputs: [Group; I], mut outputs: [Group; O]) -> [Group; O] {
+        for lane in (0..GROUP).filter(|&lane| is_true(inputs[0].0[lane])) {
+            compute_lane(&self.0, &inputs, &mut outputs, lane);
+        }
+        outputs
+    }
+}
+
+impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O> for MapWhen<F, I, O> {
+    #[inline(always)]
+    fn compute(&self, inputs: &[Group; I]) -> [Group; O] {
+        const { assert!(I > O) };
+        let mut outputs = [Group::default(); O];
+        outputs.copy_from_slice(&inputs[1..=O]);
+        if inputs[0].any_true() { self.compute_true_lanes(*inputs, outputs) } else { outputs }
+    }
+
+    #[inline(always)]
+    fn compute_one(&self, inputs: [f64; I]) -> [f64; O] {
+        if is_true(inputs[0]) { self.0(inputs) } else { std::array::from_fn(|o| inputs[1 + o]) }
+    }
+}
+
+impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for MapWhen<F, I, O> {
+    by_numbers!(self => self);
+
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
+        let (passed, outputs) = (&slots[1..=O], &slots[I..]);
+        let would_overwrite = || (0..O).any(|o| passed[o + 1..].contains(&outputs[o]));
+        if lanes.get(slots[0]).is_idle() && !would_overwrite() {
+            passed.iter().zip(outputs).for_each(|(&from, &to)| lanes.copy(from, to));
+        } else {
+            lanes.apply(slots, self);
+        }
+    }
+}
+
+pub struct Identity;
+
+impl Kernel for Identity {
+    by_numbers!(self => &Map(|only: [f64; 1]| only));
+
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
+        lanes.copy(slots[0], slots[1]);
+    }
+}
+
+/// The second input where the first is true, else the third.
+pub struct Choose;
+
+#[inline(always)]
+fn choose([when, then, otherwise]: [f64; 3]) -> [f64; 1] {
+    [pick(is_true(when), then, otherwise)]
+}
+
+impl Kernel for Choose {
+    by_numbers!(self => &Map(choose));
+
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
+        match lanes.get(slots[0]) {
+            Row::Uniform(when) => lanes.copy(slots[if is_true(when) { 1 } else { 2 }], slots[3]),
+            Row::Varying(_) => lanes.apply(slots, &Map(choose)),
+        }
+    }
+}
+
+pub struct And;
+
+#[inline(always)]
+fn both([a, b]: [f64; 2]) -> [f64; 1] {
+    [flag(is_true(a) & is_true(b))]
+}
+
+impl Kernel for And {
+    by_numbers!(self => &Map(both));
+
+    fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
+        if lanes.get(slots[0]).is_idle() || lanes.get(slots[1]).is_idle() {
+            lanes.set_uniform(slots[2], 0.0);
+        } else {
+            lanes.apply(slots, &Map(both));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! What to load, and the loading of it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use reflexa_blocks::BlockType;
+
+use super::Model;
+use crate::Error;
+use crate::cast::Cast;
+use crate::cast::source::{CastFile, Casting};
+use crate::compile::block::BlockReader;
+use crate::compile::flat::{Flat, TOP};
+use crate::compile::loader::Loader;
+use crate::compile::program::Inputs;
+use crate::compile::{self, Catalog, include, roles};
+use crate::input_table::InputTable;
+use reflexa_source::document::Address;
+use reflexa_source::problem::Problems;
+use reflexa_source::table::Table;
+use reflexa_source::{limits, time};
+
+/// Says what to load: a diagram, and how the run differs from what the diagram says.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Setup {
+    pub(crate) diagram: Address,
+    pub(crate) texts: HashMap<Address, String>,
+    catalog: Catalog,
+    pub(crate) casting: Casting,
+    pub(crate) inputs: Option<PathBuf>,
+    pub(crate) step: Option<f64>,
+    pub(crate) duration: Option<f64>,
+    pub(crate) seed: Option<u64>,
+    memory_limit: u64,
+}
+
+pub(crate) struct Sources {
+    flat: Flat,
+    cast_file: CastFile,
+    inputs: Option<Table>,
+}
+
+impl Setup {
+    /// Starts from a file, or from a bundled diagram such as `lib:reflexive/audience`.
+    pub fn new(diagram: impl AsRef<Path>) -> Self {
+        Self {
+            diagram: Address::new(diagram.as_ref()),
+            texts: HashMap::new(),
+            catalog: compile::core_catalog(),
+            casting: Casting::default(),
+            inputs: None,
+            step: None,
+            duration: None,
+            seed: None,
+            memory_limit: limits::STATE_BYTES,
+        }
+    }
+
+    /// Starts from a diagram's text.
+    pub fn from_text(text: impl Into<String>) -> Self {
+        Self::new("diagram.toml").text("diagram.toml", text)
+    }
+
+    /// Has a text stand in for a diagram or a file of rules, which then need not exist.
+    pub fn text(mut self, path: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        self.texts.insert(Address::new(path.as_ref()).identity(), text.into());
+        self
+    }
+
+    /// Adds a type of block, or replaces the one of that name.
+    pub fn block(mut self, block: BlockType) -> Self {
+        self.catalog.insert(block.name, Arc::new(block));
+        self
+    }
+
+    /// Takes the members from a cast in TOML or CSV.
+    pub fn cast(mut self, path: impl Into<PathBuf>) -> Self {
+        self.casting.file = Some(path.into());
+        self
+    }
+
+    /// Replaces the members by `m_1` to `m_count`.
+    pub fn members(mut self, count: usize) -> Self {
+        self.casting.count = Some(count);
+        self
+    }
+
+    /// Gives everyone a set, over their own values.
+    pub fn set(mut self, name: impl Into<String>) -> Self {
+        self.casting.sets.push(name.into());
+        self
+    }
+
+    /// Gives everyone a value, written as in TOML: `8`, `[1, 2]` or `{ normal = [5, 1] }`.
+    pub fn param(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.casting.params.push((name.into(), value.into()));
+        self
+    }
+
+    /// Plays inputs from a CSV table.
+    pub fn inputs(self, path: impl Into<PathBuf>) -> Self {
+        Self { inputs: Some(path.into()), ..self }
+    }
+
+    /// Sets the step size in seconds.
+    pub fn step(self, seconds: f64) -> Self {
+        Self { step: Some(seconds), ..self }
+    }
+
+    /// Sets the duration in seconds, which may be infinite.
+    pub fn duration(self, seconds: f64) -> Self {
+        Self { duration: Some(seconds), ..self }
+    }
+
+    /// Sets the seed of all random streams.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Gives the draws of the members' parameters a seed of their own, so that the same audience can meet other chances.
+    pub fn cast_seed(mut self, seed: u64) -> Self {
+        self.casting.seed = Some(seed);
+        self
+    }
+
+    /// Sets how many bytes of state are allowed, in place of 4 GiB.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: bytes, ..self }
+    }
+
+    /// Reads and compiles it all. An error lists every problem that was found.
+    pub fn load(&self) -> Result<Model, Error> {
+        let mut problems = Problems::default();
+        match self.assemble(&mut problems) {
+            Some(model) => problems.finish().map(|warnings| Model { warnings: warnings.into(), ..model }),
+            None => Err(problems.into_error()),
+        }
+    }
+
+    /// Reads every file.
+    pub(crate) fn gather<'a>(&'a self, files: &mut Loader<'a>, problems: &mut Problems) -> Option<Sources> {
+        let (top, cast_file) =
+            (include::include(&self.diagram, None, files, problems)?, self.casting.open(files, problems));
+        let (roles, diagrams) =
+            roles::cast(top.clone(), self.casting.wanted(&cast_file, &top), files, problems);
+        let inputs = self.inputs.as_ref().and_then(|path| problems.check(None, files.table(path, "time")));
+        let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, files), problems)?;
+        Some(Sources { flat, cast_file, inputs })
+    }
+
+    fn assemble(&self, problems: &mut Problems) -> Option<Model> {
+        let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
+        let duration =
+            self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
+        let Sources { flat, cast_file, inputs } = self.gather(&mut Loader::new(&self.texts), problems)?;
+        let diagram = &flat.scopes[TOP].file.diagram;
+        let h = step.unwrap_or(diagram.step);
+        let program = compile::compile(&flat, h, problems);
+        let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
+        let input_table = inputs
+            .map(|table| InputTable::read(&table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
+        let end = input_table.as_ref().and_then(InputTable::end).filter(|_| duration.is_none());
+        if let Some(end) = end.filter(|&end| time::steps(end, h) > time::steps(diagram.duration, h)) {
+            let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
+            problems
+                .warning(None, message)
+                .help("times are in seconds; --duration makes the run longer".to_owned());
+        }
+        Some(Model {
+            title: diagram.title.clone().unwrap_or_else(|| self.diagram.to_string()).into(),
+            program: Arc::new(program?),
+            cast: Arc::new(cast),
+            input_table: Arc::new(input_table.unwrap_or_default()),
+            duration: duration.unwrap_or(diagram.duration),
+            seed: self.seed.unwrap_or(diagram.seed),
+            cast_seed: self.casting.seed,
+            memory_limit: self.memory_limit,
+            warnings: Arc::new([]),
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! What one file declares, checked as far as it can be without its blocks' types and subsystems.
+
+use std::collections::HashMap;
+
+use super::digest::digest;
+use super::names::NameKind;
+use super::ports::{Output, Setting};
+use crate::formula::literal;
+use crate::problem::{Location, Problems};
+use crate::text::tree::{self, Entry, Node};
+use crate::{Error, time};
+
+const FORMAT: u64 = 1;
+
+/// The tables that a cast file can hold too.
+#[derive(Default)]
+pub struct Audience {
+    pub sets: Option<Node>,
+    pub members: Option<Node>,
+    pub cues: Option<Node>,
+}
+
+pub struct Diagram {
+    pub title: Option<String>,
+    pub step: f64,
+    pub duration: f64,
+    pub seed: u64,
+    pub params: Vec<Setting>,
+    pub inputs: Vec<Setting>,
+    pub blocks: Vec<Entry>,
+    pub outputs: Vec<Output>,
+    pub audience: Audience,
+    /// The params of members who are asked for by their number alone.
+    pub crowd: Vec<Entry>,
+    /// A hash of what it computes.
+    pub digest: u64,
+}
+
+/// Parses a diagram or a cast. Of a newer format nothing else is checked, as it would all mislead.
+pub fn parse_versioned(file: &Location, problems: &mut Problems) -> Option<Node> {
+    let root = tree::parse(file, problems)?;
+    if let Some(node) = root.get("format")
+        && let Some(format) = node.whole_number("`format`", 1, problems)
+        && format > FORMAT
+    {
+        let message =
+            format!("the file has format {format}, but this version of Reflexa reads format {FORMAT}");
+        problems.error(&node.location, message).help("open it with a newer Reflexa".to_owned());
+        return None;
+    }
+    Some(root)
+}
+
+fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> &'n [Entry] {
+    table.map_or(&[], |table| table.entries(what, problems))
+}
+
+impl Diagram {
+    pub fn read(file: &Location, problems: &mut Problems) -> Option<Self> {
+        let root = parse_versioned(file, problems)?;
+        #[rustfmt::skip]
+        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, crowd, layout, notes] = root.keys(
+            "a diagram",
+            ["format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks", "outputs",
+             "sets", "members", "cues", "crowd", "layout", "notes"],
+            problems,
+        );
+        let mut seconds = |node: Option<&Node>, what: &str, check: fn(f64) -> Result<f64, Error>| {
+            let number = literal::read_number(node?, what, problems)?;
+            problems.check(&node?.location, check(number))
+        };
+        let step = seconds(step, "`step`", time::check_step).unwrap_or(0.01);
+        let duration = seconds(duration, "`duration`", time::check_duration).unwrap_or(10.0);
+        doc.and_then(|doc| doc.text("`doc`", problems));
+        let mut settings = |table, what, kind| {
+            entries(table, what, problems).iter().map(|entry| Setting::read(entry, kind, problems)).collect()
+        };
+        let diagram = Self {
+            step,
+            duration,
+            digest: digest([params, inputs, blocks, outputs]),
+            params: settings(params, "`params`", NameKind::Param),
+            inputs: settings(inputs, "`inputs`", NameKind::Input),
+            title: title.and_then(|title| title.text("`title`", problems)).map(str::to_owned),
+            seed: seed.and_then(|seed| seed.whole_number("`seed`", 0, problems)).unwrap_or(0),
+            blocks: entries(blocks, "`blocks`", problems).to_vec(),
+            outputs: entries(outputs, "`outputs`", problems)
+                .iter()
+                .map(|entry| Output::read(entry, problems))
+                .collect(),
+            crowd: entries(crowd, "`crowd`", problems).to_vec(),
+            audience: Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() },
+        };
+        diagram.blocks.iter().for_each(|block| NameKind::Block.check(block, problems));
+        let names = diagram.unique_names(problems);
+        for entry in entries(layout, "`layout`", problems) {
+            if entry.key == "outputs" && entry.value.is_table() {
+                for output in entry.value.entries("", problems) {
+                    check_layout(
+                        output,
+                        diagram.outputs.iter().any(|known| known.name == output.key),
+                        problems,
+                    );
+                }
+            } else {
+                check_layout(entry, names.contains_key(entry.key.as_str()), problems);
+            }
+        }
+        for note in entries(notes, "`notes`", problems) {
+            let [text, at] = note.value.keys("a note", ["text", "at"], problems);
+            text.and_then(|text| text.text("`text`", problems));
+            at.into_iter().for_each(|at| check_place(at, problems));
+        }
+        Some(diagram)
+    }
+
+    fn unique_names(&self, problems: &mut Problems) -> HashMap<&str, NameKind> {
+        let params = self.params.iter().map(|param| (&param.name, &param.location, NameKind::Param));
+        let inputs = self.inputs.iter().map(|input| (&input.name, &input.location, NameKind::Input));
+        let blocks = self.blocks.iter().map(|block| (&block.key, &block.location, NameKind::Block));
+        let mut kinds = HashMap::new();
+        for (name, location, kind) in params.chain(inputs).chain(blocks) {
+            if let Some(earlier) = kinds.insert(name.as_str(), kind) {
+                let message =
+                    format!("the {} `{name}` has the same name as the {}", kind.noun(), earlier.noun());
+                problems
+                    .error(location, message)
+                    .help("params, inputs and blocks share their names; rename one".to_owned());
+            }
+        }
+        kinds
+    }
+}
+
+fn check_layout(entry: &Entry, is_known: bool, problems: &mut Problems) {
+    if !is_known {
+        let message = format!("the layout places `{}`, which the diagram does not have", entry.key);
+        problems.warning(&entry.location, message).help("remove the line".to_owned());
+    }
+    check_place(&entry.value, problems);
+}
+
+fn check_place(node: &Node, problems: &mut Problems) {
+    if literal::read(node, "a place", problems).is_some_and(|place| place.width() != 2) {
+        problems.error(&node.location, "a place must be `[x, y]`");
+    }
+}

@@ -1,0 +1,133 @@
+//! Diagram files: where they are, their exact text, and what they declare.
+
+pub mod diagram;
+mod digest;
+pub mod names;
+pub mod ports;
+pub mod role_path;
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use crate::text::encoding::{self, Encoding};
+use crate::{Error, suggest, text};
+
+const BUNDLED_PREFIX: &str = "lib:";
+
+/// Where a diagram is: in a file, or bundled with the program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Address {
+    File(PathBuf),
+    Bundled(String),
+}
+
+impl Address {
+    pub fn new(path: &Path) -> Self {
+        match path.to_str().and_then(|text| text.strip_prefix(BUNDLED_PREFIX)) {
+            Some(name) => Self::Bundled(name.strip_suffix(".toml").unwrap_or(name).to_owned()),
+            None => Self::File(path.to_owned()),
+        }
+    }
+
+    /// The reverse of `new`.
+    pub fn to_path(&self) -> PathBuf {
+        if let Self::File(path) = self { path.clone() } else { self.to_string().into() }
+    }
+
+    /// Where `use = target` in this diagram leads.
+    pub fn follow(&self, target: &str) -> Self {
+        match (self, Self::new(Path::new(&target.replace('\\', "/")))) {
+            (Self::File(from), Self::File(path)) => {
+                Self::File(from.parent().unwrap_or(Path::new("")).join(path))
+            }
+            (_, address) => address,
+        }
+    }
+
+    /// The same for every way of writing one file's path.
+    pub fn identity(&self) -> Self {
+        match self {
+            Self::File(path) => Self::File(path.canonicalize().unwrap_or_else(|_| tidy(path))),
+            Self::Bundled(_) => self.clone(),
+        }
+    }
+}
+
+/// The path without `.` and `..`, as far as that needs no look at the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir && tidy.file_name().is_some() {
+            tidy.pop();
+        } else {
+            tidy.push(part);
+        }
+    }
+    tidy
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Bundled(name) => write!(f, "{BUNDLED_PREFIX}{name}"),
+        }
+    }
+}
+
+/// A diagram's text exactly as it was saved, with its comments, order, line ends and encoding.
+/// All that the compiler reads from it points back into this text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Document {
+    pub text: String,
+    encoding: Encoding,
+}
+
+impl Document {
+    pub fn new(text: String) -> Self {
+        Self { text, encoding: Encoding::Utf8 }
+    }
+
+    pub fn open(address: &Address) -> Result<Self, Error> {
+        match address {
+            Address::File(path)
+                if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) =>
+            {
+                Err(Error::new(format!("{address} is a table, not a diagram"))
+                    .with_help("give it with --cast or --inputs".to_owned()))
+            }
+            Address::File(path) => {
+                let bundled = bundled_diagrams().find(|name| {
+                    name.ends_with(&format!("/{address}")) || *name == format!("{BUNDLED_PREFIX}{address}")
+                });
+                let bytes = text::read_limited(path).map_err(|error| match bundled {
+                    Some(name) => error.with_help(format!("did you mean `{name}`?")),
+                    None => error,
+                });
+                Self::from_bytes(&address.to_string(), bytes?)
+            }
+            Address::Bundled(name) => match reflexa_diagrams::ALL
+                .iter()
+                .chain(reflexa_diagrams::RULES)
+                .find(|(known, _)| known == name)
+            {
+                Some((_, text)) => Ok(Self::new((*text).to_owned())),
+                None => Err(Error::new(format!("there is no bundled diagram `{address}`"))
+                    .with_help(suggest::suggestion(&address.to_string(), bundled_diagrams()))),
+            },
+        }
+    }
+
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+        encoding::decode(name, bytes).map(|(text, encoding)| Self { text, encoding })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        encoding::encode(&self.text, self.encoding)
+    }
+}
+
+/// The addresses of the bundled diagrams, such as `lib:reflexive/audience`.
+pub fn bundled_diagrams() -> impl Iterator<Item = String> {
+    reflexa_diagrams::ALL.iter().map(|(name, _)| format!("{BUNDLED_PREFIX}{name}"))
+}

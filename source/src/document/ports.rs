@@ -1,0 +1,164 @@
+//! The params, inputs and outputs that a diagram declares.
+
+use super::names::NameKind;
+use crate::formula::Expr;
+use crate::formula::literal::{self, Limits, Literal};
+use crate::problem::{Location, Problems};
+use crate::text::tree::{Entry, Node};
+
+/// What a recorded input does between its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Between {
+    Hold,
+    Linear,
+    Pulse,
+}
+
+/// A param or an input.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    pub location: Location,
+    /// `None` if it could not be read.
+    pub default: Option<Literal>,
+    pub limits: Limits,
+    pub unit: String,
+    pub doc: String,
+    pub between: Between,
+    /// For the elements of a vector or the columns of a matrix, and for a matrix's rows.
+    pub labels: Vec<String>,
+    pub rows: Vec<String>,
+}
+
+pub struct Output {
+    pub name: String,
+    pub location: Location,
+    pub from: Option<Expr>,
+    pub pulse: bool,
+    pub labels: Option<(Vec<String>, Location)>,
+    pub unit: String,
+    pub doc: String,
+}
+
+fn text(node: Option<&Node>, what: &str, problems: &mut Problems) -> String {
+    node.and_then(|node| node.text(what, problems)).unwrap_or_default().to_owned()
+}
+
+impl Setting {
+    pub fn read(entry: &Entry, kind: NameKind, problems: &mut Problems) -> Self {
+        kind.check(entry, problems);
+        let (node, what) = (&entry.value, format!("{} `{}`", kind.noun(), entry.key));
+        let errors = problems.errors();
+        let [value, min, max, unit, doc, labels, last] = match kind {
+            _ if !node.is_table() => [Some(node), None, None, None, None, None, None],
+            NameKind::Input => {
+                node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "between"], problems)
+            }
+            _ => node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "rows"], problems),
+        };
+        let (between, rows) = if kind == NameKind::Input { (last, None) } else { (None, last) };
+        let mut limit =
+            |node: Option<&Node>| literal::read_number(node?, &format!("a limit of {what}"), problems);
+        let mut limits =
+            Limits { min: limit(min).unwrap_or(f64::NEG_INFINITY), max: limit(max).unwrap_or(f64::INFINITY) };
+        if limits.min.partial_cmp(&limits.max).is_none_or(std::cmp::Ordering::is_gt) {
+            problems.error(
+                &node.location,
+                format!("{what}: min, {}, is not at or below max, {}", limits.min, limits.max),
+            );
+            limits = Limits::NONE;
+        }
+        let default = match value {
+            Some(value) => {
+                literal::read(value, &what, problems).inspect(|_| limits.check_fixed(value, &what, problems))
+            }
+            None if kind == NameKind::Input => Some(vec![0f64.clamp(limits.min, limits.max)].into()),
+            // A misspelt `value` has had its error.
+            None if problems.errors() > errors => None,
+            None => {
+                problems
+                    .error(&entry.location, format!("{what} has no `value`"))
+                    .help("add one, as in `value = 1`".to_owned());
+                None
+            }
+        };
+        let shape = default.as_ref().map(|default| {
+            (
+                default.columns.unwrap_or(default.width()),
+                default.columns.map_or(0, |columns| default.width() / columns),
+            )
+        });
+        let mut names = |key: &str, node: Option<&Node>, count: Option<usize>| {
+            let Some(node) = node else { return Vec::new() };
+            let names = read_labels(node, &what, problems);
+            if let Some(count) = count.filter(|&count| count != names.len()) {
+                problems.error(
+                    &node.location,
+                    format!("{what}: `{key}` has {} names, but there are {count} to name", names.len()),
+                );
+            }
+            names
+        };
+        let (labels, rows) = (
+            names("labels", labels, shape.map(|shape| shape.0)),
+            names("rows", rows, shape.map(|shape| shape.1)),
+        );
+        let words = ["hold", "linear", "pulse"];
+        let between =
+            match between.and_then(|node| node.choice(&format!("`between` of {what}"), &words, problems)) {
+                Some("linear") => Between::Linear,
+                Some("pulse") => Between::Pulse,
+                _ => Between::Hold,
+            };
+        let (unit, doc) = (text(unit, "`unit`", problems), text(doc, "`doc`", problems));
+        Self {
+            name: entry.key.clone(),
+            location: entry.location.clone(),
+            default,
+            limits,
+            unit,
+            doc,
+            between,
+            labels,
+            rows,
+        }
+    }
+}
+
+impl Output {
+    pub fn read(entry: &Entry, problems: &mut Problems) -> Self {
+        NameKind::Output.check(entry, problems);
+        let (node, what) = (&entry.value, format!("output `{}`", entry.key));
+        let errors = problems.errors();
+        let [from, pulse, labels, unit, doc] = match node.is_table() {
+            true => node.keys(&what, ["from", "pulse", "labels", "unit", "doc"], problems),
+            false => [Some(node), None, None, None, None],
+        };
+        if from.is_none() && problems.errors() == errors {
+            problems
+                .error(&entry.location, format!("{what} has no `from`"))
+                .help("add `from = \"a_block\"`".to_owned());
+        }
+        Self {
+            unit: text(unit, "`unit`", problems),
+            doc: text(doc, "`doc`", problems),
+            name: entry.key.clone(),
+            location: entry.location.clone(),
+            from: from.and_then(|from| Expr::read(from, &what, problems)),
+            pulse: pulse.and_then(|pulse| pulse.boolean("`pulse`", problems)).unwrap_or(false),
+            labels: labels.map(|labels| (read_labels(labels, &what, problems), labels.location.clone())),
+        }
+    }
+}
+
+fn read_labels(node: &Node, what: &str, problems: &mut Problems) -> Vec<String> {
+    let mut labels = indexmap::IndexSet::new();
+    let mut all = Vec::new();
+    for (label, location) in node.texts("a label", problems) {
+        if !labels.insert(label) {
+            problems.error(location, format!("{what} has the label `{label}` twice"));
+        }
+        all.push(label.to_owned());
+    }
+    all
+}
