@@ -6,7 +6,10 @@ use reflexa_runtime::{Setup, Simulation};
 
 libfuzzer_sys::fuzz_target!(|formula: &str| {
     let text = format!(
-        "params = {{ a = 2, v = [1, 2, 3], m = [[1, 2], [3, 4]] }}\nblocks.t.type = 'timer'\nblocks.t.start = 1\noutputs.y = '''{formula}'''"
+        "params = {{ a = 2, v = [1, 2, 3], m = [[1, 2], [3, 4]] }}\n\
+         blocks.t.type = 'timer'\n\
+         blocks.t.start = 1\n\
+         outputs.y = '''{formula}'''"
     );
     match Setup::from_text(text).load().and_then(|model| Simulation::new(&model)) {
         Ok(mut simulation) => simulation.step().unwrap(),

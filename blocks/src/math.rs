@@ -64,7 +64,8 @@ pub fn exp(x: f64) -> f64 {
     const LN_2_HIGH: f64 = f64::from_bits(std::f64::consts::LN_2.to_bits() & !0xffff_ffff);
     const LN_2_LOW: f64 = 4.749_325_039_031_672_6e-7;
     const TAYLOR: [f64; 14] = {
-        let (mut terms, mut n) = ([1.0; 14], 1);
+        let mut terms = [1.0; 14];
+        let mut n = 1;
         while n < 14 {
             terms[n] = terms[n - 1] / n as f64;
             n += 1;

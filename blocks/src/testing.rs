@@ -1,13 +1,13 @@
-//! Runs one block for one member, an operation at a time, to test it apart from the runtime.
+//! Runs one block for one member in the plain interpreter, to test it apart from the runtime.
 
 use std::collections::HashMap;
 
-use crate::circuit::{Circuit, Origin, Start, Work};
+use crate::circuit::interpreter::Interpreter;
+use crate::circuit::{Circuit, Origin};
 use crate::declare::args::{Arg, Record};
 use crate::hosting::{Clock, Instance, Refusal, build, define};
-use crate::kernels::kernel::evaluate;
 use crate::random::Stream;
-use crate::{BlockType, FieldKind, Value};
+use crate::{BlockType, Field, FieldKind, Value};
 
 pub struct Rig {
     block_type: BlockType,
@@ -61,28 +61,32 @@ impl Rig {
         self.arg(field, Arg::Signal(vec![value]))
     }
 
+    fn default_arg(&mut self, field: &Field) -> Arg<Vec<Value>> {
+        match (field.kind, &field.default) {
+            (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
+            (FieldKind::Signal, Some(default)) => Arg::Signal(self.numbers(default)),
+            (FieldKind::Count, Some(default)) => Arg::Count(default[0] as usize),
+            _ => Arg::Absent,
+        }
+    }
+
     fn build(&mut self) -> Result<(Clock, Vec<Vec<Value>>), Box<Refusal>> {
         let mut args = Vec::new();
         for field in self.block_type.fields.clone() {
-            args.push((
-                field.name,
-                self.args.remove(field.name).unwrap_or_else(|| match (field.kind, field.default) {
-                    (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
-                    (FieldKind::Signal, Some(default)) => Arg::Signal(self.numbers(&default)),
-                    (FieldKind::Count, Some(default)) => Arg::Count(default[0] as usize),
-                    _ => Arg::Absent,
-                }),
-            ));
+            let arg = self.args.remove(field.name).unwrap_or_else(|| self.default_arg(&field));
+            args.push((field.name, arg));
         }
         assert!(self.args.is_empty(), "undeclared fields: {:?}", self.args.keys());
-        let [time, step] = [(); 2].map(|()| self.circuit.add(Origin::Step));
+        let time = self.circuit.add(Origin::Step);
+        let step = self.circuit.add(Origin::Step);
         let clock = Clock { time, step, dt: self.circuit.number(self.h), running: None };
         let given = Record { path: Vec::new(), args };
         if let Some(defined) = define(&self.block_type, &given.map(&|_| ())) {
             self.block_type = defined.map_err(|mut refusals| refusals.remove(0))?;
         }
         let instance = Instance { block_type: &self.block_type, path: "block".into(), given: &given, clock };
-        Ok((clock, build(&mut self.circuit, &instance)?.into_iter().map(|built| built.elements).collect()))
+        let outputs = build(&mut self.circuit, &instance)?;
+        Ok((clock, outputs.into_iter().map(|built| built.elements).collect()))
     }
 
     /// The field that the block refuses.
@@ -97,45 +101,19 @@ impl Rig {
 
     pub fn run_all(mut self, steps: usize) -> Vec<Vec<f64>> {
         let (clock, outputs) = self.build().unwrap();
-        let circuit = &self.circuit;
-        let start = |origin: &Origin| match *origin {
-            Origin::Fixed(number) => number,
-            Origin::State(register) => match circuit.registers[register].start {
-                Start::Fixed(number) => number,
-                Start::Stream => Stream::new(1, 2, register).state(),
-                Start::Heard | Start::Role(_) => 0.0,
-            },
-            _ => f64::NAN,
-        };
-        let mut numbers: Vec<f64> = circuit.origins.iter().map(start).collect();
-        let mut delay_buffers = HashMap::new();
+        let order = Vec::from_iter(0..self.circuit.ops.len());
+        let stream = |_, register| Stream::new(1, 2, register);
+        let mut interpreter = Interpreter::new(&self.circuit, &order, &[0], stream);
         let mut traces = vec![Vec::new(); outputs.len()];
         for k in 0..steps {
-            numbers[clock.step.index()] = k as f64;
-            numbers[clock.time.index()] = k as f64 * self.h;
+            interpreter.set_for_all(clock.step, k as f64);
+            interpreter.set_for_all(clock.time, k as f64 * self.h);
             for (value, by_step) in &self.wires {
-                numbers[value.index()] = by_step[k.min(by_step.len() - 1)];
+                interpreter.set_for_all(*value, by_step[k.min(by_step.len() - 1)]);
             }
-            for op in &circuit.ops {
-                let inputs: Vec<f64> = op.inputs.iter().map(|input| numbers[input.index()]).collect();
-                let results = match &op.work {
-                    Work::Kernel(kernel) => evaluate(&**kernel, &inputs, op.outputs.len()),
-                    Work::Recall(delay_line) => {
-                        vec![delay_buffers.get(&(delay_line, inputs[0] as i64)).copied().unwrap_or(f64::NAN)]
-                    }
-                    Work::Store(delay_line) => {
-                        Vec::from_iter(delay_buffers.insert((delay_line, inputs[0] as i64), inputs[1]))
-                    }
-                    Work::Emit(_) => Vec::new(),
-                };
-                op.outputs.iter().zip(results).for_each(|(output, result)| numbers[output.index()] = result);
-            }
+            let outcome = interpreter.step().remove(0);
             for (trace, output) in traces.iter_mut().zip(&outputs) {
-                trace.extend(output.iter().map(|value| numbers[value.index()]));
-            }
-            let before = numbers.clone();
-            for register in &circuit.registers {
-                numbers[register.now.index()] = before[register.next.unwrap_or(register.now).index()];
+                trace.extend(output.iter().map(|&value| outcome.numbers.get(value)));
             }
         }
         traces

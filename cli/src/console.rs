@@ -11,7 +11,8 @@ use reflexa_runtime::{Error, Problem};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Has a first Ctrl-C only ask the job to stop. Without that it ends the process, which still leaves old files whole.
+/// Has a first Ctrl-C only ask the job to stop. Without that it ends the process, which still leaves old
+/// files whole.
 pub fn catch_interrupts() {
     _ = ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -70,12 +71,12 @@ impl Failure {
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {
-    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).map_err(|cause| {
-        match cause.kind() {
-            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => Failure::Message(format!("cannot write to standard output: {cause}")),
-        }
-    })
+    let mut stdout = io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(()),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
+        Err(cause) => Err(Failure::Message(format!("cannot write to standard output: {cause}"))),
+    }
 }
 
 pub fn note(text: &str) {
@@ -93,7 +94,9 @@ fn labelled(label: &str, colour: AnsiColor, text: &str) {
 
 pub fn show_problems(problems: &[Problem]) {
     // The stream strips the colours where it is no terminal.
-    problems.iter().for_each(|problem| note(&format!("{}\n", problem.render(true))));
+    for problem in problems {
+        note(&format!("{}\n", problem.render(true)));
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use reflexa_links::{Link, LinkKind, Links, Monitor, Settings};
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::Log;
-use reflexa_runtime::links::{Link, LinkKind, Links, Monitor, Settings};
+use reflexa_runtime::replay::Log;
 
 use crate::console::{self, Failure};
 
@@ -15,6 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 struct Reported {
     kind: LinkKind,
     monitor: Arc<Monitor>,
+    /// How many of its warnings have been shown.
     warnings: usize,
     was_well: bool,
 }
@@ -30,13 +31,14 @@ pub fn open(
     model: &Model,
     log: &mut Log,
 ) -> Result<(Links, Reporter), Failure> {
-    let (mut links, mut reporter) =
-        (Links::default(), Reporter { links: Vec::new(), is_paced: settings.is_paced });
+    let mut links = Links::default();
+    let mut reporter = Reporter { links: Vec::new(), is_paced: settings.is_paced };
+    let run_length = model.total_steps() as f64 * model.step_size();
     for (kind, target) in wanted {
         let monitor = Link::monitor(*kind, target);
         let link = Link::open(*kind, target, settings, model, &monitor)?;
-        if let Some(length) =
-            link.length().filter(|length| *length > model.total_steps() as f64 * model.step_size())
+        if let Some(length) = link.length()
+            && length > run_length
         {
             console::warn(&format!(
                 "{target} lasts {length} s, which is longer than the run; --duration makes that longer"
@@ -54,43 +56,40 @@ impl Reporter {
     pub fn report(&mut self, mut make_room: impl FnMut()) {
         for link in &mut self.links {
             let status = link.monitor.status();
-            for warning in &status.warnings[std::mem::replace(&mut link.warnings, status.warnings.len())..] {
+            for warning in &status.warnings[link.warnings..] {
                 make_room();
                 console::warn(&format!("{}: {warning}", link.monitor.name));
             }
-            if !std::mem::replace(&mut link.was_well, status.is_well)
-                && status.is_well
-                && link.kind.needs_real_time()
-            {
+            link.warnings = status.warnings.len();
+            if status.is_well && !link.was_well && link.kind.needs_real_time() {
                 make_room();
                 console::note(&format!("{}: {}", link.monitor.name, status.state));
             }
+            link.was_well = status.is_well;
         }
     }
 
     /// Waits for the links, and gives their counts.
     pub fn finish(mut self) -> Result<(), Failure> {
-        self.links.iter().for_each(|link| link.monitor.close());
+        for link in &self.links {
+            link.monitor.close();
+        }
         for Reported { kind, monitor, .. } in &self.links {
-            if !monitor.finish(if self.is_paced && *kind != LinkKind::Record {
-                PATIENCE
-            } else {
-                Duration::MAX
-            }) {
-                console::warn(&format!(
-                    "{}: the other end is not reading, so what was still waiting is dropped",
-                    monitor.name
-                ));
+            let patience = if self.is_paced && *kind != LinkKind::Record { PATIENCE } else { Duration::MAX };
+            if !monitor.finish(patience) {
+                let loss = "the other end is not reading, so what was still waiting is dropped";
+                console::warn(&format!("{}: {loss}", monitor.name));
             }
         }
         self.report(|| {});
-        for link in self.links.iter().filter(|link| !matches!(link.kind, LinkKind::Sound | LinkKind::Record))
-        {
-            console::note(&format!("{}: {}", link.monitor.name, link.monitor.status()));
+        for Reported { kind, monitor, .. } in &self.links {
+            if !matches!(kind, LinkKind::Sound | LinkKind::Record) {
+                console::note(&format!("{}: {}", monitor.name, monitor.status()));
+            }
         }
-        let failed = self.links.iter().find(|link| link.monitor.has_failed());
-        failed.map_or(Ok(()), |link| {
-            Err(Failure::Message(format!("{}: {}", link.monitor.name, link.monitor.status().state)))
-        })
+        match self.links.iter().find(|link| link.monitor.has_failed()) {
+            Some(link) => Err(format!("{}: {}", link.monitor.name, link.monitor.status().state).into()),
+            None => Ok(()),
+        }
     }
 }

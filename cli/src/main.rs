@@ -12,41 +12,48 @@ mod sweep;
 use std::path::Path;
 use std::process::ExitCode;
 
-use args::{Cli, Command, SetupArgs};
 use clap::{CommandFactory, Parser};
-use console::Failure;
+use reflexa_drafting::{reference, schema};
 #[cfg(feature = "editor")]
 use reflexa_editor::run as edit;
-use reflexa_runtime::{Setup, Simulation, bundled_diagrams, reference};
+use reflexa_runtime::replay::Tracing;
+use reflexa_runtime::{Setup, Simulation, bundled_diagrams};
+
+use crate::args::{Cli, Command, LinkArgs, SetupArgs};
+use crate::console::Failure;
 
 fn main() -> ExitCode {
-    let outcome =
-        match Cli::parse().command.unwrap_or(Command::Edit { diagram: None, links: Default::default() }) {
-            Command::Edit { diagram, links } => {
-                edit(diagram.as_deref(), links.wanted(), links.settings(true, Default::default()))
-                    .map_err(Failure::Message)
-            }
-            Command::Run(args) => run::run(&args),
-            Command::Check { diagram, setup } => check(&diagram, &setup),
-            Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
-            Command::Blocks { name: None, .. } => console::print(&reference::overview()),
-            Command::Blocks { name: Some(name), .. } => {
-                reference::describe(&name).map_err(Failure::from).and_then(|text| console::print(&text))
-            }
-            Command::Sweep(args) => sweep::sweep(&args),
-            Command::New { file } => scaffold::new(&file),
-            Command::Copy { diagram, folder } => scaffold::copy(&diagram, folder.as_deref()),
-            Command::Render { diagram, output } => scaffold::render(&diagram, &output),
-            Command::Schema => console::print(&reflexa_runtime::schema::schema()),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "reflexa", &mut script);
-                console::print(&String::from_utf8_lossy(&script))
-            }
-            Command::Library => library(),
-            Command::Mapping => console::print(reflexa_runtime::links::DEFAULT_MAPPING),
-        };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let command = Cli::parse().command.unwrap_or(Command::Edit { diagram: None, links: LinkArgs::default() });
+    match carry_out(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn carry_out(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Edit { diagram, links } => {
+            let settings = links.settings(true, Tracing::default());
+            edit(diagram.as_deref(), links.wanted(), settings).map_err(Failure::Message)
+        }
+        Command::Run(args) => run::run(&args),
+        Command::Check { diagram, setup } => check(&diagram, &setup),
+        Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
+        Command::Blocks { name: None, .. } => console::print(&reference::overview()),
+        Command::Blocks { name: Some(name), .. } => console::print(&reference::describe(&name)?),
+        Command::Sweep(args) => sweep::sweep(&args),
+        Command::New { file } => scaffold::new(&file),
+        Command::Copy { diagram, folder } => scaffold::copy(&diagram, folder.as_deref()),
+        Command::Render { diagram, output } => scaffold::render(&diagram, &output),
+        Command::Schema => console::print(&schema::schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "reflexa", &mut script);
+            console::print(&String::from_utf8_lossy(&script))
+        }
+        Command::Library => library(),
+        Command::Mapping => console::print(reflexa_links::DEFAULT_MAPPING),
+    }
 }
 
 #[cfg(not(feature = "editor"))]
@@ -58,8 +65,8 @@ fn check(diagram: &Path, args: &SetupArgs) -> Result<(), Failure> {
     let model = args.setup(diagram).load()?;
     console::show_problems(model.warnings());
     Simulation::new(&model)?;
-    let (blocks, members) =
-        (console::counted(model.blocks().len(), "block"), console::counted(model.members().len(), "member"));
+    let blocks = console::counted(model.blocks().len(), "block");
+    let members = console::counted(model.members().len(), "member");
     console::print(&format!("{} is ready to run: {blocks}, {members}\n", diagram.display()))
 }
 

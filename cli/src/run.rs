@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use reflexa_runtime::authoring::{Log, Playback, Recording, Tracing};
-use reflexa_runtime::links::{LinkKind, Links};
+use reflexa_links::{LinkKind, Links};
 use reflexa_runtime::realtime::{Command, Paced, Report};
+use reflexa_runtime::replay::{Log, Playback, Recording, Tracing};
 use reflexa_runtime::{Batch, Simulation};
 
 use crate::args::RunArgs;
@@ -20,9 +20,13 @@ struct Readers {
 }
 
 impl Readers {
-    fn take(&mut self, batch: Option<&Batch>) -> Result<(), Failure> {
+    fn report_links(&mut self) {
         self.reporter.report(|| self.outputs.progress.clear());
-        batch.map_or(Ok(()), |batch| self.outputs.take(batch))
+    }
+
+    fn take(&mut self, batch: &Batch) -> Result<(), Failure> {
+        self.report_links();
+        self.outputs.take(batch)
     }
 
     /// `stopped_at` is the time of a run that did not reach its end.
@@ -37,7 +41,7 @@ impl Readers {
 
 pub fn run(args: &RunArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;
-    let trace = Tracing { signals: args.traces.clone(), every: args.every };
+    let trace = Tracing::new(args.traces.clone(), args.every);
     if let Some(path) = &args.replay {
         return replay(args, path, trace);
     }
@@ -50,24 +54,21 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         prepare(args, &mut simulation, model.total_steps(), trace, &mut log)?;
     let mut unreported = 0;
     if args.is_paced() {
-        (simulation, unreported) =
-            run_paced(Paced::with_links(simulation, batch, links, log)?, &mut readers)?;
+        let advance = move |simulation: &mut _, batch: &mut _| links.advance(simulation, &mut log, 1, batch);
+        (simulation, unreported) = run_paced(Paced::start_with(simulation, batch, advance)?, &mut readers)?;
     } else {
         while !simulation.is_finished() && !console::is_interrupted() {
-            links.steer(&mut simulation, &mut log)?;
-            simulation.advance(if links.is_busy() { 1 } else { u64::MAX }, &mut batch)?;
-            links.advanced(&simulation, &batch, &log);
-            readers.take(Some(&batch))?;
+            links.advance(&mut simulation, &mut log, u64::MAX, &mut batch)?;
+            readers.take(&batch)?;
         }
     }
     readers.finish(args, (!simulation.is_finished()).then(|| simulation.time()))?;
-    let advice = "write less with --every or --trace, or use --record and export its replay";
-    match unreported {
-        0 => Ok(()),
-        steps => Err(Failure::Message(format!(
-            "the output was too slow, so it lacks the rows and events of {steps} steps; {advice}"
-        ))),
+    if unreported > 0 {
+        let loss = format!("the output was too slow, so it lacks the rows and events of {unreported} steps");
+        let advice = "write less with --every or --trace, or use --record and export its replay";
+        return Err(Failure::Message(format!("{loss}; {advice}")));
     }
+    Ok(())
 }
 
 /// Sets the simulation to watch what is traced, and opens all files and links.
@@ -93,9 +94,9 @@ fn prepare(
     console::catch_interrupts();
     let outputs = Outputs::create(args, simulation, steps)?;
     let mut wanted = args.links.wanted();
-    if args.replay.is_some()
-        && wanted.extract_if(.., |(kind, _)| matches!(kind, LinkKind::OscIn | LinkKind::Sound)).count() > 0
-    {
+    let is_input = |(kind, _): &(LinkKind, String)| matches!(kind, LinkKind::OscIn | LinkKind::Sound);
+    if args.replay.is_some() && wanted.iter().any(is_input) {
+        wanted.retain(|link| !is_input(link));
         console::warn("a replay has its inputs from the recording, so --osc-in and --sound are left out");
     }
     let (links, reporter) = links::open(&wanted, &args.links.settings(args.is_paced(), trace), model, log)?;
@@ -104,7 +105,8 @@ fn prepare(
 
 /// Gives the simulation back, with the number of steps that were not written.
 fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), Failure> {
-    let (mut last, mut has_gap) = (0, false);
+    let mut last = 0;
+    let mut has_gap = false;
     loop {
         if console::is_interrupted() {
             // Handed back only once the run is stopping already.
@@ -112,17 +114,18 @@ fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), F
         }
         match paced.listen(Duration::from_millis(100)) {
             Report::Step(batch) => {
-                if batch.steps_taken() > last + 1 && !std::mem::replace(&mut has_gap, true) {
+                if batch.steps_taken() > last + 1 && !has_gap {
+                    has_gap = true;
                     console::warn(&format!(
                         "the output cannot keep up; rows are missing, first at step {last}"
                     ));
                 }
                 last = batch.steps_taken();
-                readers.take(Some(&batch))?;
+                readers.take(&batch)?;
                 paced.recycle(batch);
             }
             Report::Ended => break,
-            _ => readers.take(None)?,
+            _ => readers.report_links(),
         }
     }
     let (simulation, timing) = paced.finish()?;
@@ -133,45 +136,42 @@ fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), F
 
 fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
     let recording = Recording::read(path, args.setup.memory_limit())?;
-    if args
-        .diagram
-        .as_ref()
-        .map_or(args.setup.changes_the_run(), |diagram| !recording.starts_from(&args.setup.setup(diagram)))
-    {
+    let asks_for_another_run = match &args.diagram {
+        Some(diagram) => !recording.starts_from(&args.setup.setup(diagram)),
+        None => args.setup.changes_the_run(),
+    };
+    if asks_for_another_run {
         console::warn("the recording has its own diagram, cast, seed and duration, and those count");
     }
     let Recording { log, steps, is_whole, trace: recorded, .. } = recording;
-    let trace = Tracing {
-        signals: if asked.signals.is_empty() { recorded.signals } else { asked.signals },
-        every: asked.every.or(recorded.every),
-    };
-    let mut unsteered = Log::fleeting(log.latest().clone());
+    let signals = if asked.signals.is_empty() { recorded.signals } else { asked.signals };
+    let trace = Tracing::new(signals, asked.every.or(recorded.every));
+    // The links want a log, though none of them steers a replay.
+    let mut unused_log = Log::fleeting(log.latest().clone());
     let mut playback = Playback::new(log, steps, trace.signals.clone())?;
-    let h = playback.latest.step_size();
+    let h = playback.latest_model().step_size();
     if !is_whole {
-        console::warn(&format!(
-            "{} was cut off, and replays up to {:.2} s",
-            path.display(),
-            steps.saturating_sub(1) as f64 * h
-        ));
+        let seconds = steps.saturating_sub(1) as f64 * h;
+        console::warn(&format!("{} was cut off, and replays up to {seconds:.2} s", path.display()));
     }
+    // The files get the columns and members of the last edit.
     let (mut batch, mut links, mut readers) =
-        prepare(args, &mut Simulation::new(&playback.latest)?, steps, trace, &mut unsteered)?;
-    playback.simulation.set_threads(args.setup.threads());
-    playback.simulation.set_strict(args.strict);
+        prepare(args, &mut Simulation::new(playback.latest_model())?, steps, trace, &mut unused_log)?;
+    playback.simulation_mut().set_threads(args.setup.threads());
+    playback.simulation_mut().set_strict(args.strict);
+
+    let is_paced = args.is_paced();
     let start = Instant::now();
     while !playback.is_finished() && !console::is_interrupted() {
-        if args.is_paced() {
-            std::thread::sleep(
-                Duration::from_secs_f64(playback.simulation.steps_taken() as f64 * h)
-                    .saturating_sub(start.elapsed()),
-            );
+        if is_paced {
+            let due = Duration::from_secs_f64(playback.simulation().steps_taken() as f64 * h);
+            std::thread::sleep(due.saturating_sub(start.elapsed()));
         }
         playback.catch_up()?;
-        links.steer(&mut playback.simulation, &mut unsteered)?;
-        playback.advance(if links.is_busy() || args.is_paced() { 1 } else { u64::MAX }, &mut batch)?;
-        links.advanced(&playback.simulation, &batch, &unsteered);
-        readers.take(Some(&batch))?;
+        links.steer(playback.simulation_mut(), &mut unused_log)?;
+        playback.advance(if links.is_busy() || is_paced { 1 } else { u64::MAX }, &mut batch)?;
+        links.advanced(playback.simulation(), &batch);
+        readers.take(&batch)?;
     }
-    readers.finish(args, (!playback.is_finished()).then(|| playback.simulation.time()))
+    readers.finish(args, (!playback.is_finished()).then(|| playback.simulation().time()))
 }

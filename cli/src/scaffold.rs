@@ -5,7 +5,8 @@ use std::path::Path;
 use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::picture;
 use reflexa_runtime::Setup;
-use reflexa_runtime::authoring::{Address, write_file};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::Address;
 
 use crate::console::{self, Failure};
 use crate::outputs::refuse_shared_files;
@@ -14,7 +15,8 @@ pub fn new(path: &Path) -> Result<(), Failure> {
     let path = if path.extension().is_none() { path.with_extension("toml") } else { path.to_owned() };
     if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("toml")) {
         return Err(format!("cannot write {}: a diagram's name must end in .toml", path.display()).into());
-    } else if path.exists() {
+    }
+    if path.exists() {
         return Err(format!("{} is there already; give another name", path.display()).into());
     }
     write_file(&path, include_bytes!("starter.toml"))?;
@@ -30,18 +32,13 @@ fn open(diagram: &Path) -> Result<Workspace, Failure> {
 pub fn copy(diagram: &Path, folder: Option<&Path>) -> Result<(), Failure> {
     let workspace = open(diagram)?;
     if !matches!(workspace.top, Address::Bundled(_)) {
-        return Err(format!(
-            "{} is a file already; `reflexa library` lists what can be copied",
-            diagram.display()
-        )
-        .into());
+        let advice = "`reflexa library` lists what can be copied";
+        return Err(format!("{} is a file already; {advice}", diagram.display()).into());
     }
-    let paths = workspace.copy_out(folder.unwrap_or(diagram.file_stem().unwrap_or_default().as_ref()))?;
-    console::print(&format!(
-        "wrote {}, and {} that it uses\n",
-        paths[0].display(),
-        console::counted(paths.len() - 1, "file")
-    ))
+    let namesake = Path::new(diagram.file_stem().unwrap_or_default());
+    let paths = workspace.copy_out(folder.unwrap_or(namesake))?;
+    let others = console::counted(paths.len() - 1, "file");
+    console::print(&format!("wrote {}, and {others} that it uses\n", paths[0].display()))
 }
 
 pub fn render(diagram: &Path, output: &Path) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use reflexa_drafting::picture;
-use reflexa_runtime::sweep::{self, Outcome, Sweep};
+use reflexa_studies::{Outcome, Sweep};
 
 use crate::args::SweepArgs;
 use crate::console::{self, Failure};
@@ -17,14 +17,15 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;
     let sweep = Sweep::new(&args.study())?;
     console::show_problems(&sweep.warnings);
-    args.extras.plot.iter().try_for_each(|path| check_plot(path, sweep.measures().count(), "--measure"))?;
+    if let Some(path) = &args.extras.plot {
+        check_plot(path, sweep.measures().count(), "--measure")?;
+    }
     let labels = args.extras.labels(&[&args.output], |labels| sweep.about(labels))?;
-    let (runs, steps, shared) =
-        (sweep.runs.end - sweep.runs.start, sweep.model.total_steps(), sweep::Progress::default());
-    let mut progress = Progress::new(
-        runs.saturating_mul(steps),
-        args.output != Path::new("-") || !std::io::stdout().is_terminal(),
-    );
+    let runs = sweep.runs.end - sweep.runs.start;
+    let steps = sweep.model.total_steps();
+    let shared = reflexa_studies::Progress::default();
+    let rows_fill_the_terminal = args.output == Path::new("-") && std::io::stdout().is_terminal();
+    let mut progress = Progress::new(runs.saturating_mul(steps), !rows_fill_the_terminal);
     console::catch_interrupts();
     let Outcome { points, done, non_finite } = std::thread::scope(|scope| {
         let job = scope.spawn(|| sweep.run::<Failure>(&args.output, &labels, args.setup.threads(), &shared));
@@ -37,8 +38,12 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     progress.clear();
-    non_finite.iter().for_each(|non_finite| console::warn(non_finite));
-    args.extras.plot.iter().try_for_each(|path| picture::sweep::draw(&sweep, &points).save(path))?;
+    if let Some(non_finite) = non_finite {
+        console::warn(&non_finite);
+    }
+    if let Some(path) = &args.extras.plot {
+        picture::sweep::draw(&sweep, &points).save(path)?;
+    }
     if done < runs {
         console::note(&format!("stopped after {done} of {runs} runs; their rows are whole"));
         return Err(Failure::Interrupted);

@@ -1,6 +1,7 @@
 //! Published models of behaviour, as Reflexa diagrams.
 //!
-//! Programs reach them by their `lib:` names. The tables here are no part of the API, and may change in any release.
+//! Programs reach them by their `lib:` names. The tables here are no part of the API, and may change in any
+//! release.
 
 #![doc(hidden)]
 

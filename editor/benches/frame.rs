@@ -40,11 +40,12 @@ fn report(what: &str, mut times: Vec<Duration>) {
 fn large_diagram() -> Result<String, std::fmt::Error> {
     let mut text =
         "params.seat = [0, 0, 0]\nmembers.m = { count = 1000, params.seat.grid.columns = 40 }\n".to_owned();
-    text += "outputs = { a = \"b1\", b = \"b2\", c = \"b498\" }\nblocks.body = { type = \"body\", place = \"seat\", happiness = \"b1\" }\n";
+    text += "outputs = { a = \"b1\", b = \"b2\", c = \"b498\" }\n\
+             blocks.body = { type = \"body\", place = \"seat\", happiness = \"b1\" }\n";
     for block in 0..499 {
         let fields = match block % 20 {
             0 => "type = \"poisson\"".to_owned(),
-            rank if rank % 2 == 1 => {
+            index if index % 2 == 1 => {
                 format!("type = \"leaky_integrator\", kick = \"b{}\", tau = 0.5", block - 1)
             }
             _ => format!("type = \"threshold\", in = \"b{}\", level = \"b{}\"", block - 1, block - 2),
@@ -67,10 +68,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("large.toml");
     std::fs::write(&path, large_diagram()?)?;
-    let (context, mut editor) = (Context::default(), Editor::new(Some(&path), folder.path())?);
+    let context = Context::default();
+    let mut editor = Editor::new(Some(&path), folder.path())?;
     run_until(&context, &mut editor, |editor| editor.progress().is_some_and(|(time, _)| time > 20.0));
     for (view, zooms) in [("all 500 blocks in sight", 0), ("zoomed in until fields show", 2)] {
-        (0..zooms).for_each(|_| _ = frame(&context, &mut editor, key(Key::Plus)));
+        for _ in 0..zooms {
+            frame(&context, &mut editor, key(Key::Plus));
+        }
         let paced = |_| {
             std::thread::sleep(Duration::from_millis(10));
             frame(&context, &mut editor, Vec::new())
@@ -79,10 +83,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     drop(editor);
 
-    let (context, mut editor) = (Context::default(), Editor::new(None, folder.path())?);
+    let context = Context::default();
+    let mut editor = Editor::new(None, folder.path())?;
     run_until(&context, &mut editor, |editor| editor.progress().is_some());
     let edit = |_| {
-        let (start, before) = (Instant::now(), editor.progress().map(|(_, models)| models));
+        let start = Instant::now();
+        let before = editor.progress().map(|(_, models)| models);
         frame(&context, &mut editor, vec![Event::Paste("blocks.extra = { type = \"poisson\" }".to_owned())]);
         run_until(&context, &mut editor, |editor| editor.progress().map(|(_, models)| models) > before);
         start.elapsed()

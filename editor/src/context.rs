@@ -5,16 +5,19 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use egui::Color32;
-use reflexa_runtime::authoring::{self, Address, MemberState};
-use reflexa_runtime::links::LinkKind;
-use reflexa_runtime::{Model, Problem};
+use reflexa_links::LinkKind;
+use reflexa_runtime::{MemberState, Model, Problem};
+use reflexa_source::document::Address;
+use reflexa_source::document::role_path::role_prefix;
 
 use crate::document::edit::Edit;
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
+use crate::document::value::brief_all;
 use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::{Live, Why};
 use crate::driver::{Driver, Order};
+use crate::lookup::{member_name, plain_name, prefix_of};
 use crate::theme::{self, Colours};
 
 /// What takes the place of the open diagram.
@@ -164,21 +167,23 @@ impl<'a> Cx<'a> {
 
     /// Changes the chosen members.
     pub fn recast(&mut self, fade: f64, edit: impl FnOnce(Chosen) -> MemberEdit) {
-        let chosen = self.model().map(|model| Chosen::new(model, &self.chosen));
-        self.commands.extend(chosen.map(|chosen| Command::Recast(edit(chosen), fade)));
+        if let Some(model) = self.model() {
+            self.commands.push(Command::Recast(edit(Chosen::new(model, &self.chosen)), fade));
+        }
     }
 
     /// Chooses a member as a click does: Ctrl adds one, and Shift a range.
     pub fn choose(&mut self, member: usize, modifiers: egui::Modifiers) {
         let Some(model) = self.model() else { return };
-        let name = authoring::member_name(model, member).to_owned();
+        let name = member_name(model, member).to_owned();
         if modifiers.shift {
             let range = member.min(self.focus)..=member.max(self.focus);
-            self.view.members.extend(range.map(|member| authoring::member_name(model, member).to_owned()));
+            self.view.members.extend(range.map(|member| member_name(model, member).to_owned()));
         } else if !modifiers.command {
-            (self.view.focus, self.view.members) = (name.clone(), [name].into());
-            if authoring::role_prefix(&self.view.prefix) != authoring::prefix_of(model, member) {
-                self.view.enter(authoring::prefix_of(model, member).to_owned());
+            self.view.focus = name.clone();
+            self.view.members = [name].into();
+            if role_prefix(&self.view.prefix) != prefix_of(model, member) {
+                self.view.enter(prefix_of(model, member).to_owned());
             }
         } else if !self.view.members.remove(&name) {
             self.view.members.insert(name);
@@ -188,7 +193,21 @@ impl<'a> Cx<'a> {
 
     /// The colour of a member's last set.
     pub fn colour_of(&self, member: usize) -> Color32 {
-        self.state(member).and_then(|state| state.sets.last()).map_or(theme::PORT, |&set| theme::hue(set))
+        let last_set = || {
+            let name = self.state(member)?.sets().next_back()?;
+            self.model()?.sets().position(|set| set == name)
+        };
+        last_set().map_or(theme::PORT, theme::hue)
+    }
+
+    /// The names of a member's sets.
+    pub fn sets_of(&self, member: usize) -> Vec<&'a str> {
+        self.state(member).map_or(Vec::new(), |state| state.sets().collect())
+    }
+
+    /// The chosen member's values of a signal, for reading at a glance.
+    pub fn brief_values(&self, signal: &str) -> String {
+        self.live.wires.get(signal).map_or(String::new(), |reading| brief_all(&reading.values))
     }
 
     /// The runtime's name for an output of something on the canvas.
@@ -197,7 +216,7 @@ impl<'a> Cx<'a> {
     }
 
     fn plain<'s>(&self, signal: &'s str) -> &'s str {
-        self.model().map_or(signal, |model| authoring::plain_name(model, signal))
+        self.model().map_or(signal, |model| plain_name(model, signal))
     }
 
     pub fn is_probed(&self, signal: &str) -> bool {
@@ -205,7 +224,8 @@ impl<'a> Cx<'a> {
     }
 
     pub fn toggle_probe(&mut self, signal: &str) {
-        let (mut probes, signal) = (self.probes.clone(), self.plain(signal).to_owned());
+        let mut probes = self.probes.clone();
+        let signal = self.plain(signal).to_owned();
         match probes.iter().position(|probe| *probe == signal) {
             Some(index) => _ = probes.remove(index),
             None => probes.push(signal),

@@ -8,6 +8,7 @@ mod context;
 mod dialogs;
 mod driver;
 mod inspector;
+mod lookup;
 mod offers;
 mod panels;
 mod settings;
@@ -19,7 +20,7 @@ use std::path::Path;
 #[doc(hidden)]
 pub use app::Editor;
 use reflexa_drafting::document;
-use reflexa_runtime::links::{LinkKind, Settings};
+use reflexa_links::{LinkKind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.
 #[doc(hidden)]

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use egui::{Align2, Color32, Rect, Response, Sense, Ui, vec2};
-use reflexa_runtime::authoring::{Address, Document};
 use reflexa_runtime::bundled_diagrams;
+use reflexa_source::document::{Address, Document};
 
 use crate::document::edit::Template;
 use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
@@ -63,17 +63,17 @@ pub const LIBRARY: &str = "Library";
 /// Those whose names start with the query come first, then those that have it anywhere.
 pub fn matching(query: &str) -> Vec<Offer> {
     let query = query.trim().to_lowercase().replace(' ', "_");
-    let rank = |offer: &Offer| {
-        [
-            offer.name.starts_with(&query),
-            offer.name.contains(&query),
-            offer.summary.to_lowercase().contains(&query),
-        ]
-        .iter()
-        .position(|&fits| fits)
+    let fit = |offer: &Offer| {
+        if offer.name.starts_with(&query) {
+            Some(0)
+        } else if offer.name.contains(&query) {
+            Some(1)
+        } else {
+            offer.summary.to_lowercase().contains(&query).then_some(2)
+        }
     };
-    let mut offers: Vec<Offer> = OFFERS.iter().filter(|offer| rank(offer).is_some()).cloned().collect();
-    offers.sort_by_key(rank);
+    let mut offers: Vec<Offer> = OFFERS.iter().filter(|offer| fit(offer).is_some()).cloned().collect();
+    offers.sort_by_key(fit);
     offers
 }
 
@@ -91,12 +91,11 @@ impl Offer {
 
     /// A row for something that a diagram has already.
     pub fn of_existing(path: String, key: &Key, outline: &Outline) -> Self {
-        let (icon, colour) =
-            match find(outline.root(), &key.path()).and_then(type_of).filter(|_| key.part == Part::Block) {
-                Some(block) => (block.name, theme::of_family(block.family)),
-                None if key.part == Part::Block => ("subsystem", theme::SUBSYSTEM),
-                None => (key.part.noun(), theme::PORT),
-            };
+        let (icon, colour) = match find(outline.root(), &key.path()).and_then(type_of) {
+            _ if key.part != Part::Block => (key.part.noun(), theme::PORT),
+            Some(block) => (block.name, theme::of_family(block.family)),
+            None => ("subsystem", theme::SUBSYSTEM),
+        };
         Self::new(&path, "", icon, colour, icon, Template::Other(key.part))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use egui::ThemePreference;
-use reflexa_runtime::authoring::write_file;
+use reflexa_source::atomic_file::write_file;
 
 use crate::document::toml::Toml;
 
@@ -33,10 +33,9 @@ impl Settings {
 
     pub fn write(&self, folder: &Path) -> Result<(), String> {
         let mut toml = Toml::parse("")?;
-        THEMES
-            .into_iter()
-            .filter(|(theme, _)| *theme == self.theme)
-            .for_each(|(_, name)| toml.set(&["theme"], name));
+        if let Some((_, name)) = THEMES.into_iter().find(|(theme, _)| *theme == self.theme) {
+            toml.set(&["theme"], name);
+        }
         toml.set(
             &["recent"],
             self.recent.iter().filter_map(|path| path.to_str()).collect::<toml_edit::Array>(),

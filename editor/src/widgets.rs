@@ -30,7 +30,7 @@ pub fn paint_icon(painter: &Painter, rect: Rect, kind: &str, colour: Color32) {
                 sign,
                 (rect.height() * 0.72, colour),
                 f32::INFINITY,
-            )
+            );
         }
     }
 }
@@ -89,7 +89,9 @@ pub fn select_all(ui: &Ui, id: Id, text: &str) {
 }
 
 pub fn tabs<T: PartialEq + Copy>(ui: &mut Ui, current: &mut T, tabs: &[(T, &str)]) {
-    tabs.iter().for_each(|&(tab, title)| _ = ui.selectable_value(current, tab, title));
+    for &(tab, title) in tabs {
+        ui.selectable_value(current, tab, title);
+    }
 }
 
 pub fn section(ui: &mut Ui, title: &str) {
@@ -121,6 +123,11 @@ pub fn paint_text(
     let rect = align.anchor_size(at, galley.size());
     painter.galley(rect.min, galley, colour);
     rect
+}
+
+/// Text that is cut short where its line ends.
+pub fn one_line(ui: &mut Ui, text: egui::RichText) {
+    ui.add(egui::Label::new(text).truncate());
 }
 
 pub fn dot(ui: &mut Ui, colour: Color32) {

@@ -23,7 +23,8 @@ fn fuzzylite(args: &[&str]) -> Outcome<String> {
 
 /// Seconds an evaluation, and the first output for each row.
 fn run_block(simulation: &mut Simulation, names: &[&str], rows: &[Vec<f64>]) -> Outcome<(f64, Vec<f64>)> {
-    let (start, mut answers) = (Instant::now(), Vec::with_capacity(RUNS * rows.len()));
+    let start = Instant::now();
+    let mut answers = Vec::with_capacity(RUNS * rows.len());
     for row in std::iter::repeat_n(rows, RUNS).flatten() {
         for (name, &value) in names.iter().zip(row) {
             simulation.set_input(name, &[value])?;
@@ -35,7 +36,8 @@ fn run_block(simulation: &mut Simulation, names: &[&str], rows: &[Vec<f64>]) -> 
 }
 
 fn compare(case: &str, folder: &Path) -> Outcome<()> {
-    let (engine, table) = (format!("{EXAMPLES}/{case}.fll"), folder.join("rows.fld").display().to_string());
+    let engine = format!("{EXAMPLES}/{case}.fll");
+    let table = folder.join("rows.fld").display().to_string();
     let description = std::fs::read_to_string(&engine)?;
     let entries =
         |key: &'static str| description.lines().filter_map(move |line| line.trim().strip_prefix(key));
@@ -77,7 +79,8 @@ fn compare(case: &str, folder: &Path) -> Outcome<()> {
     let difference =
         rows.iter().zip(answers).map(|(row, answer)| (row[inputs.len()] - answer).abs()).fold(0.0, f64::max);
     println!(
-        "{case}: {:.0} ns against fuzzylite's {:.0}, {:.1} times as fast; {:.0} ns unchanged; answers within {difference:.0e}",
+        "{case}: {:.0} ns against fuzzylite's {:.0}, {:.1} times as fast; {:.0} ns unchanged; \
+         answers within {difference:.0e}",
         ours * 1e9,
         theirs * 1e9,
         theirs / ours,

@@ -26,7 +26,8 @@ fn time(
     mut before_step: impl FnMut(&mut Simulation) -> Result<(), reflexa_runtime::Error>,
 ) -> Result<(), Box<dyn Error>> {
     let mut simulation = Simulation::new(&setup.duration(SECONDS).load()?)?;
-    let (start, mut actions) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut actions = 0;
     while !simulation.is_finished() {
         before_step(&mut simulation)?;
         simulation.step()?;
@@ -59,7 +60,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let cast = format!(
             "[members.m]\ncount = {members}\nparams = {{ seat = {place}, initial_mood.uniform = [-1, 1] }}"
         );
-        let blocks = "params.seat = [0, 0, 0]\nblocks.it = { use = 'lib:emotion/appraisal', place = 'seat', contagion_radius = 2.2 }";
+        let blocks = "params.seat = [0, 0, 0]\n\
+            blocks.it = { use = 'lib:emotion/appraisal', place = 'seat', contagion_radius = 2.2 }";
         time(&format!("contagion among {members}"), Setup::from_text(format!("{blocks}\n{cast}")), |_| {
             Ok(())
         })?;

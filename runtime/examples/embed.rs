@@ -20,9 +20,11 @@ fn main() -> Result<(), Error> {
     let block = BlockType::new("from_decibels", Family::Math, from_decibels)
         .field(Field::signal("in", "A level in decibels."))
         .output("out", "The amplitude.");
-    let mut simulation = Simulation::new(&Setup::from_text(DIAGRAM).block(block).load()?)?;
+    let model = Setup::from_text(DIAGRAM).block(block).load()?;
+    let noise = model.input("noise")?;
+    let mut simulation = Simulation::new(&model)?;
     for frame in 0..300 {
-        simulation.set_input("noise", &[if frame == 100 { 90.0 } else { 30.0 }])?;
+        simulation.set(&noise, &[if frame == 100 { 90.0 } else { 30.0 }])?;
         simulation.step()?;
         for action in simulation.actions() {
             println!("{:.2} s  {}: {}", action.time(), action.member(), action.name());

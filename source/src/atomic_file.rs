@@ -38,9 +38,12 @@ pub fn cannot_write(path: &Path) -> impl Fn(io::Error) -> WriteError {
 
 /// Replaces a file by a whole new one, or leaves it as it was.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    let written =
-        Destination::create(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
-    written.map_err(cannot_write(path))
+    let write = || {
+        let mut destination = Destination::create(path)?;
+        destination.write_all(bytes)?;
+        destination.commit()
+    };
+    write().map_err(cannot_write(path))
 }
 
 pub enum Destination {
@@ -56,15 +59,15 @@ impl Destination {
             return Ok(Self::Stream(Box::new(io::stdout())));
         }
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Ok(Self::Stream(Box::new(File::options().write(true).open(path)?)));
-        } else if existing.is_some() {
+        if let Some(existing) = &existing {
             // A file that is read-only or held by a spreadsheet should fail now, not after the run.
-            File::options().write(true).open(path)?;
+            let opened = File::options().write(true).open(path)?;
+            if !existing.is_file() {
+                return Ok(Self::Stream(Box::new(opened)));
+            }
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder =
-            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = crate::text::folder_of(&target);
         if !folder.is_dir() {
             return Err(io::Error::other(format!("there is no folder {}", folder.display())));
         }
@@ -87,7 +90,8 @@ impl Destination {
             Self::Stream(mut stream) => stream.flush(),
             Self::Draft { file, target } => {
                 file.as_file().sync_data()?;
-                file.persist(target).map(drop).map_err(|failure| failure.error)
+                file.persist(target).map_err(|failure| failure.error)?;
+                Ok(())
             }
         }
     }

@@ -277,11 +277,11 @@ impl Problems {
         let mut files: Vec<Option<String>> = Vec::new();
         self.found.sort_by_cached_key(|problem| {
             let file = problem.file().map(str::to_owned);
-            let rank = files.iter().position(|known| *known == file).unwrap_or_else(|| {
+            let file_order = files.iter().position(|known| *known == file).unwrap_or_else(|| {
                 files.push(file);
                 files.len() - 1
             });
-            (rank, problem.location.as_ref().map(|location| location.span.start))
+            (file_order, problem.location.as_ref().map(|location| location.span.start))
         });
         if self.is_full() {
             let message = format!("only the first {} problems are shown", limits::PROBLEMS);

@@ -3,19 +3,23 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("bearing", Family::Vector, build)
-.summary("Where each of several points lies, as seen by someone who faces a point.")
+        .summary("Where each of several points lies, as seen by someone who faces a point.")
         .icon("100,5 0,5 75,95; 60,5 55,30 40,52")
-.equations("across = the angle from facing to the point, seen from above, from -180 to 180\nup = the point's elevation less that of facing")
-.whole_vectors()
-.field(Field::signal("from", "The eye.").unit("m").example("[0, 0, 0]"))
-.field(Field::signal("facing", "The point that it faces.").unit("m").example("[0, 1, 0]"))
-.field(Field::signal("to", "One point or several, end to end.").unit("m").example("[1, 1, 0]"))
-.output("across", "Degrees to the left, for each point.")
-.output("up", "Degrees upwards, for each point.")
+        .equations(
+            "across = the angle from facing to the point, seen from above, from -180 to 180\n\
+             up = the point's elevation less that of facing",
+        )
+        .whole_vectors()
+        .field(Field::signal("from", "The eye.").unit("m").example("[0, 0, 0]"))
+        .field(Field::signal("facing", "The point that it faces.").unit("m").example("[0, 1, 0]"))
+        .field(Field::signal("to", "One point or several, end to end.").unit("m").example("[1, 1, 0]"))
+        .output("across", "Degrees to the left, for each point.")
+        .output("up", "Degrees upwards, for each point.")
 }
 
 fn build(b: &mut Builder) {
-    let (from, facing) = (b.point("from"), b.point("facing"));
+    let from = b.point("from");
+    let facing = b.point("facing");
     let offset = |b: &mut Builder, to: [_; 3]| {
         let [x, y, z] = std::array::from_fn(|axis| b.map([to[axis], from[axis]], |[to, from]| to - from));
         [x, y, b.map([x, y, z], |[x, y, z]| atan2(z, (x * x + y * y).sqrt()).to_degrees())]

@@ -44,11 +44,14 @@ fn fields() -> [Field; 14] {
 
 fn build(b: &mut Builder) {
     for field in fields() {
-        let (signal, width) = (b.vector(field.name), field.default.map_or(1, |default| default.len()));
+        let signal = b.vector(field.name);
+        let width = field.default.map_or(1, |default| default.len());
         if signal.len() != width {
             b.refuse(field.name, format!("it has width {}, but takes width {width}", signal.len()));
         }
-        signal.into_iter().for_each(|element| b.output(field.name, element));
+        for element in signal {
+            b.output(field.name, element);
+        }
     }
 }
 

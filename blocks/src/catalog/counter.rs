@@ -13,7 +13,8 @@ pub fn declare() -> BlockType {
 
 fn build(b: &mut Builder) {
     let [u, reset] = b.fields(["in", "reset"]);
-    let (x, zero) = (b.state("count", 0.0), b.number(0.0));
+    let x = b.state("count", 0.0);
+    let zero = b.number(0.0);
     let out = b.map([x.now, u], |[x, u]| x + flag(is_true(u)));
     let next = b.choose(reset, zero, out);
     b.update(x, next);

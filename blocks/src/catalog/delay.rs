@@ -5,9 +5,15 @@ pub fn declare() -> BlockType {
     BlockType::new("delay", Family::Memory, build)
         .summary("Repeats a signal later.")
         .icon("5,0 5,90; 95,0 95,90; 20,45 75,45; 55,70 78,45 55,20")
-        .equations("n = max(1, steps(time))\nout = k >= n ? in of step k - n : initial\nwhen time grows in a run, the oldest value is held until the history has caught up")
+        .equations(
+            "n = max(1, steps(time))\n\
+             out = k >= n ? in of step k - n : initial\n\
+             when time grows in a run, the oldest value is held until the history has caught up",
+        )
         .field(Field::signal("in", "The signal.").late())
- .field(Field::seconds("time", "How much later; at least one step.").default(0.0).steady()).field(Field::signal("initial", "The output until then.").default(0.0)).output("out", "The delayed signal.")
+        .field(Field::seconds("time", "How much later; at least one step.").default(0.0).steady())
+        .field(Field::signal("initial", "The output until then.").default(0.0))
+        .output("out", "The delayed signal.")
 }
 
 fn build(b: &mut Builder) {
@@ -20,7 +26,8 @@ fn build(b: &mut Builder) {
     }
     // A member's tape may be longer than its own lag needs, for a neighbour's sake. It reads no further
     // back than `kept`, so that its output never depends on who sits beside it.
-    let (written, kept) = (b.state("written", 0.0), b.state("kept", 0.0));
+    let written = b.state("written", 0.0);
+    let kept = b.state("kept", 0.0);
     let [read, filled, next_written, next_kept] =
         b.map_many([written.now, kept.now, lag], |[written, kept, lag]| {
             [written - min(lag, kept), flag(written >= lag), written + 1.0, min(kept, lag) + 1.0]

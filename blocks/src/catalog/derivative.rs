@@ -11,7 +11,8 @@ pub fn declare() -> BlockType {
 }
 
 fn build(b: &mut Builder) {
-    let (u, first) = (b.field("in"), b.is_first_step());
+    let u = b.field("in");
+    let first = b.is_first_step();
     let previous = b.state("previous", 0.0);
     let [slope, next] = b.map_many([u, previous.now, first, b.dt()], |[u, previous, first, h]| {
         [pick(is_true(first), 0.0, (u - previous) / h), u]

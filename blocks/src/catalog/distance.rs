@@ -12,7 +12,8 @@ pub fn declare() -> BlockType {
 }
 
 fn build(b: &mut Builder) {
-    let (from, to) = (b.vector("from"), b.vector("to"));
+    let from = b.vector("from");
+    let to = b.vector("to");
     if !to.len().is_multiple_of(from.len()) {
         return b.refuse(
             "to",

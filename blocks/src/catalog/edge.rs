@@ -5,14 +5,19 @@ pub fn declare() -> BlockType {
     BlockType::new("edge", Family::Event, build)
         .summary("A pulse when a signal turns true or false.")
         .icon("0,5 50,5 50,95 100,95; 25,40 50,70 75,40")
-        .equations("rising: out = in > 0 and not x\nfalling: out = x and not in > 0\nx' = in > 0, from 0")
+        .equations(
+            "rising: out = in > 0 and not x\n\
+             falling: out = x and not in > 0\n\
+             x' = in > 0, from 0",
+        )
         .field(Field::signal("in", "The condition."))
         .field(Field::new("on", FieldKind::Choice(&["rising", "falling", "both"]), "Which changes count."))
         .pulse_output("out", "A pulse at each change.")
 }
 
 fn build(b: &mut Builder) {
-    let (u, was) = (b.field("in"), b.state("was", 0.0));
+    let u = b.field("in");
+    let was = b.state("was", 0.0);
     let [out, is] = match b.text("on") {
         "rising" => b.map_many([u, was.now], |[u, was]| [pick(is_true(u), 1.0 - was, 0.0), flag(is_true(u))]),
         "falling" => b.map_many([u, was.now], |[u, was]| [pick(is_true(u), 0.0, was), flag(is_true(u))]),

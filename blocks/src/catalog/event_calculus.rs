@@ -7,13 +7,54 @@ use crate::math::{flag, is_true, pick};
 use crate::{BlockType, Builder, Family, Field, FieldKind, State, Value};
 
 pub fn declare() -> BlockType {
-    let (text, names) = (
-        |name, doc| Field::new(name, FieldKind::Text, doc),
-        |name, doc| Field::new(name, FieldKind::Names, doc).optional(),
-    );
     let signals = |name, doc| Field::new(name, FieldKind::Values, doc).optional();
-    let holds = || names("holds", "Fluents that must hold (HoldsAt). `not` before a name turns it round.");
-    let rules = Field::new("rules", FieldKind::Sequence, "What events do to beliefs and desires.")
+    BlockType::new("event_calculus", Family::Rules, build)
+        .summary("Beliefs, desires and plans, which events and emotions change.")
+        .icon("0,90 60,90; 30,50 80,50; 60,10 100,10")
+        .with_states()
+        .equations(
+            "an emotion holds while it is above threshold\n\
+             what happens in one step changes fluents from the next; Initiates wins over Terminates\n\
+             with no plan running, the first that can is chosen, \
+             those with dominant before those without\n\
+             a plan that has failed is not tried again while its desire lasts\n\
+             a plan stops when its desire ends",
+        )
+        .whole_vectors()
+        .field(signals("emotions", "The strength of each emotion.").late())
+        .field(Field::signal("threshold", "The strength above which an emotion holds.").default(0.0).late())
+        .field(signals("events", "A pulse for each event from outside (Happens).").late())
+        .field(
+            signals("beliefs", "Each belief, with whether it holds at the start (InitiallyP).")
+                .example("{ IsFree = true }"),
+        )
+        .field(
+            signals("desires", "Each desire, with whether it holds at the start.")
+                .example("{ Greet = true }"),
+        )
+        .field(rules())
+        .field(plans())
+        .defined_by(
+            define,
+            "One for each belief and desire, which is 1 while it holds, \
+             and one for each plan and action, which is 1 while it runs.",
+        )
+}
+
+fn text(name: &'static str, doc: &'static str) -> Field {
+    Field::new(name, FieldKind::Text, doc)
+}
+
+fn names(name: &'static str, doc: &'static str) -> Field {
+    Field::new(name, FieldKind::Names, doc).optional()
+}
+
+fn holds() -> Field {
+    names("holds", "Fluents that must hold (HoldsAt). `not` before a name turns it round.")
+}
+
+fn rules() -> Field {
+    Field::new("rules", FieldKind::Sequence, "What events do to beliefs and desires.")
         .optional()
         .entry(text(
             "happens",
@@ -21,7 +62,10 @@ pub fn declare() -> BlockType {
         ))
         .entry(holds())
         .entry(names("initiates", "Beliefs and desires that hold from the next step (Initiates)."))
-        .entry(names("terminates", "Beliefs and desires that end (Terminates)."));
+        .entry(names("terminates", "Beliefs and desires that end (Terminates)."))
+}
+
+fn plans() -> Field {
     let steps = Field::new("steps", FieldKind::Sequence, "Its actions, in order.")
         .entry(text("happens", "The action, which is emitted as the step starts."))
         .entry(Field::seconds("lasts", "The least time that it takes.").default(0.0).late())
@@ -32,31 +76,17 @@ pub fn declare() -> BlockType {
                 .late(),
         )
         .entry(names("fails_on", "The plan fails if one of these `events` happens meanwhile."));
-    let plans = Field::new("plans", FieldKind::Records, "The intentions, by name. One runs at a time.")
+    Field::new("plans", FieldKind::Records, "The intentions, by name. One runs at a time.")
         .example(r#"{ wave = { desire = "Greet", steps = [{ happens = "Wave", lasts = 2 }] } }"#)
         .optional()
         .entry(text("desire", "The desire that it serves, and that its success ends."))
-        .entry(
-            names("dominant", "It is chosen only while one of these emotions is the strongest that holds.")
-                .optional(),
-        )
+        .entry(names(
+            "dominant",
+            "It is chosen only while one of these emotions is the strongest that holds.",
+        ))
         .entry(holds())
         .entry(names("drops", "Beliefs that end if it fails."))
-        .entry(super::action_details().into_iter().fold(steps, Field::entry));
-    BlockType::new("event_calculus", Family::Rules, build)
-.summary("Beliefs, desires and plans, which events and emotions change.")
-        .icon("0,90 60,90; 30,50 80,50; 60,10 100,10")
-.with_states()
-        .equations("an emotion holds while it is above threshold\nwhat happens in one step changes fluents from the next; Initiates wins over Terminates\nwith no plan running, the first that can is chosen, those with dominant before those without\na plan that has failed is not tried again while its desire lasts\na plan stops when its desire ends")
-.whole_vectors()
-.field(signals("emotions", "The strength of each emotion.").late())
-.field(Field::signal("threshold", "The strength above which an emotion holds.").default(0.0).late())
-.field(signals("events", "A pulse for each event from outside (Happens).").late())
-.field(signals("beliefs", "Each belief, with whether it holds at the start (InitiallyP).").example("{ IsFree = true }"))
-.field(signals("desires", "Each desire, with whether it holds at the start.").example("{ Greet = true }"))
-.field(rules)
-.field(plans)
-.defined_by(define, "One for each belief and desire, which is 1 while it holds, and one for each plan and action, which is 1 while it runs.")
+        .entry(super::action_details().into_iter().fold(steps, Field::entry))
 }
 
 const ENDINGS: [&str; 2] = ["fails", "succeeds"];
@@ -67,16 +97,27 @@ fn condition(text: &str) -> (&str, bool) {
 }
 
 fn define(definer: &mut Definer) {
-    let (given, plans) = (definer.given, definer.given.records("plans"));
+    let given = definer.given;
+    let plans = given.records("plans");
     let [emotions, events, beliefs, desires] =
         ["emotions", "events", "beliefs", "desires"].map(|field| given.keys(field));
-    emotions.iter().for_each(|name| definer.claim(given, "emotions", name));
-    events.iter().for_each(|name| definer.claim(given, "events", name));
-    beliefs.iter().for_each(|name| definer.output(given, "beliefs", name, "A belief: 1 while it holds."));
-    desires.iter().for_each(|name| definer.output(given, "desires", name, "A desire: 1 while it holds."));
-    plans.iter().for_each(|plan| definer.output(given, "plans", plan.name(), "A plan: 1 while it runs."));
-    let (changeable, fluents) =
-        ([&beliefs[..], &desires].concat(), [&emotions[..], &beliefs, &desires].concat());
+    for name in &emotions {
+        definer.claim(given, "emotions", name);
+    }
+    for name in &events {
+        definer.claim(given, "events", name);
+    }
+    for name in &beliefs {
+        definer.output(given, "beliefs", name, "A belief: 1 while it holds.");
+    }
+    for name in &desires {
+        definer.output(given, "desires", name, "A desire: 1 while it holds.");
+    }
+    for plan in plans {
+        definer.output(given, "plans", plan.name(), "A plan: 1 while it runs.");
+    }
+    let changeable = [&beliefs[..], &desires].concat();
+    let fluents = [&emotions[..], &beliefs, &desires].concat();
     let mut actions = Vec::new();
     for plan in plans {
         definer.check((plan, "desire"), [plan.text("desire")], "desire", &desires);
@@ -98,9 +139,9 @@ fn define(definer: &mut Definer) {
     let happenings = [events, actions, endings.iter().map(String::as_str).collect()].concat();
     for rule in given.records("rules") {
         definer.check((rule, "happens"), [rule.text("happens")], "event or action", &happenings);
-        ["initiates", "terminates"].into_iter().for_each(|field| {
-            definer.check((rule, field), rule.names(field), "belief or desire", &changeable)
-        });
+        for field in ["initiates", "terminates"] {
+            definer.check((rule, field), rule.names(field), "belief or desire", &changeable);
+        }
     }
     for record in plans.iter().chain(given.records("rules")) {
         definer.check(
@@ -146,12 +187,16 @@ struct Mind {
 }
 
 fn build(b: &mut Builder) {
-    let (mut mind, first) = (Mind::default(), b.is_first_step());
+    let mut mind = Mind::default();
+    let first = b.is_first_step();
     mind.feel(b);
-    b.scalars("events").into_iter().for_each(|(name, pulse)| mind.happens.add(name, pulse));
+    for (name, pulse) in b.scalars("events") {
+        mind.happens.add(name, pulse);
+    }
     let mut fluents = Vec::new();
     for (name, initially) in [b.scalars("beliefs"), b.scalars("desires")].concat() {
-        let (cell, initially) = (b.state_of(name, "holds", Start::Fixed(0.0)), b.all(&[initially]));
+        let cell = b.state_of(name, "holds", Start::Fixed(0.0));
+        let initially = b.all(&[initially]);
         let holds = b.choose(first, initially, cell.now);
         mind.holds.add(name, holds);
         b.output(name, holds);
@@ -162,13 +207,17 @@ fn build(b: &mut Builder) {
     for rule in b.given().records("rules") {
         let conditions = [mind.happens.any(b, [rule.text("happens")]), mind.holds.meet(b, rule)];
         let applies = b.all(&conditions);
-        rule.names("initiates").for_each(|name| initiated.add(name, applies));
-        rule.names("terminates").for_each(|name| mind.terminated.add(name, applies));
+        for name in rule.names("initiates") {
+            initiated.add(name, applies);
+        }
+        for name in rule.names("terminates") {
+            mind.terminated.add(name, applies);
+        }
     }
     for (name, cell, holds) in fluents {
         let causes = [holds, initiated.any(b, [name]), mind.terminated.any(b, [name])];
         let next =
-            b.map(causes, |[holds, begins, ends]| flag(is_true(begins) | is_true(holds) & !is_true(ends)));
+            b.map(causes, |[holds, begins, ends]| flag(is_true(begins) | (is_true(holds) & !is_true(ends))));
         b.update(cell, next);
     }
 }
@@ -176,9 +225,11 @@ fn build(b: &mut Builder) {
 impl Mind {
     /// Of two as strong, the earlier dominates.
     fn feel(&mut self, b: &mut Builder) {
-        let (emotions, threshold) = (b.scalars("emotions"), b.field("threshold"));
+        let emotions = b.scalars("emotions");
+        let threshold = b.field("threshold");
         let strengths: Vec<Value> = emotions.iter().map(|&(_, strength)| strength).collect();
-        let (strongest, mut is_found) = (b.fold(&strengths, crate::math::max), b.number(0.0));
+        let strongest = b.fold(&strengths, crate::math::max);
+        let mut is_found = b.number(0.0);
         for (name, strength) in emotions {
             let [holds, dominates, found] =
                 b.map_many([strength, threshold, strongest, is_found], |[x, threshold, strongest, found]| {
@@ -193,9 +244,12 @@ impl Mind {
 
     /// Runs the present plan, or chooses one.
     fn pursue(&mut self, b: &mut Builder) {
-        let (plans, lasted) = (b.given().records("plans"), b.state("lasted", 0.0));
+        let plans = b.given().records("plans");
+        let lasted = b.state("lasted", 0.0);
         let courses: Vec<Course> = plans.iter().map(|plan| self.follow(b, plan, lasted.now)).collect();
-        let goes_on = b.any(&courses.iter().flat_map(|course| &course.stays).copied().collect::<Vec<_>>());
+        let staying: Vec<Value> =
+            courses.iter().flat_map(|course| &course.steps).map(|step| step.stays).collect();
+        let goes_on = b.any(&staying);
         let longer =
             b.map([goes_on, lasted.now], |[goes_on, lasted]| pick(is_true(goes_on), lasted + 1.0, 0.0));
         b.update(lasted, longer);
@@ -205,15 +259,17 @@ impl Mind {
         by_preference.sort_by_key(|(plan, _)| plan.names("dominant").next().is_none());
         for (plan, course) in by_preference {
             let mut conditions = vec![b.not(is_busy), course.may_start, self.holds.meet(b, plan)];
-            conditions
-                .extend(plan.names("dominant").next().map(|_| self.dominant.any(b, plan.names("dominant"))));
+            if plan.names("dominant").next().is_some() {
+                conditions.push(self.dominant.any(b, plan.names("dominant")));
+            }
             let is_chosen = b.all(&conditions);
             is_busy = b.any(&[is_busy, is_chosen]);
-            for ((&cell, &stays), &arrives) in
-                course.cells.iter().zip(&course.stays).zip([is_chosen].iter().chain(&course.ends))
-            {
-                let next = b.any(&[stays, arrives]);
-                b.update(cell, next);
+            // A step is reached when the one before it ends well.
+            let mut arrives = is_chosen;
+            for step in &course.steps {
+                let next = b.any(&[step.stays, arrives]);
+                b.update(step.cell, next);
+                arrives = step.is_done;
             }
         }
         for step in plans.iter().flat_map(|plan| plan.records("steps")) {
@@ -225,9 +281,9 @@ impl Mind {
     }
 
     fn follow(&mut self, b: &mut Builder, plan: &Table, lasted: Value) -> Course {
-        let (is_desired, is_new) = (self.holds.any(b, [plan.text("desire")]), b.not(lasted));
-        let (mut cells, mut stays, mut ends, mut failures, mut current) =
-            (vec![], vec![], vec![], vec![], vec![]);
+        let is_desired = self.holds.any(b, [plan.text("desire")]);
+        let is_new = b.not(lasted);
+        let mut steps = Vec::new();
         for step in plan.records("steps") {
             let cell = b.state_of(&format!("{}.{}", plan.name(), step.name()), "at", Start::Fixed(0.0));
             let is_current = b.all(&[cell.now, is_desired]);
@@ -238,33 +294,22 @@ impl Mind {
 
             let [lasts, until, within] =
                 ["lasts", "until", "within"].map(|field| b.scalar(step, field).unwrap_or(is_new));
-            let (least, most, is_upset) =
-                (b.whole_steps(lasts), b.whole_steps(within), self.happens.any(b, step.names("fails_on")));
-            let [goes_on, is_done, fails] = b.map_many(
-                [is_current, lasted, least, most, until, is_upset],
-                |[current, lasted, least, most, until, upset]| {
-                    let (is_current, is_done) =
-                        (is_true(current), !is_true(upset) & is_true(until) & (lasted + 1.0 >= least));
-                    let fails = is_true(upset) | !is_done & (lasted + 1.0 >= most);
-                    [
-                        flag(is_current & !is_done & !fails),
-                        flag(is_current & is_done),
-                        flag(is_current & fails),
-                    ]
-                },
-            );
-            cells.push(cell);
-            stays.push(goes_on);
-            ends.push(is_done);
-            failures.push(fails);
-            current.push(is_current);
+            let least = b.whole_steps(lasts);
+            let most = b.whole_steps(within);
+            let is_upset = self.happens.any(b, step.names("fails_on"));
+            let [stays, is_done, fails] =
+                b.map_many([is_current, lasted, least, most, until, is_upset], outcome);
+            steps.push(PlanStep { cell, is_current, stays, is_done, fails });
         }
-        let (fails, succeeds, is_running) = (b.any(&failures), ends[ends.len() - 1], b.any(&current));
-        ENDINGS
-            .into_iter()
-            .zip([fails, succeeds])
-            .for_each(|(ending, pulse)| self.happens.add(&format!("{}.{ending}", plan.name()), pulse));
-        plan.names("drops").for_each(|belief| self.terminated.add(belief, fails));
+        let fails = b.any(&Vec::from_iter(steps.iter().map(|step| step.fails)));
+        let succeeds = steps[steps.len() - 1].is_done;
+        let is_running = b.any(&Vec::from_iter(steps.iter().map(|step| step.is_current)));
+        for (ending, pulse) in ENDINGS.into_iter().zip([fails, succeeds]) {
+            self.happens.add(&format!("{}.{ending}", plan.name()), pulse);
+        }
+        for belief in plan.names("drops") {
+            self.terminated.add(belief, fails);
+        }
         self.terminated.add(plan.text("desire"), succeeds);
         b.output(plan.name(), is_running);
 
@@ -275,16 +320,32 @@ impl Mind {
                 [flag(has_failed & is_true(is_desired)), flag(!has_failed & is_true(is_desired))]
             });
         b.update(has_failed, stays_failed);
-        Course { cells, stays, ends, is_running, may_start }
+        Course { steps, is_running, may_start }
     }
+}
+
+/// Whether a plan stays at a step, whether the step ends well, and whether it fails.
+#[inline(always)]
+fn outcome([is_current, lasted, least, most, until, is_upset]: [f64; 6]) -> [f64; 3] {
+    let is_current = is_true(is_current);
+    let is_done = !is_true(is_upset) & is_true(until) & (lasted + 1.0 >= least);
+    let fails = is_true(is_upset) | (!is_done & (lasted + 1.0 >= most));
+    [flag(is_current & !is_done & !fails), flag(is_current & is_done), flag(is_current & fails)]
 }
 
 /// Where one plan stands.
 struct Course {
-    /// For each step: whether the plan is at it, whether it stays there, and whether the step ends well.
-    cells: Vec<State>,
-    stays: Vec<Value>,
-    ends: Vec<Value>,
+    steps: Vec<PlanStep>,
     is_running: Value,
     may_start: Value,
+}
+
+struct PlanStep {
+    /// Whether the plan is at it.
+    cell: State,
+    /// Whether it is, and is still desired.
+    is_current: Value,
+    stays: Value,
+    is_done: Value,
+    fails: Value,
 }

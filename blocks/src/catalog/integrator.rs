@@ -6,7 +6,8 @@ pub fn declare() -> BlockType {
         .summary("Adds up a signal over time.")
         .icon("15,5 33,0 45,20 55,80 67,100 85,95")
         .equations(
-            "out = x\nx' = clamp(reset > 0 ? initial : x + h in, min, max), from clamp(initial, min, max)",
+            "out = x\n\
+             x' = clamp(reset > 0 ? initial : x + h in, min, max), from clamp(initial, min, max)",
         )
         .field(Field::signal("in", "The change a second.").late())
         .field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())

@@ -6,7 +6,9 @@ pub fn declare() -> BlockType {
         .summary("Follows a signal slowly, and forgets kicks at the same pace.")
         .icon("0,5 15,5 15,100 30,55 50,27 75,12 100,7")
         .equations(
-            "out = x\nx' = reset > 0 ? initial : a x + (1 - a) in + kick, from initial\na = exp(-h / tau)",
+            "out = x\n\
+             x' = reset > 0 ? initial : a x + (1 - a) in + kick, from initial\n\
+             a = exp(-h / tau)",
         )
         .field(Field::signal("in", "The level that it approaches.").default(0.0).late())
         .field(Field::signal("kick", "Added at once, whatever the step size.").default(0.0).late())

@@ -5,12 +5,18 @@ pub fn declare() -> BlockType {
     BlockType::new("lookup", Family::Math, build)
         .summary("A curve drawn as points.")
         .icon("0,100 0,0 100,0; 20,25 50,80 100,60")
-        .equations("out = the line between the points on either side of in\nbeyond the first and last points, their values are held")
-        .field(Field::signal("in", "The signal.")).field(Field::new("points", FieldKind::Points, "Pairs `[in, out]`, in order of `in`.")).output("out", "The height of the curve.")
+        .equations(
+            "out = the line between the points on either side of in\n\
+             beyond the first and last points, their values are held",
+        )
+        .field(Field::signal("in", "The signal."))
+        .field(Field::new("points", FieldKind::Points, "Pairs `[in, out]`, in order of `in`."))
+        .output("out", "The height of the curve.")
 }
 
 fn build(b: &mut Builder) {
-    let (u, points) = (b.field("in"), b.points("points"));
+    let u = b.field("in");
+    let points = b.points("points");
     let out = b.map([u], move |[u]| match points.partition_point(|&[x, _]| x <= u) {
         _ if u.is_nan() => u,
         0 => points[0][1],

@@ -5,7 +5,8 @@ pub fn declare() -> BlockType {
         .summary("Multiplies two matrices.")
         .icon("AB")
         .equations(
-            "out[i][j] = left[i][0] right[0][j] + left[i][1] right[1][j] + ...\na vector counts as one row",
+            "out[i][j] = left[i][0] right[0][j] + left[i][1] right[1][j] + ...\n\
+             a vector counts as one row",
         )
         .whole_vectors()
         .field(Field::new("left", FieldKind::Rows, "A matrix, or a list of rows."))

@@ -1,16 +1,31 @@
-use crate::fuzzy::shape::{SPELLINGS, Spelling};
+use crate::fuzzy::shape::SPELLINGS;
 use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("membership", Family::Rules, build)
-.summary("How far a signal belongs to one fuzzy set.")
+        .summary("How far a signal belongs to one fuzzy set.")
         .icon("0,5 20,5 50,95 80,5 100,5")
-.equations("at, for each shape:\ntriangle: left, peak, right\ntrapezoid, pi_shape: left, top left, top right, right\nrectangle: left, right\nramp, s_shape: foot, top\nz_shape: top, foot\ngaussian: mean, sd\ngaussian_product: left mean, left sd, right mean, right sd\nbell: centre, width, slope\nsigmoid: centre, slope\nsigmoid_difference, sigmoid_product: left centre, left slope, right slope, right centre\ncosine, spike: centre, width\nconcave: half way, top")
-.whole_vectors()
-.field(Field::signal("in", "The signal."))
-.field(Field::new("shape", FieldKind::Choice(&SHAPES), "The shape of the set."))
-.field(Field::signal("at", "The shape's numbers.").default_vector(&[0.0, 0.5, 1.0]))
-.output("out", "The degree, from 0 to 1, for each element of `in`.")
+        .equations(
+            "at, for each shape:\n\
+             triangle: left, peak, right\n\
+             trapezoid, pi_shape: left, top left, top right, right\n\
+             rectangle: left, right\n\
+             ramp, s_shape: foot, top\n\
+             z_shape: top, foot\n\
+             gaussian: mean, sd\n\
+             gaussian_product: left mean, left sd, right mean, right sd\n\
+             bell: centre, width, slope\n\
+             sigmoid: centre, slope\n\
+             sigmoid_difference, sigmoid_product: left centre, left slope, right slope, \
+             right centre\n\
+             cosine, spike: centre, width\n\
+             concave: half way, top",
+        )
+        .whole_vectors()
+        .field(Field::signal("in", "The signal."))
+        .field(Field::new("shape", FieldKind::Choice(&SHAPES), "The shape of the set."))
+        .field(Field::signal("at", "The shape's numbers.").default_vector(&[0.0, 0.5, 1.0]))
+        .output("out", "The degree, from 0 to 1, for each element of `in`.")
 }
 
 const SHAPES: [&str; 16] = [
@@ -33,9 +48,10 @@ const SHAPES: [&str; 16] = [
 ];
 
 fn build(b: &mut Builder) {
-    let (name, mut at) = (b.text("shape"), b.vector("at"));
-    let spelling @ &Spelling { shape, .. } =
-        crate::fuzzy::shape::spelling(&name.replace('_', "")).unwrap_or(&SPELLINGS[0]);
+    let name = b.text("shape");
+    let mut at = b.vector("at");
+    let spelling = crate::fuzzy::shape::spelling(&name.replace('_', "")).unwrap_or(&SPELLINGS[0]);
+    let shape = spelling.shape;
     if at.len() != spelling.count() {
         return b.refuse(
             "at",

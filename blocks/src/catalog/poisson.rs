@@ -6,16 +6,28 @@ pub fn declare() -> BlockType {
     BlockType::new("poisson", Family::Random, build)
         .summary("Events at random moments, at a given mean rate.")
         .icon("0,5 100,5; 10,5 10,90; 55,5 55,90; 72,5 72,90")
-        .equations("out = the number of events in this step, with mean rate h\nan event comes each time the integral of rate passes a draw from Exp(1)")
-        .field(Field::signal("rate", "The mean number of events a second. It may vary.").unit("1/s").within(0.0, 1e9).default(1.0)).pulse_output("out", "The number of events.")
+        .equations(
+            "out = the number of events in this step, with mean rate h\n\
+             an event comes each time the integral of rate passes a draw from Exp(1)",
+        )
+        .field(
+            Field::signal("rate", "The mean number of events a second. It may vary.")
+                .unit("1/s")
+                .within(0.0, 1e9)
+                .default(1.0),
+        )
+        .pulse_output("out", "The number of events.")
 }
 
 /// Past this mean, one draw of the count is quicker than a draw for each gap.
 const MOST_GAPS_A_STEP: f64 = 30.0;
 
 fn build(b: &mut Builder) {
-    let (rate, first, none) = (b.field("rate"), b.is_first_step(), b.number(0.0));
-    let (gap, stream) = (b.state("gap", 0.0), b.stream());
+    let rate = b.field("rate");
+    let first = b.is_first_step();
+    let none = b.number(0.0);
+    let gap = b.state("gap", 0.0);
+    let stream = b.stream();
     let [due, left] = b.map_many([gap.now, rate, b.dt()], |[gap, rate, h]| {
         let left = gap - max(0.0, rate) * h;
         [flag(left <= 0.0), left]

@@ -39,13 +39,17 @@ pub fn declare() -> BlockType {
 
 fn build(b: &mut Builder) {
     let places = b.points_in_space("place");
-    places.as_flattened().iter().for_each(|&value| b.output("place", value));
+    for &value in places.as_flattened() {
+        b.output("place", value);
+    }
     for field in ["size", "heading", "shown"] {
         let signal = b.vector(field);
         if ![1, places.len()].contains(&signal.len()) {
             b.refuse(field, format!("it has width {}, but there are {} places", signal.len(), places.len()));
         }
-        signal.iter().cycle().take(places.len()).for_each(|&value| b.output(field, value));
+        for &value in signal.iter().cycle().take(places.len()) {
+            b.output(field, value);
+        }
     }
 }
 

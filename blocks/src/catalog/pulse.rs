@@ -5,11 +5,17 @@ pub fn declare() -> BlockType {
     BlockType::new("pulse", Family::Source, build)
         .summary("A regular train of pulses, or a square wave.")
         .icon("0,10 15,10 15,90 40,90 40,10 70,10 70,90 95,90 95,10")
-        .equations("cycle j starts at steps(delay + j period), for j = 0, 1, ...\nout = amplitude for max(1, steps(width)) steps from each start, else 0")
-        .field(Field::seconds("period", "From one start to the next; `inf` gives a single pulse.").default(1.0))
- .field(Field::seconds("width", "How long each lasts; at least one step.").default(0.0))
- .field(Field::signal("delay", "When the first starts.").unit("s").default(0.0))
- .field(Field::signal("amplitude", "The height.").default(1.0)).output("out", "The train.")
+        .equations(
+            "cycle j starts at steps(delay + j period), for j = 0, 1, ...\n\
+             out = amplitude for max(1, steps(width)) steps from each start, else 0",
+        )
+        .field(
+            Field::seconds("period", "From one start to the next; `inf` gives a single pulse.").default(1.0),
+        )
+        .field(Field::seconds("width", "How long each lasts; at least one step.").default(0.0))
+        .field(Field::signal("delay", "When the first starts.").unit("s").default(0.0))
+        .field(Field::signal("amplitude", "The height.").default(1.0))
+        .output("out", "The train.")
 }
 
 fn build(b: &mut Builder) {

@@ -44,21 +44,24 @@ fn build(b: &mut Builder) {
         .iter()
         .map(|&(name, default)| if b.has(name) { b.field(name) } else { b.number(default) })
         .collect();
-    let (p, q) = (shape[0], shape[shape.len() - 1]);
+    let p = shape[0];
+    let q = shape[shape.len() - 1];
     match (distribution, b.fixed(p), b.fixed(q)) {
         ("uniform", Some(low), Some(high)) if low > high => {
-            b.refuse("min", format!("{low} is above max, {high}"))
+            b.refuse("min", format!("{low} is above max, {high}"));
         }
         ("exponential" | "poisson", Some(mean), _) if mean < 0.0 => {
-            b.refuse("mean", format!("{mean} is below 0"))
+            b.refuse("mean", format!("{mean} is below 0"));
         }
         _ => {}
     }
 
-    let (when, first) = (b.field("when"), b.is_first_step());
+    let when = b.field("when");
+    let first = b.is_first_step();
     let due = b.any(&[when, first]);
     let due = b.while_running(due);
-    let (held, stream) = (b.state("held", 0.0), b.stream());
+    let held = b.state("held", 0.0);
+    let stream = b.stream();
     let [out, drawn] = b.map_when([due, held.now, stream.now, p, q], move |[_, _, state, p, q]| {
         let mut stream = Stream::from_state(state);
         [sample(&mut stream, p, q), stream.state()]

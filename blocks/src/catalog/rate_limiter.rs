@@ -5,7 +5,10 @@ pub fn declare() -> BlockType {
     BlockType::new("rate_limiter", Family::Memory, build)
         .summary("Follows a signal no faster than a given speed.")
         .icon("0,10 40,90 60,90 100,10")
-        .equations("out = x + clamp(in - x, -fall h, rise h)\nx' = out, from initial")
+        .equations(
+            "out = x + clamp(in - x, -fall h, rise h)\n\
+             x' = out, from initial",
+        )
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("rise", "The fastest way up.").unit("1/s").at_least(0.0).default(1.0))
         .field(Field::signal("fall", "The fastest way down.").unit("1/s").at_least(0.0).default(1.0))

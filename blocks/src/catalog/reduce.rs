@@ -5,9 +5,19 @@ pub fn declare() -> BlockType {
     BlockType::new("reduce", Family::Vector, build)
         .summary("Makes one number of a vector.")
         .icon("0,95 60,50 0,5; 0,50 100,50")
-        .equations("norm = sqrt(in[0]^2 + in[1]^2 + ...)\nargmax = the index, from 0, of the first greatest element\nmin, max and argmax pass over a NaN")
-        .whole_vectors().field(Field::signal("in", "The vector."))
- .field(Field::new("with", FieldKind::Choice(&["sum", "mean", "min", "max", "any", "all", "argmax", "norm"]), "Which number.")).output("out", "The number.")
+        .equations(
+            "norm = sqrt(in[0]^2 + in[1]^2 + ...)\n\
+             argmax = the index, from 0, of the first greatest element\n\
+             min, max and argmax pass over a NaN",
+        )
+        .whole_vectors()
+        .field(Field::signal("in", "The vector."))
+        .field(Field::new(
+            "with",
+            FieldKind::Choice(&["sum", "mean", "min", "max", "any", "all", "argmax", "norm"]),
+            "Which number.",
+        ))
+        .output("out", "The number.")
 }
 
 fn build(b: &mut Builder) {
@@ -15,7 +25,8 @@ fn build(b: &mut Builder) {
     let out = match b.text("with") {
         "sum" => b.fold(&u, |a, b| a + b),
         "mean" => {
-            let (total, count) = (b.fold(&u, |a, b| a + b), u.len() as f64);
+            let total = b.fold(&u, |a, b| a + b);
+            let count = u.len() as f64;
             b.map([total], move |[total]| total / count)
         }
         "min" => b.fold(&u, min),

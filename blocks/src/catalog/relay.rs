@@ -5,7 +5,10 @@ pub fn declare() -> BlockType {
     BlockType::new("relay", Family::Logic, build)
         .summary("Turns on at one level and off at a lower one.")
         .icon("0,10 70,10 70,90; 100,90 30,90 30,10")
-        .equations("out = in >= on_at ? 1 : in <= off_at ? 0 : x\nx' = out, from 0")
+        .equations(
+            "out = in >= on_at ? 1 : in <= off_at ? 0 : x\n\
+             x' = out, from 0",
+        )
         .field(Field::signal("in", "The signal."))
         .field(Field::signal("on_at", "Where it turns on.").default(1.0))
         .field(Field::signal("off_at", "Where it turns off.").default(0.0))

@@ -12,7 +12,8 @@ pub fn declare() -> BlockType {
 }
 
 fn build(b: &mut Builder) {
-    let (elements, width) = (b.vector("in"), b.count("width"));
+    let elements = b.vector("in");
+    let width = b.count("width");
     if !elements.len().is_multiple_of(width) {
         return b.refuse(
             "width",

@@ -5,14 +5,21 @@ pub fn declare() -> BlockType {
     BlockType::new("select", Family::Vector, build)
         .summary("Picks an element, or a group of elements, from a vector.")
         .icon("0,90 35,90; 0,10 35,10; 0,50 100,50; 75,75 100,50 75,25")
-        .equations("i = round(index), kept within the groups that there are\nout = in[i width], ..., in[i width + width - 1]")
-        .whole_vectors().field(Field::signal("in", "The groups, end to end."))
- .field(Field::signal("index", "Which group, from 0.").at_least(0.0))
- .field(Field::new("width", FieldKind::Count, "Elements in a group.").default(1.0)).output("out", "The group.")
+        .equations(
+            "i = round(index), kept within the groups that there are\n\
+             out = in[i width], ..., in[i width + width - 1]",
+        )
+        .whole_vectors()
+        .field(Field::signal("in", "The groups, end to end."))
+        .field(Field::signal("index", "Which group, from 0.").at_least(0.0))
+        .field(Field::new("width", FieldKind::Count, "Elements in a group.").default(1.0))
+        .output("out", "The group.")
 }
 
 fn build(b: &mut Builder) {
-    let (u, index, width) = (b.vector("in"), b.field("index"), b.count("width"));
+    let u = b.vector("in");
+    let index = b.field("index");
+    let width = b.count("width");
     if !u.len().is_multiple_of(width) {
         return b.refuse(
             "width",

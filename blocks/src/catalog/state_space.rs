@@ -7,20 +7,24 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     let matrix = |name, doc| Field::new(name, FieldKind::Rows, doc);
     BlockType::new("state_space", Family::Memory, build)
-.summary("A linear system, exact at any step size for an input that is held within each step.")
+        .summary("A linear system, exact at any step size for an input that is held within each step.")
         .icon("Ax")
-.equations("dx/dt = a x + b in\nout = c x + d in\nx' = reset > 0 ? initial : exp(a h) x + (the integral of exp(a s) from 0 to h) b in")
-.whole_vectors()
-.field(Field::signal("in", "The inputs. With `d`, no feedback loop may pass through it.").late())
-.field(matrix("a", "How the states drive each other: a square matrix.").unit("1/s").steady())
-.field(matrix("b", "How the inputs drive them: a row for each state.").unit("1/s").steady())
-.field(matrix("c", "A row for each output. If left out, the outputs are the states.").optional())
-.field(matrix("d", "What passes straight from the inputs: a row for each output.").optional())
-.field(Field::signal("initial", "Where the states start.").default(0.0))
-.field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
-.output("out", "The outputs.")
-.output("state", "The states.")
-.defined_by(define, "")
+        .equations(
+            "dx/dt = a x + b in\n\
+             out = c x + d in\n\
+             x' = reset > 0 ? initial : exp(a h) x + (the integral of exp(a s) from 0 to h) b in",
+        )
+        .whole_vectors()
+        .field(Field::signal("in", "The inputs. With `d`, no feedback loop may pass through it.").late())
+        .field(matrix("a", "How the states drive each other: a square matrix.").unit("1/s").steady())
+        .field(matrix("b", "How the inputs drive them: a row for each state.").unit("1/s").steady())
+        .field(matrix("c", "A row for each output. If left out, the outputs are the states.").optional())
+        .field(matrix("d", "What passes straight from the inputs: a row for each output.").optional())
+        .field(Field::signal("initial", "Where the states start.").default(0.0))
+        .field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
+        .output("out", "The outputs.")
+        .output("state", "The states.")
+        .defined_by(define, "")
 }
 
 /// Of states and inputs together.
@@ -53,9 +57,11 @@ fn shaped<'a>(
 }
 
 fn build(b: &mut Builder) {
-    let (u, initial, reset, states) =
-        (b.vector("in"), b.vector("initial"), b.field("reset"), b.rows("a").len());
-    let outputs = Some(b.rows("c").len()).filter(|&rows| rows > 0).unwrap_or(states);
+    let u = b.vector("in");
+    let initial = b.vector("initial");
+    let reset = b.field("reset");
+    let states = b.rows("a").len();
+    let outputs = if b.rows("c").is_empty() { states } else { b.rows("c").len() };
     let shapes = [
         ("a", Some(states), states),
         ("b", Some(states), u.len()),
@@ -70,14 +76,16 @@ fn build(b: &mut Builder) {
     let size = states + u.len();
     if size > LARGEST {
         return b.refuse("a", format!("states and inputs together are over the limit of {LARGEST}"));
-    } else if ![1, states].contains(&initial.len()) {
+    }
+    if ![1, states].contains(&initial.len()) {
         return b.refuse("initial", format!("it has width {}, but there are {states} states", initial.len()));
     }
     let rates: Vec<Value> =
         a.iter().zip(drive).flat_map(|(a, drive)| a.iter().chain(drive)).copied().chain([b.dt()]).collect();
-    let (always, zeros) = (b.number(1.0), vec![b.number(0.0); states * size]);
+    let always = b.number(1.0);
+    let zeros = vec![b.number(0.0); states * size];
     let steps = b.routine(always, &zeros, &rates, 3 * size * size, move |rates, steps, scratch| {
-        discretise(rates, steps, size, scratch)
+        discretise(rates, steps, size, scratch);
     });
 
     let first = b.is_first_step();
@@ -101,7 +109,9 @@ fn build(b: &mut Builder) {
         let out = b.fold(&parts, |a, b| a + b);
         b.output("out", out);
     }
-    x.into_iter().for_each(|x| b.output("state", x));
+    for x in x {
+        b.output("state", x);
+    }
 }
 
 /// From the rows of `[a b]`, then `h`, to the top rows of the exponential of `[a b; 0 0] h`.
@@ -110,28 +120,34 @@ fn build(b: &mut Builder) {
 /// the system's maths, whose last bits vary.
 fn discretise(rates: &[f64], steps: &mut [f64], size: usize, scratch: &mut [f64]) {
     const TERMS: u32 = 18;
-    let (rates, h) = (&rates[..steps.len()], rates[steps.len()]);
+    let h = rates[steps.len()];
+    let rates = &rates[..steps.len()];
     let (scaled, rest) = scratch.split_at_mut(size * size);
     let (mut sum, mut spare) = rest.split_at_mut(size * size);
     let norm =
         rates.chunks(size).map(|row| row.iter().map(|rate| (rate * h).abs()).sum()).fold(0.0, f64::max);
     let halvings = (libm::frexp(norm).1 + 1).clamp(0, 1000);
     scaled.fill(0.0);
-    scaled.iter_mut().zip(rates).for_each(|(scaled, rate)| *scaled = libm::ldexp(rate * h, -halvings));
+    for (scaled, rate) in scaled.iter_mut().zip(rates) {
+        *scaled = libm::ldexp(rate * h, -halvings);
+    }
     let multiply = |left: &[f64], right: &[f64], at: usize| -> f64 {
         (0..size).map(|k| left[at / size * size + k] * right[k * size + at % size]).sum()
     };
     let identity = |at: usize| f64::from(at / size == at % size);
-    sum.iter_mut().enumerate().for_each(|(at, entry)| *entry = identity(at));
+    for (at, entry) in sum.iter_mut().enumerate() {
+        *entry = identity(at);
+    }
     for term in (1..=TERMS).rev() {
-        spare
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, entry)| *entry = identity(at) + multiply(scaled, sum, at) / f64::from(term));
+        for (at, entry) in spare.iter_mut().enumerate() {
+            *entry = identity(at) + multiply(scaled, sum, at) / f64::from(term);
+        }
         std::mem::swap(&mut sum, &mut spare);
     }
     for _ in 0..halvings {
-        spare.iter_mut().enumerate().for_each(|(at, entry)| *entry = multiply(sum, sum, at));
+        for (at, entry) in spare.iter_mut().enumerate() {
+            *entry = multiply(sum, sum, at);
+        }
         std::mem::swap(&mut sum, &mut spare);
     }
     steps.copy_from_slice(&sum[..steps.len()]);

@@ -5,14 +5,22 @@ pub fn declare() -> BlockType {
     BlockType::new("timeline", Family::Source, build)
         .summary("A signal drawn as points in time.")
         .icon("0,10 30,90 55,40 100,60")
-        .equations("a point [t, v] acts from step steps(t); of points on one step the last wins\nbefore the first point and after the last, their values are held")
+        .equations(
+            "a point [t, v] acts from step steps(t); of points on one step the last wins\n\
+             before the first point and after the last, their values are held",
+        )
         .field(Field::new("points", FieldKind::Points, "Pairs `[time, value]`, in order of time."))
- .field(Field::new("between", FieldKind::Choice(&["linear", "hold"]), "How it gets from point to point."))
- .output("out", "The value.")
+        .field(Field::new(
+            "between",
+            FieldKind::Choice(&["linear", "hold"]),
+            "How it gets from point to point.",
+        ))
+        .output("out", "The value.")
 }
 
 fn build(b: &mut Builder) {
-    let (points, linear) = (b.points("points"), b.text("between") == "linear");
+    let points = b.points("points");
+    let linear = b.text("between") == "linear";
     let out = b.map([b.step(), b.dt()], move |[k, h]| {
         let reached = points.partition_point(|&[t, _]| steps(t, h) <= k);
         let last = points[reached.saturating_sub(1)];

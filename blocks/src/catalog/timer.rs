@@ -6,7 +6,9 @@ pub fn declare() -> BlockType {
         .summary("A pulse some time after it is started.")
         .icon("15,100 85,100 15,0 85,0 15,100")
         .equations(
-            "out = x == 1\nrunning = x > 0\nx' = start > 0 ? max(1, steps(duration)) : max(0, x - 1), from 0",
+            "out = x == 1\n\
+             running = x > 0\n\
+             x' = start > 0 ? max(1, steps(duration)) : max(0, x - 1), from 0",
         )
         .field(Field::signal("start", "Starts it, or starts it again.").late())
         .field(Field::seconds("duration", "How long it runs; read at the start.").default(1.0).late())
@@ -16,7 +18,8 @@ pub fn declare() -> BlockType {
 
 fn build(b: &mut Builder) {
     let [start, duration] = b.fields(["start", "duration"]);
-    let (duration, left) = (b.whole_steps(duration), b.state("left", 0.0));
+    let duration = b.whole_steps(duration);
+    let left = b.state("left", 0.0);
     let [out, running] = b.map_many([left.now], |[left]| [flag(left == 1.0), flag(is_true(left))]);
     let next = b.map([start, duration, left.now], |[start, duration, left]| {
         pick(is_true(start), duration, pick(is_true(left), left - 1.0, 0.0))

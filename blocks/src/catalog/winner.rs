@@ -4,7 +4,10 @@ use crate::{BlockType, Builder, Family, Field};
 pub fn declare() -> BlockType {
     BlockType::new("winner", Family::Vector, build)
         .summary("Chooses the greatest element, and keeps that choice until another is greater.")
-        .equations("out = when > 0 and max(in) > in[x] ? argmax(in) : x\nx' = out, from 0")
+        .equations(
+            "out = when > 0 and max(in) > in[x] ? argmax(in) : x\n\
+             x' = out, from 0",
+        )
         .whole_vectors()
         .field(Field::signal("in", "The rivals."))
         .field(Field::signal("when", "The choice can change only while this is true.").default(1.0))
@@ -15,7 +18,9 @@ pub fn declare() -> BlockType {
 }
 
 fn build(b: &mut Builder) {
-    let (rivals, when, held) = (b.vector("in"), b.field("when"), b.state("held", 0.0));
+    let rivals = b.vector("in");
+    let when = b.field("when");
+    let held = b.state("held", 0.0);
     // An edit may have left fewer rivals.
     let last = (rivals.len() - 1) as f64;
     let before = b.map([held.now], move |[held]| pick(held > last, 0.0, held));

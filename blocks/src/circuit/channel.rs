@@ -1,4 +1,5 @@
-//! What members say to each other. Each value here is a register, which the runtime reads or writes between steps.
+//! What members say to each other. Each value here is a register, which the runtime reads or writes between
+//! steps.
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ pub struct Receiver {
     pub end: End,
     pub radius: Value,
     pub reading: Reading,
-    /// A message and how many went into it; or for each of the nearest a message, a place, a distance and a 1.
+    /// A message and how many went into it; or for each of the nearest a message, a place, a distance and a
+    /// 1.
     pub heard: Vec<Value>,
 }

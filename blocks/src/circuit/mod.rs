@@ -1,6 +1,7 @@
 //! A diagram as single numbers and the pure operations between them.
 
 pub mod channel;
+pub mod interpreter;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -72,7 +73,7 @@ pub enum Start {
     Stream,
     /// At 0, until the runtime writes what each member hears.
     Heard,
-    /// True for the members who play the diagram of this rank.
+    /// True for the members who play the diagram of this index.
     Role(usize),
 }
 
@@ -166,7 +167,9 @@ impl Circuit {
     fn push_many(&mut self, work: Work, inputs: Vec<Value>, count: usize) -> Vec<Value> {
         let steady = matches!(work, Work::Kernel(_)) && inputs.iter().all(|&input| self.is_steady(input));
         let outputs: Vec<Value> = (0..count).map(|_| self.add(Origin::Op(self.ops.len()))).collect();
-        outputs.iter().for_each(|output| self.steady[output.index()] = steady);
+        for output in &outputs {
+            self.steady[output.index()] = steady;
+        }
         let conditional = if matches!(work, Work::Emit(_)) { 1..inputs.len() } else { 0..0 };
         self.ops.push(Op { work, inputs, outputs: outputs.clone(), is_choice: false, conditional });
         outputs
@@ -210,7 +213,9 @@ impl Circuit {
         function: impl Fn([f64; I]) -> [f64; O] + Send + Sync + 'static,
     ) -> [Value; O] {
         let outputs = self.fold(Arc::new(MapWhen(function)), &inputs);
-        outputs.first().into_iter().for_each(|&output| self.mark(output, |op| op.conditional = O + 1..I));
+        if let Some(&output) = outputs.first() {
+            self.mark(output, |op| op.conditional = O + 1..I);
+        }
         outputs
     }
 
@@ -223,14 +228,14 @@ impl Circuit {
         scratch: usize,
         function: impl Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static,
     ) -> Vec<Value> {
-        let (results, inputs) = (standing.len(), [&[when], standing, inputs].concat());
+        let results = standing.len();
+        let inputs = [&[when], standing, inputs].concat();
         let conditional = results + 1..inputs.len();
         let outputs =
             self.push_many(Work::Kernel(Arc::new(Routine { function, results, scratch })), inputs, results);
-        outputs
-            .first()
-            .into_iter()
-            .for_each(|&output| self.mark(output, |op| op.conditional = conditional.clone()));
+        if let Some(&output) = outputs.first() {
+            self.mark(output, |op| op.conditional = conditional.clone());
+        }
         outputs
     }
 
@@ -269,7 +274,8 @@ impl Circuit {
     /// Gives a register its next value, on the steps when `running` is true.
     pub fn update(&mut self, register: usize, next: Value, running: Option<Value>) {
         let next = running.map_or(next, |running| self.choose(running, next, self.registers[register].now));
-        // The next value is written over the register, so it needs an operation that no other register has claimed.
+        // The next value is written over the register, so it needs an operation that no other register has
+        // claimed.
         let is_free = matches!(self.origins[next.index()], Origin::Op(_)) && !self.is_steady(next);
         let next = if is_free && self.claimed.insert(next) { next } else { self.copy(next) };
         self.registers[register].next = Some(next);

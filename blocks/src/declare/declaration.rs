@@ -114,7 +114,8 @@ pub struct Field {
     /// The keys of each table in it.
     #[doc(hidden)]
     pub entries: Vec<Field>,
-    /// What a new block in the editor starts with, in TOML, so that it runs and shows how the field is filled in.
+    /// What a new block in the editor starts with, in TOML, so that it runs and shows how the field is filled
+    /// in.
     #[doc(hidden)]
     pub example: Option<&'static str>,
 }
@@ -250,7 +251,8 @@ pub struct BlockType {
 impl BlockType {
     /// Starts a declaration. `build` is called once for each element of the block's signals.
     pub fn new(name: &'static str, family: Family, build: fn(&mut Builder)) -> Self {
-        let (fields, outputs) = (Vec::new(), Vec::new());
+        let fields = Vec::new();
+        let outputs = Vec::new();
         Self {
             name,
             family,

@@ -40,7 +40,14 @@ impl Definer<'_> {
             || name.is_empty()
             || !name.chars().all(|c| c.is_alphanumeric() || c == '_')
         {
-            self.refuse(record, field, format!("`{name}` cannot be a name: a name has only letters, digits and `_`, and does not start with a digit"));
+            self.refuse(
+                record,
+                field,
+                format!(
+                    "`{name}` cannot be a name: a name has only letters, digits and `_`, \
+                     and does not start with a digit"
+                ),
+            );
         } else if !self.names.insert(name.to_owned()) {
             self.refuse(
                 record,

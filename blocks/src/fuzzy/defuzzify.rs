@@ -22,8 +22,8 @@ impl RuleBase {
 
     pub(super) fn sample_outputs(&mut self) {
         for output in self.input_count..self.variables.len() {
-            let (output, is_fixed) =
-                (&self.variables[output], |term: usize| self.terms[term].variables().is_empty());
+            let output = &self.variables[output];
+            let is_fixed = |term: usize| self.terms[term].variables().is_empty();
             if output.method.weighs_values() || !output.terms.clone().all(is_fixed) {
                 continue;
             }
@@ -57,15 +57,19 @@ impl RuleBase {
     }
 
     fn weigh(&self, output: &Variable, work: &mut Work) -> Option<f64> {
-        let (weighed, mut count) = (work.spare.as_chunks_mut::<2>().0, 0);
+        let weighed = work.spare.as_chunks_mut::<2>().0;
+        let mut count = 0;
         let variables = &*work.variables;
         for conclusion in &output.conclusions {
             let strength = self.strength(conclusion, work.firing, variables);
             let mut add = |value: f64, weight: f64| {
-                let mut known = weighed[..count].iter_mut().take_while(|_| self.dialect.merges_singletons);
-                match known.find(|[known, _]| *known == value) {
-                    Some([_, total]) => *total = conclusion.accumulation.apply(*total, weight),
-                    None => (weighed[count], count) = ([value, weight], count + 1),
+                if self.dialect.merges_singletons
+                    && let Some([_, total]) = weighed[..count].iter_mut().find(|[known, _]| *known == value)
+                {
+                    *total = conclusion.accumulation.apply(*total, weight);
+                } else {
+                    weighed[count] = [value, weight];
+                    count += 1;
                 }
             };
             match &self.terms[conclusion.term].curve {
@@ -75,9 +79,11 @@ impl RuleBase {
                     let value = shape.inverse(numbers.map(|number| number.value(variables)), strength);
                     add(value.unwrap_or(f64::NAN), strength);
                 }
-                Curve::Singletons(points) | Curve::Line(points) => points.iter().for_each(|[x, y]| {
-                    add(x.value(variables), conclusion.activation.apply(strength, y.value(variables)))
-                }),
+                Curve::Singletons(points) | Curve::Line(points) => {
+                    for [x, y] in points {
+                        add(x.value(variables), conclusion.activation.apply(strength, y.value(variables)));
+                    }
+                }
             }
         }
         let [sum, weight] = weighed[..count]
@@ -97,14 +103,16 @@ impl RuleBase {
         let mut filled: Option<(usize, usize)> = None;
         // Under MAX, only the strongest of the rules that name a term can show.
         let can_merge = |a: &Conclusion, b: &Conclusion| {
-            (a.term, a.activation, a.accumulation, b.accumulation)
-                == (b.term, b.activation, Norm::Max, Norm::Max)
+            a.term == b.term
+                && a.activation == b.activation
+                && a.accumulation == Norm::Max
+                && b.accumulation == Norm::Max
         };
         for merged in output.conclusions.chunk_by(can_merge) {
             let strengths =
                 merged.iter().map(|conclusion| self.strength(conclusion, work.firing, work.variables));
-            let (strength, term) =
-                (strengths.fold(0.0, |a, b| Norm::Max.apply(a, b)), &self.terms[merged[0].term]);
+            let strength = strengths.fold(0.0, |a, b| Norm::Max.apply(a, b));
+            let term = &self.terms[merged[0].term];
             let (first, degrees) = match &term.samples {
                 _ if strength <= 0.0 => continue,
                 Some((first, degrees)) => (*first, &**degrees),
@@ -116,7 +124,8 @@ impl RuleBase {
                 }
             };
             let (low, high) = filled.unwrap_or((first, first));
-            let (from, to) = (low.min(first), high.max(first + degrees.len()));
+            let from = low.min(first);
+            let to = high.max(first + degrees.len());
             heights[from..low].fill(0.0);
             heights[high..to].fill(0.0);
             filled = Some((from, to));
@@ -127,7 +136,7 @@ impl RuleBase {
                 (Norm::Product, Norm::Max) => add_term(cells, degrees, strength, Norm::Product, Norm::Max),
                 (Norm::Min, Norm::Sum) => add_term(cells, degrees, strength, Norm::Min, Norm::Sum),
                 (Norm::Min, Norm::AlgebraicSum) => {
-                    add_term(cells, degrees, strength, Norm::Min, Norm::AlgebraicSum)
+                    add_term(cells, degrees, strength, Norm::Min, Norm::AlgebraicSum);
                 }
                 (activation, accumulation) => add_term(cells, degrees, strength, activation, accumulation),
             }
@@ -166,7 +175,9 @@ fn add_term(heights: &mut [f64], degrees: &[f64], strength: f64, activation: Nor
 fn centroid(heights: &[f64]) -> Option<f64> {
     const SUMS: usize = 4;
     let (whole, rest) = heights.as_chunks::<SUMS>();
-    let (mut areas, mut moments, mut cells) = ([0.0; SUMS], [0.0; SUMS], [0.0, 1.0, 2.0, 3.0]);
+    let mut areas = [0.0; SUMS];
+    let mut moments = [0.0; SUMS];
+    let mut cells = [0.0, 1.0, 2.0, 3.0];
     for heights in whole.iter().chain([&std::array::from_fn(|i| rest.get(i).copied().unwrap_or(0.0))]) {
         for i in 0..SUMS {
             areas[i] += heights[i];

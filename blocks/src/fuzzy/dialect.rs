@@ -79,7 +79,8 @@ impl Dialect {
         if text.lines().next().is_some_and(|line| line.contains("generated with fuzzylite")) {
             return &FUZZYLITE;
         }
-        let (mut votes, mut section) = ([0; 6], "");
+        let mut votes = [0; 6];
+        let mut section = "";
         for (index, token) in tokens.iter().enumerate() {
             let before = index.checked_sub(1).map_or("", |index| tokens[index].text);
             match (section, token.text) {

@@ -82,7 +82,8 @@ impl Expression {
         if let [Step::Number(number)] = self.0[..] {
             return number;
         }
-        let (mut stack, mut height) = ([0.0; STACK], 0);
+        let mut stack = [0.0; STACK];
+        let mut height = 0;
         for &step in &self.0 {
             let (taken, value) = match step {
                 Step::Number(number) => (0, number),
@@ -124,13 +125,16 @@ impl Reader<'_, '_> {
         if self.cursor.take("(") {
             self.expression(0, depth)?;
             return self.cursor.require(")");
-        } else if self.cursor.take("+") {
+        }
+        if self.cursor.take("+") {
             return self.expression(POWER, depth);
-        } else if self.cursor.take("-") || self.cursor.take("~") {
+        }
+        if self.cursor.take("-") || self.cursor.take("~") {
             self.expression(POWER, depth)?;
             self.steps.push(Step::Apply(1, |x, _| -x));
             return Ok(());
-        } else if self.cursor.peek(1).is("(") {
+        }
+        if self.cursor.peek(1).is("(") {
             return self.call(depth);
         }
         let word = self.cursor.word("a number or a variable")?;
@@ -145,12 +149,13 @@ impl Reader<'_, '_> {
     }
 
     fn call(&mut self, depth: usize) -> Result<(), Mistake> {
-        let (arity, function) = match self.dialect.log_is_decimal && self.cursor.take("log") {
-            true => (1, (|x, _| libm::log10(x)) as Function),
-            false => self.cursor.choice("a function", &FUNCTIONS)?,
+        let (arity, function) = if self.dialect.log_is_decimal && self.cursor.take("log") {
+            (1, (|x, _| libm::log10(x)) as Function)
+        } else {
+            self.cursor.choice("a function", &FUNCTIONS)?
         };
-        for rank in 0..arity {
-            self.cursor.require(if rank == 0 { "(" } else { "," })?;
+        for argument in 0..arity {
+            self.cursor.require(if argument == 0 { "(" } else { "," })?;
             self.expression(0, depth)?;
         }
         self.steps.push(Step::Apply(arity, function));

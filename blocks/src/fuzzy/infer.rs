@@ -26,17 +26,25 @@ pub struct Explanation {
 
 impl Rule {
     fn degree(&self, degrees: &[f64], stack: &mut [f64]) -> f64 {
-        let (mut top, mut height) = (0.0, 0);
+        let mut top = 0.0;
+        let mut height = 0;
         for &test in &self.condition {
-            (top, height) = match test {
+            match test {
                 Test::Term(_) | Test::Always => {
                     stack[height] = top;
-                    (if let Test::Term(term) = test { degrees[term] } else { 1.0 }, height + 1)
+                    height += 1;
+                    top = if let Test::Term(term) = test { degrees[term] } else { 1.0 };
                 }
-                Test::Hedge(hedge) => (hedge.apply(top), height),
-                Test::And => (self.and.apply(stack[height - 1], top), height - 1),
-                Test::Or => (self.or.apply(stack[height - 1], top), height - 1),
-            };
+                Test::Hedge(hedge) => top = hedge.apply(top),
+                Test::And => {
+                    height -= 1;
+                    top = self.and.apply(stack[height], top);
+                }
+                Test::Or => {
+                    height -= 1;
+                    top = self.or.apply(stack[height], top);
+                }
+            }
         }
         top
     }
@@ -44,7 +52,10 @@ impl Rule {
 
 impl Variable {
     pub(super) fn limited(&self, value: f64) -> f64 {
-        self.range.filter(|_| self.stays_in_range).map_or(value, |[low, high]| clamp(value, low, high))
+        match self.range {
+            Some([low, high]) if self.stays_in_range => clamp(value, low, high),
+            _ => value,
+        }
     }
 }
 
@@ -69,7 +80,7 @@ impl RuleBase {
     /// Whether the same inputs can give another result the second time.
     pub fn has_memory(&self) -> bool {
         let mut moving = self.terms.iter().flat_map(|term| term.variables());
-        self.reads_outputs && !self.dialect.chains_rules
+        (self.reads_outputs && !self.dialect.chains_rules)
             || moving.any(|variable| variable >= self.input_count)
     }
 
@@ -110,7 +121,10 @@ impl RuleBase {
         }
         for (index, rule) in self.rules.iter().enumerate() {
             work.firing[index] = rule.degree(work.degrees, work.stack);
-            for &(output, place) in rule.concludes.iter().take_while(|_| chains) {
+            if !chains {
+                continue;
+            }
+            for &(output, place) in &rule.concludes {
                 let conclusion = &self.variables[output].conclusions[place];
                 let strength = self.strength(conclusion, work.firing, work.variables);
                 work.degrees[conclusion.term] =

@@ -48,7 +48,10 @@ pub const DISJUNCTIONS: [(&str, Option<Norm>); 9] = [
 impl Norm {
     #[inline(always)]
     pub fn apply(self, a: f64, b: f64) -> f64 {
-        let (least, most, sum, product) = (pick(a < b, a, b), pick(a > b, a, b), a + b, a * b);
+        let least = pick(a < b, a, b);
+        let most = pick(a > b, a, b);
+        let sum = a + b;
+        let product = a * b;
         match self {
             Self::Min => least,
             Self::Product => product,

@@ -95,7 +95,8 @@ impl Reader<'_> {
 }
 
 fn choose<'a>(text: &'a str, tokens: &'a [Token<'a>], name: &str) -> Result<FunctionBlock<'a>, Mistake> {
-    let (mut cursor, mut blocks) = (Cursor::new(tokens, text.trim_end().len()), Vec::new());
+    let mut cursor = Cursor::new(tokens, text.trim_end().len());
+    let mut blocks = Vec::new();
     while blocks.is_empty() || !cursor.ahead.is_empty() {
         blocks.push(function_block(text, &mut cursor)?);
     }

@@ -10,8 +10,13 @@ use super::{Conclusion, Rule, Test};
 
 const STATEMENTS: [&str; 6] = ["AND", "OR", "ACT", "ACCU", "ENABLED", "RULE"];
 
+/// The places of the operators among the statements, and in a block's settings.
+const AND: usize = 0;
+const OR: usize = 1;
+const ACT: usize = 2;
+const ACCU: usize = 3;
+
 struct Settings {
-    /// AND, OR, ACT and ACCU.
     operators: [Option<Norm>; 4],
     is_enabled: bool,
 }
@@ -20,7 +25,7 @@ struct Settings {
 fn starts_statement(rest: Cursor) -> bool {
     let is_setting =
         STATEMENTS.iter().any(|word| rest.peek(0).is(word)) && [":", ":="].contains(&rest.peek(1).text);
-    is_setting || rest.peek(0).is("IF") || rest.peek(0).is("RULE") && !rest.peek(1).is("IS")
+    is_setting || rest.peek(0).is("IF") || (rest.peek(0).is("RULE") && !rest.peek(1).is("IS"))
 }
 
 impl<'a> Reader<'a> {
@@ -30,7 +35,9 @@ impl<'a> Reader<'a> {
         }
         let mut settings = Settings { operators: self.base.dialect.default_operators, is_enabled: true };
         let mut rules = Vec::new();
-        while let Some(mut statement) = section.statement(starts_statement).filter(|_| self.has_room()) {
+        while self.has_room()
+            && let Some(mut statement) = section.statement(starts_statement)
+        {
             if statement.peek(0).is("RULE") || statement.peek(0).is("IF") {
                 // The label may stand on a line of its own.
                 if statement.ahead.last().is_some_and(|last| last.is(":")) && section.peek(0).is("IF") {
@@ -64,10 +71,14 @@ impl<'a> Reader<'a> {
             }
         };
         settings.operators[index] = norm;
-        if let Some(partner) =
-            norm.and_then(Norm::partner).filter(|_| index < 2 && self.base.dialect.pairs_operators)
+        if self.base.dialect.pairs_operators
+            && let Some(partner) = norm.and_then(Norm::partner)
         {
-            settings.operators[1 - index] = Some(partner);
+            match index {
+                AND => settings.operators[OR] = Some(partner),
+                OR => settings.operators[AND] = Some(partner),
+                _ => {}
+            }
         }
         statement.finish()
     }
@@ -87,29 +98,26 @@ impl<'a> Reader<'a> {
         let conclusions = self.conclusions(&mut statement)?;
         statement.finish()?;
 
-        let operator = |index: usize, is_needed: bool, given: Option<Norm>| match given
-            .or(settings.operators[index])
-        {
-            None if is_needed => {
-                let (word, example) =
-                    (STATEMENTS[index], if index.is_multiple_of(2) { "MIN" } else { "MAX" });
-                Err(Mistake::at(
-                    span.clone(),
-                    format!(
-                        "the rule needs an operator that the file does not name; add `{word} : {example};`"
-                    ),
-                ))
+        let operator = |index: usize, is_needed: bool, given: Option<Norm>| {
+            if let Some(norm) = given.or(settings.operators[index]) {
+                return Ok(norm);
             }
-            norm => Ok(norm.unwrap_or(if index == 3 { Norm::Sum } else { Norm::Min })),
+            if !is_needed {
+                return Ok(if index == ACCU { Norm::Sum } else { Norm::Min });
+            }
+            let example = if index == AND || index == ACT { "MIN" } else { "MAX" };
+            let advice = format!("add `{} : {example};`", STATEMENTS[index]);
+            let cause = format!("the rule needs an operator that the file does not name; {advice}");
+            Err(Mistake::at(span.clone(), cause))
         };
-        let and = operator(0, condition.contains(&Test::And), None)?;
-        let or = operator(1, condition.contains(&Test::Or), None)?;
+        let and = operator(AND, condition.contains(&Test::And), None)?;
+        let or = operator(OR, condition.contains(&Test::Or), None)?;
         for (output, conclusion) in conclusions {
             let output = &mut self.base.variables[output];
             let is_sampled = !output.method.weighs_values();
             output.conclusions.push(Conclusion {
-                activation: operator(2, is_sampled, None)?,
-                accumulation: operator(3, is_sampled, output.accumulation)?,
+                activation: operator(ACT, is_sampled, None)?,
+                accumulation: operator(ACCU, is_sampled, output.accumulation)?,
                 weight: if settings.is_enabled { conclusion.weight } else { Number::Fixed(0.0) },
                 ..conclusion
             });
@@ -138,8 +146,11 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
             self.factor(statement, tests, depth)?;
-            tests.extend(is_and.then_some(Test::And));
-            has_waiting_or |= !is_and;
+            if is_and {
+                tests.push(Test::And);
+            } else {
+                has_waiting_or = true;
+            }
         }
     }
 
@@ -154,10 +165,12 @@ impl<'a> Reader<'a> {
                 statement.peek(0).span(),
                 format!("the rule is nested past the limit of {DEEPEST} levels"),
             ));
-        } else if statement.take("(") {
+        }
+        if statement.take("(") {
             self.condition(statement, tests, depth + 1)?;
             return statement.require(")");
-        } else if !statement.peek(1).is("IS") && statement.take("NOT") {
+        }
+        if !statement.peek(1).is("IS") && statement.take("NOT") {
             self.factor(statement, tests, depth + 1)?;
             tests.push(Test::Hedge(Hedge::Not));
             return Ok(());
@@ -177,9 +190,11 @@ impl<'a> Reader<'a> {
     ) -> Result<(usize, Option<usize>, Vec<Hedge>), Mistake> {
         let variable = self.variable(statement.word("a variable")?)?;
         statement.require("IS")?;
-        let (term, mut hedges) = (|name| self.terms.get(&(variable, name)).copied(), Vec::new());
+        let term = |name| self.terms.get(&(variable, name)).copied();
+        let mut hedges = Vec::new();
         loop {
-            let (word, next) = (statement.word("a term")?, statement.peek(0));
+            let word = statement.word("a term")?;
+            let next = statement.peek(0);
             let is_last = !next.is_word() || ["AND", "OR", "THEN", "WITH"].iter().any(|end| next.is(end));
             let found = match (Hedge::named(word.text), term(word.text)) {
                 (Some(hedge), _) if !is_last => {
@@ -205,9 +220,11 @@ impl<'a> Reader<'a> {
 
     /// Each with its output. The operators are left for the caller.
     fn conclusions(&self, statement: &mut Cursor<'a>) -> Result<Vec<(usize, Conclusion)>, Mistake> {
-        let (mut conclusions, mut weighted) = (Vec::<(usize, Conclusion)>::new(), Vec::new());
+        let mut conclusions = Vec::<(usize, Conclusion)>::new();
+        let mut weighted = Vec::new();
         while conclusions.is_empty() || statement.take(",") || statement.take("AND") {
-            let (name, is_enclosed) = (statement.peek(0), statement.take("("));
+            let name = statement.peek(0);
+            let is_enclosed = statement.take("(");
             let (variable, term, hedges) = self.proposition(statement, false)?;
             if is_enclosed {
                 statement.require(")")?;
@@ -218,20 +235,26 @@ impl<'a> Reader<'a> {
                     format!("`{}` is an input, so no rule can set it", self.base.variables[variable].name),
                 ));
             }
-            let weight = statement.take("WITH").then(|| self.number(statement)).transpose()?;
-            weighted.extend(weight.map(|weight| (conclusions.len(), weight)));
-            let (rule, term, weight) =
-                (self.base.rules.len(), term.unwrap_or(0), weight.unwrap_or(Number::Fixed(1.0)));
+            let mut weight = Number::Fixed(1.0);
+            if statement.take("WITH") {
+                weight = self.number(statement)?;
+                weighted.push((conclusions.len(), weight));
+            }
+            let rule = self.base.rules.len();
+            let term = term.unwrap_or(0);
             conclusions.push((
                 variable,
                 Conclusion { rule, term, hedges, weight, activation: Norm::Min, accumulation: Norm::Max },
             ));
         }
-        // The tools take one weight at the end as the whole rule's; the standard gives each conclusion its own.
+        // The tools take one weight at the end as the whole rule's; the standard gives each conclusion its
+        // own.
         if let [(last, weight)] = weighted[..]
             && last + 1 == conclusions.len()
         {
-            conclusions.iter_mut().for_each(|(_, conclusion)| conclusion.weight = weight);
+            for (_, conclusion) in &mut conclusions {
+                conclusion.weight = weight;
+            }
         }
         Ok(conclusions)
     }

@@ -27,7 +27,8 @@ fn range(statement: &mut Cursor) -> Result<[f64; 2], Mistake> {
     statement.require("(")?;
     let low = statement.number()?;
     statement.require("..")?;
-    let (high, end) = (statement.number()?, statement.peek(0).span().end);
+    let high = statement.number()?;
+    let end = statement.peek(0).span().end;
     statement.require(")")?;
     if low <= high {
         Ok([low, high])
@@ -38,7 +39,9 @@ fn range(statement: &mut Cursor) -> Result<[f64; 2], Mistake> {
 
 impl<'a> Reader<'a> {
     pub fn declarations(&mut self, mut section: Cursor<'a>, are_inputs: bool) {
-        while let Some(statement) = section.statement(|_| true).filter(|_| self.has_room()) {
+        while self.has_room()
+            && let Some(statement) = section.statement(|_| true)
+        {
             let outcome = self.declaration(statement);
             self.note(outcome);
         }
@@ -102,21 +105,26 @@ impl<'a> Reader<'a> {
         let Some((index, span)) = self.note(named) else { return };
         let first = self.base.terms.len();
         let is_setting = |rest: Cursor| SETTINGS.iter().any(|word| rest.peek(0).is(word));
-        while let Some(mut statement) = section.statement(is_setting).filter(|_| self.has_room()) {
-            let outcome = match statement.take("TERM") {
-                true => self.term(index, &mut statement),
-                false => setting(&mut self.base.variables[index], &mut statement, is_input),
+        while self.has_room()
+            && let Some(mut statement) = section.statement(is_setting)
+        {
+            let outcome = if statement.take("TERM") {
+                self.term(index, &mut statement)
+            } else {
+                setting(&mut self.base.variables[index], &mut statement, is_input)
             };
             self.note(outcome.and_then(|()| statement.finish()));
         }
         let variable = &mut self.base.variables[index];
-        (variable.terms, variable.span) = (first..self.base.terms.len(), span);
+        variable.terms = first..self.base.terms.len();
+        variable.span = span;
     }
 
     fn term(&mut self, variable: usize, statement: &mut Cursor<'a>) -> Result<(), Mistake> {
         let name = statement.word("a term's name")?;
         // Listed before it is read, so that the rules that name a broken term meet no second error.
-        let (index, curve) = (self.base.terms.len(), Curve::Singletons(Vec::new()));
+        let index = self.base.terms.len();
+        let curve = Curve::Singletons(Vec::new());
         self.base.terms.push(Term { name: name.text.to_owned(), span: name.span(), curve, samples: None });
         // Both tools let a name be given twice: fuzzylite then means the first, and jFuzzyLogic the last.
         let known = self.terms.entry((variable, name.text)).or_insert(index);
@@ -141,7 +149,9 @@ impl<'a> Reader<'a> {
             self.points(statement).map(Curve::Singletons)
         } else if word.is("(") || statement.take("Discrete") {
             self.points(statement).map(Curve::Line)
-        } else if let Some(spelling) = shape::spelling(word.text).filter(|_| statement.ahead.len() > 1) {
+        } else if let Some(spelling) = shape::spelling(word.text)
+            && statement.ahead.len() > 1
+        {
             statement.next();
             self.shape(word, spelling, statement)
         } else {
@@ -183,7 +193,8 @@ impl<'a> Reader<'a> {
         let mut points: Vec<[Number; 2]> = Vec::new();
         while points.is_empty() || statement.take(",") || statement.peek(0).is("(") {
             statement.require("(")?;
-            let (span, x) = (statement.peek(0).span(), self.number(statement)?);
+            let span = statement.peek(0).span();
+            let x = self.number(statement)?;
             statement.require(",")?;
             let y = self.number(statement)?;
             statement.require(")")?;
@@ -201,7 +212,8 @@ impl<'a> Reader<'a> {
     }
 
     fn linear(&self, word: Token, statement: &mut Cursor) -> Result<Expression, Mistake> {
-        let (numbers, inputs) = (self.numbers(statement)?, self.base.input_count);
+        let numbers = self.numbers(statement)?;
+        let inputs = self.base.input_count;
         if !(inputs..=inputs + 1).contains(&numbers.len()) {
             let cause = format!(
                 "Linear takes a number for each of the {inputs} inputs, then a constant, but has {}",
@@ -215,16 +227,20 @@ impl<'a> Reader<'a> {
                 Number::Fixed(number) => Step::Number(number),
                 Number::Variable(variable) => Step::Variable(variable),
             });
-            steps.extend([Step::Variable(input), MULTIPLY].into_iter().filter(|_| input < inputs));
+            if input < inputs {
+                steps.extend([Step::Variable(input), MULTIPLY]);
+            }
             steps.push(ADD);
         }
         Ok(Expression(steps))
     }
 
     fn shape(&self, word: Token, spelling: &Spelling, statement: &mut Cursor) -> Result<Curve, Mistake> {
-        let (mut written, count, shape) = (self.numbers(statement)?, spelling.count(), spelling.shape);
+        let mut written = self.numbers(statement)?;
+        let count = spelling.count();
+        let shape = spelling.shape;
         let has_height = written.len() == count + 1 && !spelling.is_short;
-        let height = written.pop_if(|_| has_height).unwrap_or(Number::Fixed(1.0));
+        let height = if has_height { written.remove(count) } else { Number::Fixed(1.0) };
         if written.len() != count {
             let cause = format!(
                 "{} takes {count} numbers ({}), but has {}",
@@ -250,9 +266,11 @@ impl<'a> Reader<'a> {
 
     /// Whether each output that rules conclude on can be turned into a number.
     pub fn check_outputs(&mut self) {
-        let (base, mistakes) = (&self.base, &mut self.mistakes);
+        let base = &self.base;
+        let mistakes = &mut self.mistakes;
         for output in base.outputs().iter().filter(|output| !output.conclusions.is_empty()) {
-            let (terms, weighs) = (&base.terms[output.terms.clone()], output.method.weighs_values());
+            let terms = &base.terms[output.terms.clone()];
+            let weighs = output.method.weighs_values();
             let fits = |term: &Term| match &term.curve {
                 _ if !weighs => term.is_curve(),
                 Curve::Shape { shape, .. } => {

@@ -20,7 +20,8 @@ fn options(dialect: &str) -> Options<'static> {
 /// The last output, after each of some inputs in turn.
 fn answer(text: &str, dialect: &str, inputs: &[[f64; 2]]) -> f64 {
     let base = read(text, options(dialect)).unwrap_or_else(|mistakes| panic!("{mistakes:?}"));
-    let (mut outputs, mut scratch) = (vec![0.0; base.outputs().len()], vec![0.0; base.scratch_size()]);
+    let mut outputs = vec![0.0; base.outputs().len()];
+    let mut scratch = vec![0.0; base.scratch_size()];
     for (index, inputs) in inputs.iter().enumerate() {
         base.evaluate(inputs, &mut outputs, index == 0, &mut scratch);
     }
@@ -85,7 +86,8 @@ fn each_dialect_gives_its_own_tools_answer() {
         both(&|dialect| degree(dialect, "AND : PROD; OR : MAX;", "a IS high AND b IS high")),
         [0.5, 0.4]
     );
-    let rules = "ACCU : MAX; RULE 1 : IF a IS high THEN y IS ten; RULE 2 : IF b IS high THEN y IS ten; RULE 3 : IF a IS low THEN y IS nil;";
+    let rules = "ACCU : MAX; RULE 1 : IF a IS high THEN y IS ten; RULE 2 : IF b IS high THEN y IS ten; \
+                 RULE 3 : IF a IS low THEN y IS nil;";
     let twice = file("TERM nil := 0; TERM ten := 10; METHOD : COGS;", rules);
     assert_eq!(both(&|dialect| answer(&twice, dialect, &[[0.8, 0.5]])), [8.0, 8.666667]);
     let function =
@@ -113,9 +115,9 @@ fn defuzzifiers_match_closed_forms() {
     assert_near(with("COG", 1.0), 1.0, 1e-5);
     assert_near(with("COA", 1.0), 3.0 - 4.5f64.sqrt(), 1e-5);
     assert_near(with("COG", 0.5), 7.0 / 6.0, 1e-5);
-    [("LM", 0.0), ("MM", 0.75), ("RM", 1.5)]
-        .into_iter()
-        .for_each(|(method, place)| assert_near(with(method, 0.5), place, 0.002));
+    for (method, place) in [("LM", 0.0), ("MM", 0.75), ("RM", 1.5)] {
+        assert_near(with(method, 0.5), place, 0.002);
+    }
 }
 
 #[test]
@@ -136,8 +138,10 @@ fn weights_moving_terms_and_monotonic_terms_work() {
 
 #[test]
 fn every_broken_rule_is_reported_at_its_place() {
-    let rules = "RULE 1 : IF a IS hgih THEN y IS t;\nRULE 2 : IF c IS high THEN y IS t;\nRULE 3 : IF a IS high y IS t;
-        RULE 4 : IF a IS high THEN b IS high;\nRUEL 5 : IF a IS high THEN y IS t;\nRULE 6 : IF a IS high THEN y IS t RULE 7 : IF a IS low THEN y IS t;";
+    let rules = "RULE 1 : IF a IS hgih THEN y IS t;\nRULE 2 : IF c IS high THEN y IS t;\n\
+                 RULE 3 : IF a IS high y IS t;
+        RULE 4 : IF a IS high THEN b IS high;\nRUEL 5 : IF a IS high THEN y IS t;\n\
+        RULE 6 : IF a IS high THEN y IS t RULE 7 : IF a IS low THEN y IS t;";
     let text = file("TERM t := TRIAN 0 2 1;", rules);
     let mistakes = read(&text, options("")).err().unwrap();
     let places: Vec<&str> = mistakes.iter().map(|mistake| &text[mistake.span.clone()]).collect();
@@ -175,26 +179,45 @@ fn deep_nesting_is_refused() {
     }
 }
 
+/// Each edit replaces a word of a sound file by another.
+fn read_mangled(edits: Vec<(usize, usize)>) {
+    let rules = "AND : MIN ; RULE 1 : IF ( a IS NOT high OR b IS high ) AND a IS low THEN y IS t WITH \
+                     0.5 ;\n\
+                     RULE 2 : IF y IS t THEN y IS u ;";
+    let text = file(
+        "RANGE := ( 0 .. 4 ) ; TERM t := TRIAN 0 b 2 ;\n\
+                         TERM u := FUNCTION x / ( 4 + a ) ; METHOD : MM ;",
+        rules,
+    );
+    let mut words: Vec<&str> = text.split_inclusive([' ', '\n']).collect();
+    let spare: Vec<&str> =
+        words.iter().copied().chain(["", "é ", "nan ", "-inf ", "/* ", "COGS ", "1e999 "]).collect();
+    for (place, word) in edits {
+        let place = place % words.len();
+        words[place] = spare[word % spare.len()];
+    }
+    let text = words.concat();
+    match read(&text, Options { resolution: 20, ..options("") }) {
+        Ok(base) => {
+            assert!(text.contains("/*") || base.rules.len() >= text.matches("THEN y IS").count());
+            assert_eq!(base.explain(&vec![0.3; base.input_count]).firing.len(), base.rules.len());
+        }
+        Err(mistakes) => assert!(mistakes.iter().all(|mistake| text.get(mistake.span.clone()).is_some())),
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_mangled_file_is_read_whole_or_refused_with_a_place(edits in prop::collection::vec((0..1000usize, 0..1000usize), 1..4)) {
-        let rules = "AND : MIN ; RULE 1 : IF ( a IS NOT high OR b IS high ) AND a IS low THEN y IS t WITH 0.5 ;\nRULE 2 : IF y IS t THEN y IS u ;";
-        let text = file("RANGE := ( 0 .. 4 ) ; TERM t := TRIAN 0 b 2 ;\nTERM u := FUNCTION x / ( 4 + a ) ; METHOD : MM ;", rules);
-        let mut words: Vec<&str> = text.split_inclusive([' ', '\n']).collect();
-        let spare: Vec<&str> = words.iter().copied().chain(["", "é ", "nan ", "-inf ", "/* ", "COGS ", "1e999 "]).collect();
-        for (place, word) in edits {
-            let place = place % words.len();
-            words[place] = spare[word % spare.len()];
-        }
-        let text = words.concat();
-        match read(&text, Options { resolution: 20, ..options("") }) {
-            Ok(base) => {
-                prop_assert!(text.contains("/*") || base.rules.len() >= text.matches("THEN y IS").count());
-                prop_assert_eq!(base.explain(&vec![0.3; base.input_count]).firing.len(), base.rules.len());
-            }
-            Err(mistakes) => prop_assert!(mistakes.iter().all(|mistake| text.get(mistake.span.clone()).is_some())),
-        }
+    fn a_mangled_file_is_read_whole_or_refused_with_a_place(
+        edits in prop::collection::vec((0..1000usize, 0..1000usize), 1..4)
+    ) {
+        read_mangled(edits);
     }
 }

@@ -57,14 +57,16 @@ fn word_length(rest: &str) -> usize {
 }
 
 pub fn split(text: &str) -> Result<Vec<Token<'_>>, Mistake> {
-    let (mut tokens, mut start, mut starts_line) = (Vec::new(), 0, true);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut starts_line = true;
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
         let closer = [("/*", "*/"), ("(*", "*)")].into_iter().find(|(opener, _)| rest.starts_with(opener));
         if first.is_whitespace() || first == '\u{feff}' {
             starts_line |= matches!(first, '\n' | '\r');
             start += first.len_utf8();
-        } else if rest.starts_with("//") || first == '#' || first == '%' && starts_line {
+        } else if rest.starts_with("//") || first == '#' || (first == '%' && starts_line) {
             start += rest.find(['\n', '\r']).unwrap_or(rest.len());
         } else if let Some((_, closer)) = closer {
             let unclosed = || Mistake::at(start..start + 2, format!("this comment has no `{closer}`"));
@@ -73,7 +75,8 @@ pub fn split(text: &str) -> Result<Vec<Token<'_>>, Mistake> {
             let is_pair = rest.starts_with(":=") || rest.starts_with("..");
             let length = if is_pair { 2 } else { word_length(rest).max(first.len_utf8()) };
             tokens.push(Token { text: &rest[..length], start, starts_line });
-            (start, starts_line) = (start + length, false);
+            start += length;
+            starts_line = false;
         }
     }
     Ok(tokens)
@@ -101,7 +104,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn take(&mut self, keyword: &str) -> bool {
-        self.peek(0).is(keyword) && self.next().is(keyword)
+        let is_there = self.peek(0).is(keyword);
+        if is_there {
+            self.next();
+        }
+        is_there
     }
 
     pub fn expected(&self, what: &str) -> Mistake {

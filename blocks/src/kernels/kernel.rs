@@ -14,7 +14,9 @@ pub trait Kernel: Send + Sync {
     /// As `run_one` for several steps, where each value has a number for each from its place on.
     /// A step may read what the one before it wrote.
     fn run_in_turn(&self, numbers: &mut [f64], places: &[u32], steps: usize) {
-        (0..steps).for_each(|at| self.run_one(&mut numbers[at..], places));
+        for at in 0..steps {
+            self.run_one(&mut numbers[at..], places);
+        }
     }
 
     /// As `run_in_turn`, for steps that do not depend on each other.
@@ -40,7 +42,9 @@ pub(super) trait Groupwise<const I: usize, const O: usize> {
     fn compute_at(&self, numbers: &mut [f64], places: &[u32]) {
         let places = &places[..I + O];
         let results = self.compute_one(std::array::from_fn(|i| numbers[places[i] as usize]));
-        (0..O).for_each(|o| numbers[places[I + o] as usize] = results[o]);
+        for o in 0..O {
+            numbers[places[I + o] as usize] = results[o];
+        }
     }
 }
 
@@ -136,10 +140,13 @@ impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> 
     by_numbers!(self => self);
 
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
-        let (passed, outputs) = (&slots[1..=O], &slots[I..]);
+        let passed = &slots[1..=O];
+        let outputs = &slots[I..];
         let would_overwrite = || (0..O).any(|o| passed[o + 1..].contains(&outputs[o]));
         if lanes.get(slots[0]).is_idle() && !would_overwrite() {
-            passed.iter().zip(outputs).for_each(|(&from, &to)| lanes.copy(from, to));
+            for (&from, &to) in passed.iter().zip(outputs) {
+                lanes.copy(from, to);
+            }
         } else {
             lanes.apply(slots, self);
         }

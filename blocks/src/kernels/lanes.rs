@@ -9,7 +9,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use super::kernel::Groupwise;
 use super::rows::{GROUP, Group, Row, Rows};
 
-/// Where a value lives. In the last two, every row is even.
+/// Where a value lives. In the last two, every row is uniform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
     /// A chunk's state, parameters and watched signals.
@@ -59,20 +59,28 @@ struct Span {
 }
 
 impl Span {
+    /// Checks every size that the unsafe code trusts, so that no mistake in [`Rows`] can make it unsound.
+    /// Once a row is below `count`, its offset is below the length of `bodies`, and cannot overflow.
     fn of_rows(rows: &mut Rows, groups: usize) -> Self {
-        let count = rows.count();
-        assert!(count == 0 || (1..=rows.length).contains(&groups));
-        let (heads, bodies, is_varying) =
-            (rows.heads.as_mut_ptr(), rows.bodies.as_mut_ptr(), rows.is_varying.as_mut_ptr());
-        Self { heads, bodies, is_varying, length: rows.length, readable: count, writable: count }
+        let count = rows.heads.len();
+        assert!(rows.is_varying.len() == count, "each row needs a flag");
+        assert!(count.checked_mul(rows.length) == Some(rows.bodies.len()), "each row needs a body");
+        assert!(count == 0 || (1..=rows.length).contains(&groups), "the groups must fit a row");
+        Self {
+            heads: rows.heads.as_mut_ptr(),
+            bodies: rows.bodies.as_mut_ptr(),
+            is_varying: rows.is_varying.as_mut_ptr(),
+            length: rows.length,
+            readable: count,
+            writable: count,
+        }
     }
 
     fn of_heads(heads: &[f64]) -> Self {
-        let (bodies, is_varying) = (ptr::null_mut(), ptr::null_mut());
         Self {
             heads: heads.as_ptr().cast_mut(),
-            bodies,
-            is_varying,
+            bodies: ptr::null_mut(),
+            is_varying: ptr::null_mut(),
             length: 0,
             readable: heads.len(),
             writable: 0,
@@ -112,24 +120,25 @@ impl<'a> Lanes<'a> {
 
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Row<'_> {
-        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        let span = &self.spans[slot.region as usize];
+        let row = slot.row as usize;
         assert!(row < span.readable);
-        // SAFETY: a borrowed span has a head for each of its rows. One with bodies also has a flag for each, and a
-        // body of at least `groups` groups.
+        // SAFETY: a borrowed span has a head for each of its rows. One with bodies also has a flag for each,
+        // and a body of at least `groups` groups.
         unsafe {
-            match span.length > 0 && *span.is_varying.add(row) {
-                true => {
-                    Row::Varying(std::slice::from_raw_parts(span.bodies.add(row * span.length), self.groups))
-                }
-                false => Row::Uniform(*span.heads.add(row)),
+            if span.length > 0 && *span.is_varying.add(row) {
+                Row::Varying(std::slice::from_raw_parts(span.bodies.add(row * span.length), self.groups))
+            } else {
+                Row::Uniform(*span.heads.add(row))
             }
         }
     }
 
-    /// Makes a value spread, and gives its first group to write to.
+    /// Makes a value varying, and gives its first group to write to.
     #[inline(always)]
     fn target(&mut self, slot: Slot) -> *mut Group {
-        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        let span = &self.spans[slot.region as usize];
+        let row = slot.row as usize;
         assert!(row < span.writable);
         // SAFETY: as in `get`; a span that can be written to has bodies, and is borrowed exclusively.
         unsafe {
@@ -147,13 +156,17 @@ impl<'a> Lanes<'a> {
 
     #[inline(always)]
     pub fn set_uniform(&mut self, slot: Slot, value: f64) {
-        let (span, row) = (&self.spans[slot.region as usize], slot.row as usize);
+        let span = &self.spans[slot.region as usize];
+        let row = slot.row as usize;
         assert!(row < span.writable);
         // SAFETY: as in `target`.
-        unsafe { (*span.is_varying.add(row), *span.heads.add(row)) = (false, value) };
+        unsafe {
+            *span.is_varying.add(row) = false;
+            *span.heads.add(row) = value;
+        }
     }
 
-    /// Where a spread value starts. Unlike a reference, the pointer stays good when the row is written to.
+    /// Where a varying value starts. Unlike a reference, the pointer stays good when the row is written to.
     #[inline(always)]
     fn body(&self, slot: Slot) -> *const Group {
         let span = &self.spans[slot.region as usize];
@@ -165,7 +178,8 @@ impl<'a> Lanes<'a> {
         if let Row::Uniform(value) = self.get(from) {
             self.set_uniform(to, value);
         } else if from != to {
-            // SAFETY: both are bodies of at least `groups` groups, as above, and different slots do not overlap.
+            // SAFETY: both are bodies of at least `groups` groups, as above, and different slots do not
+            // overlap.
             unsafe { ptr::copy_nonoverlapping(self.body(from), self.target(to), self.groups) };
         }
     }
@@ -204,24 +218,34 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     fn sweep<const I: usize, const O: usize>(&mut self, slots: &[Slot], work: &impl Groupwise<I, O>) {
         assert!(slots.len() == I + O);
-        let (mut evens, mut bodies, mut is_varying) = ([0.0; I], [ptr::null(); I], false);
+        let mut uniforms = [0.0; I];
+        let mut bodies = [ptr::null(); I];
+        let mut is_varying = false;
         for i in 0..I {
             match self.get(slots[i]) {
-                Row::Uniform(value) => evens[i] = value,
-                Row::Varying(_) => (bodies[i], is_varying) = (self.body(slots[i]), true),
+                Row::Uniform(value) => uniforms[i] = value,
+                Row::Varying(_) => {
+                    bodies[i] = self.body(slots[i]);
+                    is_varying = true;
+                }
             }
         }
         if !is_varying {
-            let results = work.compute_one(evens);
-            return (0..O).for_each(|o| self.set_uniform(slots[I + o], results[o]));
+            let results = work.compute_one(uniforms);
+            for o in 0..O {
+                self.set_uniform(slots[I + o], results[o]);
+            }
+            return;
         }
-        let (splats, mut sources, mut targets) =
-            (evens.map(Group::splat), [(ptr::null(), 0); I], [ptr::null_mut(); O]);
+        let splats = uniforms.map(Group::splat);
+        let mut sources = [(ptr::null(), 0); I];
+        let mut targets = [ptr::null_mut(); O];
         for i in 0..I {
             sources[i] =
                 if bodies[i].is_null() { (&raw const splats[i], 0) } else { (bodies[i], size_of::<Group>()) };
         }
-        // Hides that a stride has only two values, from which the compiler would make a choice for each group.
+        // Hides that a stride has only two values, from which the compiler would make a choice for each
+        // group.
         sources = std::hint::black_box(sources);
         for o in 0..O {
             targets[o] = self.target(slots[I + o]);
@@ -233,7 +257,10 @@ impl<'a> Lanes<'a> {
             let mut inputs = [Group::default(); I];
             for (input, (next, stride)) in inputs.iter_mut().zip(&mut sources) {
                 // SAFETY: it is a body, as in `get`, or one of `splats` with a stride of 0.
-                (*input, *next) = unsafe { (**next, next.byte_add(*stride)) };
+                unsafe {
+                    *input = **next;
+                    *next = next.byte_add(*stride);
+                }
             }
             let outputs = work.compute(&inputs);
             for o in 0..O {
@@ -303,6 +330,51 @@ impl Vectors {
             // SAFETY: as in `apply`.
             return unsafe { along_avx2(numbers, places, steps, work) };
         }
-        (0..steps).for_each(|at| work.compute_at(&mut numbers[at..], places));
+        for at in 0..steps {
+            work.compute_at(&mut numbers[at..], places);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_lanes(mut own: Rows, groups: usize, work: impl FnOnce(&mut Lanes)) {
+        work(&mut Lanes::members([&mut own, &mut Rows::default()], [&[0.0], &[]], groups, Vectors::BASELINE));
+    }
+
+    #[test]
+    #[should_panic(expected = "each row needs a body")]
+    fn rows_whose_size_has_wrapped_round_are_refused() {
+        with_lanes(Rows { length: usize::MAX / 2 + 1, ..Rows::new(2, 0) }, 1, |_| {});
+    }
+
+    #[test]
+    #[should_panic(expected = "each row needs a flag")]
+    fn rows_that_lack_flags_are_refused() {
+        with_lanes(Rows { is_varying: Vec::new(), ..Rows::new(2, 1) }, 1, |_| {});
+    }
+
+    #[test]
+    #[should_panic(expected = "the groups must fit a row")]
+    fn more_groups_than_a_row_has_are_refused() {
+        with_lanes(Rows::new(2, 1), 2, |_| {});
+    }
+
+    #[test]
+    #[should_panic(expected = "readable")]
+    fn a_row_past_the_end_cannot_be_read() {
+        with_lanes(Rows::new(2, 1), 1, |lanes| {
+            lanes.get(Slot { region: Region::Own, row: 2 });
+        });
+    }
+
+    #[test]
+    #[should_panic(expected = "writable")]
+    fn what_members_share_cannot_be_written() {
+        with_lanes(Rows::new(2, 1), 1, |lanes| {
+            lanes.overwrite(Slot { region: Region::Shared, row: 0 });
+        });
     }
 }

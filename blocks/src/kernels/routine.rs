@@ -8,7 +8,8 @@ use super::rows::{GROUP, Row};
 use crate::math::is_true;
 
 thread_local! {
-    /// Grown on a routine's first step, whether or not it has work then, so that later steps allocate nothing.
+    /// Grown on a routine's first step, whether or not it has work then, so that later steps allocate
+    /// nothing.
     static MEMORY: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -26,12 +27,16 @@ impl<F: Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync> Kernel for Routine<F> 
         MEMORY.with_borrow_mut(|memory| {
             memory.resize(memory.len().max(self.scratch + taken.len()), 0.0);
             let (scratch, given) = memory[..self.scratch + taken.len()].split_at_mut(self.scratch);
-            given.iter_mut().zip(taken).for_each(|(value, &place)| *value = numbers[place as usize]);
+            for (value, &place) in given.iter_mut().zip(taken) {
+                *value = numbers[place as usize];
+            }
             let (standing, inputs) = given.split_at_mut(1 + self.results);
             if is_true(standing[0]) {
                 (self.function)(inputs, &mut standing[1..], scratch);
             }
-            outputs.iter().zip(&standing[1..]).for_each(|(&place, &result)| numbers[place as usize] = result);
+            for (&place, &result) in outputs.iter().zip(&standing[1..]) {
+                numbers[place as usize] = result;
+            }
         });
     }
 
@@ -53,11 +58,14 @@ impl<F: Fn(&[f64], &mut [f64], &mut [f64])> Routine<F> {
         // The other inputs may not have been computed.
         let taken = if lanes.get(taken[0]).is_idle() { &taken[..=self.results] } else { taken };
         let is_varying = taken.iter().any(|&slot| matches!(lanes.get(slot), Row::Varying(_)));
-        let (count, width) = (if is_varying { lanes.groups() * GROUP } else { 1 }, self.results);
+        let count = if is_varying { lanes.groups() * GROUP } else { 1 };
+        let width = self.results;
         let [scratch, mut given, mut last, results] = [self.scratch, taken.len(), taken.len(), count * width]
             .map(|size| memory.split_off_mut(..size).unwrap_or_default());
         for lane in 0..count {
-            given.iter_mut().zip(taken).for_each(|(value, &slot)| *value = lanes.get(slot).lane(lane));
+            for (value, &slot) in given.iter_mut().zip(taken) {
+                *value = lanes.get(slot).lane(lane);
+            }
             if lane > 0 && given.iter().zip(&*last).all(|(a, b)| a.to_bits() == b.to_bits()) {
                 results.copy_within((lane - 1) * width..lane * width, lane * width);
             } else {
@@ -75,7 +83,9 @@ impl<F: Fn(&[f64], &mut [f64], &mut [f64])> Routine<F> {
                 lanes.set_uniform(slot, results[index]);
             } else {
                 let cells = lanes.overwrite(slot).iter_mut().flat_map(|group| &mut group.0);
-                cells.zip(values).for_each(|(cell, &value)| *cell = value);
+                for (cell, &value) in cells.zip(values) {
+                    *cell = value;
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The values of a chunk of members.
 //!
 //! Most signals of a behaviour model are the same for a whole chunk most of the time: nobody is
-//! startled, and the room is silent. Such a row is *even*, and is stored and computed only once.
+//! startled, and the room is silent. Such a row is *uniform*, and is stored and computed only once.
 
 /// Members that are computed together.
 pub const GROUP: usize = 8;
@@ -54,22 +54,29 @@ impl Row<'_> {
     }
 }
 
+/// The groups in `count` rows of `length`. Like a `Vec`, it panics if no memory could hold them.
+fn total_groups(count: usize, length: usize) -> usize {
+    let most = isize::MAX as usize / size_of::<Group>();
+    count.checked_mul(length).filter(|&groups| groups <= most).expect("capacity overflow")
+}
+
 #[derive(Clone, Default)]
 pub struct Rows {
-    /// The value of each even row.
+    /// The value of each uniform row.
     pub(super) heads: Vec<f64>,
-    /// The groups of each spread row, `length` apart.
+    /// The groups of each varying row, `length` apart.
     pub(super) bodies: Vec<Group>,
     pub(super) is_varying: Vec<bool>,
     pub(super) length: usize,
 }
 
 impl Rows {
-    /// `count` rows of zeros, each of `length` groups.
+    /// `count` rows of zeros, each of `length` groups. Panics if their size overflows.
     pub fn new(count: usize, length: usize) -> Self {
+        let groups = total_groups(count, length);
         Self {
             heads: vec![0.0; count],
-            bodies: vec![Group::default(); count * length],
+            bodies: vec![Group::default(); groups],
             is_varying: vec![false; count],
             length,
         }
@@ -79,11 +86,13 @@ impl Rows {
         self.heads.len()
     }
 
-    /// The same rows, `times` over.
+    /// The same rows, `times` over. Panics if their size overflows.
     pub fn repeat(&self, times: usize) -> Self {
+        // The largest part comes first, so that an overflow is found before memory runs out.
+        let bodies = self.bodies.repeat(times);
         Self {
             heads: self.heads.repeat(times),
-            bodies: self.bodies.repeat(times),
+            bodies,
             is_varying: self.is_varying.repeat(times),
             length: self.length,
         }
@@ -91,10 +100,17 @@ impl Rows {
 
     #[inline]
     pub fn get(&self, row: usize) -> Row<'_> {
-        match self.is_varying[row] {
-            true => Row::Varying(&self.bodies[row * self.length..][..self.length]),
-            false => Row::Uniform(self.heads[row]),
-        }
+        if self.is_varying[row] { Row::Varying(self.body(row)) } else { Row::Uniform(self.heads[row]) }
+    }
+
+    #[inline]
+    fn body(&self, row: usize) -> &[Group] {
+        &self.bodies[row * self.length..][..self.length]
+    }
+
+    #[inline]
+    fn body_mut(&mut self, row: usize) -> &mut [Group] {
+        &mut self.bodies[row * self.length..][..self.length]
     }
 
     #[inline]
@@ -102,29 +118,62 @@ impl Rows {
         self.is_varying[row] = matches!(values, Row::Varying(_));
         match values {
             Row::Uniform(value) => self.heads[row] = value,
-            Row::Varying(groups) => self.bodies[row * self.length..][..groups.len()].copy_from_slice(groups),
+            Row::Varying(groups) => self.body_mut(row)[..groups.len()].copy_from_slice(groups),
         }
     }
 
     pub fn set_lane(&mut self, row: usize, lane: usize, value: f64) {
-        let (head, body) = (self.heads[row], &mut self.bodies[row * self.length..][..self.length]);
         if !self.is_varying[row] {
+            let head = self.heads[row];
             if head.to_bits() == value.to_bits() {
                 return;
             }
-            body.fill(Group::splat(head));
+            self.body_mut(row).fill(Group::splat(head));
             self.is_varying[row] = true;
         }
-        body[lane / GROUP].0[lane % GROUP] = value;
+        self.body_mut(row)[lane / GROUP].0[lane % GROUP] = value;
     }
 
-    /// Makes even the rows in which the first `lanes` members agree.
+    /// Makes uniform the rows in which the first `lanes` members agree.
     pub fn find_uniform_rows(&mut self, lanes: usize) {
         for row in 0..self.count() {
-            let (values, first) = (self.get(row), self.get(row).lane(0));
+            let values = self.get(row);
+            let first = values.lane(0);
             if self.is_varying[row] && (1..lanes).all(|lane| values.lane(lane).to_bits() == first.to_bits()) {
                 self.set(row, Row::Uniform(first));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Twice this wraps round to 0.
+    const HALF: usize = usize::MAX / 2 + 1;
+
+    #[test]
+    #[should_panic(expected = "capacity overflow")]
+    fn a_number_of_groups_that_wraps_round_is_refused() {
+        Rows::new(2, HALF);
+    }
+
+    #[test]
+    #[should_panic(expected = "capacity overflow")]
+    fn a_number_of_bytes_that_overflows_is_refused_before_memory_runs_out() {
+        Rows::new(HALF / 32, 1);
+    }
+
+    #[test]
+    #[should_panic(expected = "capacity overflow")]
+    fn a_repeat_that_wraps_round_is_refused_before_memory_runs_out() {
+        Rows::new(1, 64).repeat(HALF / 32);
+    }
+
+    #[test]
+    #[should_panic(expected = "out of range")]
+    fn a_row_cannot_spill_into_the_next() {
+        Rows::new(2, 1).set(0, Row::Varying(&[Group::default(); 2]));
     }
 }

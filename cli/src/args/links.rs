@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use reflexa_runtime::authoring::Tracing;
-use reflexa_runtime::links::{LinkKind, Raw, SAMPLE_FORMATS, Settings};
+use reflexa_links::{LinkKind, Raw, SAMPLE_FORMATS, Settings};
+use reflexa_runtime::replay::Tracing;
 
 use super::not_negative;
 
@@ -50,23 +50,21 @@ pub struct LinkArgs {
 }
 
 impl LinkArgs {
-    /// The recording comes last, so that a link that cannot open leaves an old one as it was.
+    /// Those that write files come last, so that a link that cannot open leaves old files as they were.
     pub fn wanted(&self) -> Vec<(LinkKind, String)> {
-        let targets = [
-            &self.osc_in[..],
-            &self.osc_out,
-            &self.smartbody,
-            &self.bml,
-            &self.vmc,
-            &self.sound,
-            self.record.as_slice(),
+        let flags: [(LinkKind, &[String]); 7] = [
+            (LinkKind::OscIn, &self.osc_in),
+            (LinkKind::OscOut, &self.osc_out),
+            (LinkKind::SmartBody, &self.smartbody),
+            (LinkKind::Vmc, &self.vmc),
+            (LinkKind::Sound, &self.sound),
+            (LinkKind::Bml, &self.bml),
+            (LinkKind::Record, self.record.as_slice()),
         ];
-        let mut wanted: Vec<_> = LinkKind::ALL
-            .into_iter()
-            .zip(targets)
-            .flat_map(|(kind, targets)| targets.iter().map(move |target| (kind, target.clone())))
-            .collect();
-        wanted.sort_by_key(|(kind, _)| (*kind == LinkKind::Record, *kind == LinkKind::Bml));
+        let mut wanted = Vec::new();
+        for (kind, targets) in flags {
+            wanted.extend(targets.iter().map(|target| (kind, target.clone())));
+        }
         wanted
     }
 

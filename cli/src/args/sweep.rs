@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use reflexa_runtime::sweep::{Study, levels};
+use reflexa_studies::{Study, levels};
 
 use super::{ExtraArgs, SetupArgs, flagged, name_and_value};
 
@@ -20,7 +20,8 @@ pub struct SweepArgs {
     #[arg(long, value_name = "NAME=DRAW", value_parser = name_and_value, help_heading = "Factors")]
     draw: Vec<(String, String)>,
     /// How many settings to draw
-    #[arg(long, value_name = "N", default_value_t = 20, requires = "draw", value_parser = clap::value_parser!(u64).range(1..=1_000_000), help_heading = "Factors")]
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "draw", help_heading = "Factors")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     draws: u64,
     /// Sets to give everyone, in turn
     #[arg(
@@ -52,8 +53,8 @@ pub struct SweepArgs {
     /// Seeds to run, such as 1..10
     #[arg(long, value_name = "LEVELS", value_parser = seeds, help_heading = "Factors")]
     seeds: Option<Box<[u64]>>,
-    /// count, rate or first with an action, as count:startle; or mean, min, max, range, sum, last or first with a
-    /// signal; repeatable. If left out, each output's mean and each action's count
+    /// count, rate or first with an action, as count:startle; or mean, min, max, range, sum, last or first
+    /// with a signal; repeatable. If left out, each output's mean and each action's count
     #[arg(long = "measure", value_name = "KIND:NAME", help_heading = "Output")]
     measures: Vec<String>,
     /// Where the rows go: a .csv or .parquet file, or - for CSV on standard output
@@ -70,7 +71,8 @@ pub struct SweepArgs {
 }
 
 fn factor(text: &str) -> Result<(String, Vec<String>), String> {
-    name_and_value(text).and_then(|(name, list)| Ok((name, levels(&list)?)))
+    let (name, list) = name_and_value(text)?;
+    Ok((name, levels(&list)?))
 }
 
 fn seeds(text: &str) -> Result<Box<[u64]>, String> {
@@ -81,11 +83,13 @@ fn seeds(text: &str) -> Result<Box<[u64]>, String> {
 }
 
 fn shard(text: &str) -> Result<(u64, u64), String> {
-    let parts =
-        text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-    parts
-        .filter(|(index, count)| (1..=*count).contains(index))
-        .ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".to_owned())
+    if let Some((index, count)) = text.split_once('/')
+        && let (Ok(index), Ok(count)) = (index.parse(), count.parse())
+        && (1..=count).contains(&index)
+    {
+        return Ok((index, count));
+    }
+    Err("expected I/N with I from 1 to N, such as 2/8".to_owned())
 }
 
 impl SweepArgs {

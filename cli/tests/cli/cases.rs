@@ -26,7 +26,8 @@ fn check(case: &Path) {
         }
         return;
     }
-    let (got, expected) = (rows(&printed(case, &format!("{arguments} -o -"))), rows(&file("expected.csv")));
+    let got = rows(&printed(case, &format!("{arguments} -o -")));
+    let expected = rows(&file("expected.csv"));
     assert_eq!((&got[0], got.len()), (&expected[0], expected.len()), "{case:?}");
     for (got, expected) in got.iter().zip(&expected).skip(1) {
         let is_close =
@@ -51,7 +52,9 @@ fn every_case_gives_what_it_expects() {
     let cases: Vec<_> =
         repository("cli/tests/cases").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!cases.is_empty());
-    cases.iter().for_each(|case| check(case));
+    for case in &cases {
+        check(case);
+    }
 }
 
 /// Not a test of correctness: it notices when a release, a library or a processor changes a bit.

@@ -51,7 +51,8 @@ fn trace_takes_names_elements_and_patterns() {
 fn traces_are_identical_for_any_threads_paced_or_not() {
     let folder = tempfile::tempdir().unwrap();
     let files = |flags: &str| {
-        let scene = "lib:reflexive/audience --members 1100 --set restless --param door_at=0.3 --duration 0.5 --every 0.05";
+        let scene = "lib:reflexive/audience --members 1100 --set restless --param door_at=0.3 --duration \
+                     0.5 --every 0.05";
         let outcome = run(folder.path(), &format!("run {scene} -o t.csv --events e.jsonl {flags}"));
         assert_eq!(outcome.stderr.contains("of 51 steps; lateness"), flags.contains("--realtime"));
         [read(folder.path().join("t.csv")), read(folder.path().join("e.jsonl"))]
@@ -64,7 +65,10 @@ fn traces_are_identical_for_any_threads_paced_or_not() {
 #[test]
 fn the_first_nan_gets_one_warning() {
     let folder = tempfile::tempdir().unwrap();
-    let text = "blocks.t.type = \"clock\"\nparams.p = 9\noutputs.y = \"sqrt(p - t)\"\nmembers = { ada = {}, bo.params.p = 2 }";
+    let text = "blocks.t.type = \"clock\"\n\
+                params.p = 9\n\
+                outputs.y = \"sqrt(p - t)\"\n\
+                members = { ada = {}, bo.params.p = 2 }";
     std::fs::write(folder.path().join("d.toml"), text).unwrap();
     for flags in ["-o -", ""] {
         assert_eq!(

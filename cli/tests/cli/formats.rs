@@ -17,16 +17,20 @@ fn a_new_diagram_runs_a_copy_gives_the_same_trace_and_neither_replaces_a_file() 
                 && !read(folder.path().join(name).join(format!("{name}.toml"))).contains("lib:")
         );
     }
-    ["new first.toml", "copy lib:ebdi/scare"]
-        .into_iter()
-        .for_each(|again| assert!(run(folder.path(), again).stderr.contains("is there already")));
+    for again in ["new first.toml", "copy lib:ebdi/scare"] {
+        assert!(run(folder.path(), again).stderr.contains("is there already"));
+    }
     assert!(printed(folder.path(), "completions fish").contains("osc-in"));
 }
 
 #[test]
 fn a_trace_with_other_columns_feeds_back_as_inputs_from_either_format() {
-    let source = "duration = 0.1\nblocks.r = { type = 'random', sd = [1, 2] }\noutputs = { u = { from = 'r', labels = ['a', 'b'] }, other = 1 }";
-    let sink = "duration = 0.1\ninputs.u = { default = [0, 0], labels = ['a', 'b'] }\noutputs = { u = { from = 'u', labels = ['a', 'b'] }, other = 1 }";
+    let source = "duration = 0.1\n\
+                  blocks.r = { type = 'random', sd = [1, 2] }\n\
+                  outputs = { u = { from = 'r', labels = ['a', 'b'] }, other = 1 }";
+    let sink = "duration = 0.1\n\
+                inputs.u = { default = [0, 0], labels = ['a', 'b'] }\n\
+                outputs = { u = { from = 'u', labels = ['a', 'b'] }, other = 1 }";
     let folder = folder_with(&[("source.toml", source), ("sink.toml", sink)]);
     let trace = printed(folder.path(), "run source.toml -o -");
     for file in ["t.csv", "t.parquet"] {
@@ -42,7 +46,8 @@ fn a_trace_with_other_columns_feeds_back_as_inputs_from_either_format() {
 
 #[test]
 fn labels_stay_text_in_every_export_and_the_note_has_each_members_values() {
-    let text = "duration = 0\nseed = 3\nparams.p = [1, inf]\nsets.s.'p[0]' = 2\nmembers.'=1+1'.set = 's'\noutputs.y = 1
+    let text = "duration = 0\nseed = 3\nparams.p = [1, inf]\nsets.s.'p[0]' = 2\n\
+                members.'=1+1'.set = 's'\noutputs.y = 1
         blocks.a = { type = 'action', name = '@a', when = 1, words.w = '<b>,', values.v = [1, 2] }";
     let folder = folder_with(&[("d.toml", text)]);
     printed(folder.path(), "run d.toml -o t.csv --events e.csv --column c=-x --about");
@@ -69,8 +74,10 @@ fn labels_stay_text_in_every_export_and_the_note_has_each_members_values() {
 
 #[test]
 fn strict_names_the_block_in_which_a_nan_arises_even_if_no_output_shows_it() {
-    let text = "params = { p = 9, never = inf }\nmembers = { ada = {}, bo.params.p = 2 }\noutputs.y = 'later > 0'\nblocks.t.type = 'clock'
-        blocks.later = { type = 'gain', in = 'root' }\nblocks.root = { type = 'formula', expr = 'sqrt(p - t)' }";
+    let text = "params = { p = 9, never = inf }\nmembers = { ada = {}, bo.params.p = 2 }\n\
+                outputs.y = 'later > 0'\nblocks.t.type = 'clock'
+        blocks.later = { type = 'gain', in = 'root' }\n\
+        blocks.root = { type = 'formula', expr = 'sqrt(p - t)' }";
     let folder = folder_with(&[("d.toml", text)]);
     let outcome = run(folder.path(), "run d.toml --strict");
     assert!(

@@ -8,9 +8,12 @@ use rosc::{OscMessage, OscPacket, OscType};
 
 use crate::support::*;
 
-const WAVER: &str = "inputs.knock = { default = 0, between = 'pulse' }\nparams.size = { value = 1, max = 5 }\nsets.big.size = 4
-outputs = { size = ['size', 7], knocks = { from = 'knock', pulse = true } }\nmembers = { 'a <b>' = {}, bo = {} }
-blocks.wave = { type = 'action', name = 'wave', when = 'knock', words.hand = 'left', values.to = ['size', 2] }";
+const WAVER: &str = "inputs.knock = { default = 0, between = 'pulse' }\n\
+                     params.size = { value = 1, max = 5 }\nsets.big.size = 4
+outputs = { size = ['size', 7], knocks = { from = 'knock', pulse = true } }\n\
+members = { 'a <b>' = {}, bo = {} }
+blocks.wave = { type = 'action', name = 'wave', when = 'knock', words.hand = 'left', values.to = \
+['size', 2] }";
 
 struct Receiver(UdpSocket);
 
@@ -39,7 +42,8 @@ impl Receiver {
 
 #[test]
 fn osc_steers_one_member_and_brings_back_its_signals_and_actions() {
-    let (folder, (receiver, out)) = (folder_with(&[("d.toml", WAVER)]), Receiver::new());
+    let folder = folder_with(&[("d.toml", WAVER)]);
+    let (receiver, out) = Receiver::new();
     let mut run = Running::start(
         folder.path(),
         &format!("run d.toml --duration 60 --every 0.1 --osc-in 0 --osc-out {out}"),
@@ -66,12 +70,15 @@ fn osc_steers_one_member_and_brings_back_its_signals_and_actions() {
 fn a_flood_of_malformed_packets_costs_no_row_and_draws_few_warnings() {
     let folder = folder_with(&[("d.toml", WAVER)]);
     let mut run = Running::start(folder.path(), "run d.toml --duration 2 --osc-in 0 -o t.csv");
-    let (port, socket) = (run.says("listening on "), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let port = run.says("listening on ");
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     let nested = (0..3000).fold(Vec::new(), |inner: Vec<u8>, _| {
         [&b"#bundle\0\0\0\0\0\0\0\0\x01"[..], &(inner.len() as u32).to_be_bytes(), &inner].concat()
     });
     let arrays = [&b"/reflexa/input/knock\0\0\0\0,"[..], &[b'['; 30_001], &[b']'; 30_001], b"\0"].concat();
-    [nested, arrays].iter().for_each(|packet| _ = socket.send_to(packet, &port));
+    for packet in &[nested, arrays] {
+        _ = socket.send_to(packet, &port);
+    }
     for index in 0..5000u32 {
         _ = socket.send_to(&index.to_le_bytes().repeat(index as usize % 40), &port);
         send_osc(&port, &format!("/reflexa/member/\x1b{index}/set"), vec!["big".into()]);
@@ -89,7 +96,10 @@ fn a_flood_of_malformed_packets_costs_no_row_and_draws_few_warnings() {
 
 #[test]
 fn a_reader_that_stalls_does_not_hold_up_the_run_and_missing_rows_are_reported() {
-    let text = "step = 1e-5\nblocks.t.type = 'clock'\noutputs.t = 't'\nblocks.end = { type = 'action', name = 'end', when = 't > 0.999995' }";
+    let text = "step = 1e-5\n\
+                blocks.t.type = 'clock'\n\
+                outputs.t = 't'\n\
+                blocks.end = { type = 'action', name = 'end', when = 't > 0.999995' }";
     let folder = folder_with(&[("d.toml", text)]);
     let mut run = Running::start(folder.path(), "run d.toml --duration 1 --realtime -o - --bml b.bml");
     // The pipe is not read until the run has come to its end.
@@ -117,8 +127,10 @@ fn frame(stream: &mut BufReader<TcpStream>) -> String {
 #[test]
 fn a_broker_that_hangs_up_is_called_again_and_gets_what_smartbody_reads() {
     let text = "members.'a b' = {}\nblocks.p = { type = 'pulse', period = 0.1 }
-        blocks.look = { type = 'action', name = 'gaze', when = 'p', words.target = 'sound', values = { at = [1, 2, 3], extent = 0.6 } }";
-    let (folder, broker) = (folder_with(&[("d.toml", text)]), TcpListener::bind("127.0.0.1:0").unwrap());
+        blocks.look = { type = 'action', name = 'gaze', when = 'p', words.target = 'sound', values = { \
+        at = [1, 2, 3], extent = 0.6 } }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let broker = TcpListener::bind("127.0.0.1:0").unwrap();
     let mut run = Running::start(
         folder.path(),
         &format!("run d.toml --duration 60 --smartbody {}", broker.local_addr().unwrap()),
@@ -129,7 +141,12 @@ fn a_broker_that_hangs_up_is_called_again_and_gets_what_smartbody_reads() {
         assert!(frame(&mut stream).starts_with("CONNECT\n"));
         stream.get_mut().write_all(b"CONNECTED\nversion:1.2\n\n\0\n").unwrap();
         let sent = frame(&mut stream);
-        let head = "SEND\ndestination:/topic/DEFAULT_SCOPE\nELVISH_SCOPE:DEFAULT_SCOPE\nMESSAGE_PREFIX:vrSpeak\n\nvrSpeak ";
+        let head = "SEND\n\
+                    destination:/topic/DEFAULT_SCOPE\n\
+                    ELVISH_SCOPE:DEFAULT_SCOPE\n\
+                    MESSAGE_PREFIX:vrSpeak\n\
+                    \n\
+                    vrSpeak ";
         let body = form_urlencoded::parse(sent.strip_prefix(head).unwrap().trim_end_matches('\0').as_bytes())
             .next()
             .unwrap()
@@ -137,7 +154,10 @@ fn a_broker_that_hangs_up_is_called_again_and_gets_what_smartbody_reads() {
         let (id, xml) = body.strip_prefix("a_b ALL ").unwrap().split_once(' ').unwrap();
         assert_eq!(
             xml,
-            r#"<?xml version="1.0" ?><act><bml><gaze id="b0" sbm:target-pos="1 3 -2" sbm:joint-range="EYES NECK CHEST"/></bml></act>"#
+            concat!(
+                r#"<?xml version="1.0" ?><act><bml>"#,
+                r#"<gaze id="b0" sbm:target-pos="1 3 -2" sbm:joint-range="EYES NECK CHEST"/></bml></act>"#
+            )
         );
         ids.push(id.to_owned());
     }
@@ -162,8 +182,9 @@ fn each_line_of_bml_is_a_block_with_ids_and_a_held_face_is_sent_again() {
     let outcome =
         run(folder.path(), "run lib:reflexive/audience --cast cast.csv --set restless --bml out.bml");
     assert!(outcome.stderr.contains("0 dropped, 0 refused"), "{}", outcome.stderr);
-    let (text, mut names, mut smiles) =
-        (read(folder.path().join("out.bml")), std::collections::BTreeSet::new(), Vec::new());
+    let text = read(folder.path().join("out.bml"));
+    let mut names = std::collections::BTreeSet::new();
+    let mut smiles = Vec::new();
     for line in text.lines() {
         let document = roxmltree::Document::parse(line).unwrap();
         let block = document.root_element();
@@ -188,7 +209,11 @@ fn each_line_of_bml_is_a_block_with_ids_and_a_held_face_is_sent_again() {
 
 #[test]
 fn a_mapping_of_ones_own_is_used_and_a_broken_one_is_refused_at_its_line() {
-    let own = "characters.bo = 'Brad'\n[[actions]]\naction = 'wave'\ncharacter = 'Brad'\nbml = '<gesture mode=\"{hand}\" x=\"{to}\"/>'";
+    let own = "characters.bo = 'Brad'\n\
+               [[actions]]\n\
+               action = 'wave'\n\
+               character = 'Brad'\n\
+               bml = '<gesture mode=\"{hand}\" x=\"{to}\"/>'";
     let folder = folder_with(&[
         ("d.toml", WAVER),
         ("i.csv", "time,knock\n1,1"),
@@ -207,8 +232,10 @@ fn a_mapping_of_ones_own_is_used_and_a_broken_one_is_refused_at_its_line() {
 
 #[test]
 fn vmc_moves_the_face_and_the_head_of_one_member() {
-    let text = "members = { a = {}, b = {} }\nblocks.body = { type = 'body', gaze = [1, -1, 0], gaze_extent = 0.3, happiness = 0.5 }";
-    let (folder, (receiver, out)) = (folder_with(&[("d.toml", text)]), Receiver::new());
+    let text = "members = { a = {}, b = {} }\n\
+                blocks.body = { type = 'body', gaze = [1, -1, 0], gaze_extent = 0.3, happiness = 0.5 }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let (receiver, out) = Receiver::new();
     let _run = Running::start(folder.path(), &format!("run d.toml --duration 60 --vmc b={out}"));
     let number = |message: &OscMessage, index: usize| message.args[index].clone().float().unwrap();
     for shape in ["Joy", "MouthSmileLeft"] {

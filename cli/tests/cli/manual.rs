@@ -19,7 +19,8 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-/// Runs are cut short, and a port to listen on is any that is free. Whatever sends, or needs a window, is only parsed.
+/// Runs are cut short, and a port to listen on is any that is free. Whatever sends, or needs a window, is
+/// only parsed.
 fn try_line(folder: &std::path::Path, line: &str) {
     let line =
         line.trim().replace("cargo run --release --", "reflexa").replace("--osc-in 9000", "--osc-in 0");
@@ -59,7 +60,9 @@ fn every_command_in_the_manual_and_in_the_help_runs() {
             std::fs::write(folder.path().join(name), crate::sound::wav(f64::sin, 1, (8000, 1, "s16")))
                 .unwrap();
         }
-        script.lines().for_each(|line| try_line(folder.path(), line));
+        for line in script.lines() {
+            try_line(folder.path(), line);
+        }
     }
 }
 
@@ -76,6 +79,20 @@ fn every_diagram_cast_and_table_in_the_manual_is_sound() {
             let outcome = run(folder_with(&[(name, text)]).path(), &format!("check {arguments}"));
             assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""), "{}", path.display());
         }
+    }
+}
+
+#[test]
+fn every_path_in_the_map_of_the_code_is_there() {
+    let page = read(repository("docs/architecture.md"));
+    let quoted = page.split('`').skip(1).step_by(2);
+    let starts_at_a_crate = |path: &&str| {
+        path.split_once('/').is_some_and(|(first, _)| repository(first).join("Cargo.toml").exists())
+    };
+    let paths: Vec<&str> = quoted.filter(starts_at_a_crate).collect();
+    assert!(paths.len() > 20);
+    for path in paths {
+        assert!(repository(path).exists(), "{path}");
     }
 }
 

@@ -18,10 +18,8 @@ fn parquet_holds_what_csv_does() {
     let folder = tempfile::tempdir().unwrap();
     let scene = "run lib:reflexive/audience --duration 22 --every 0.25";
     printed(folder.path(), &format!("{scene} -o t.parquet"));
-    let (csv, parquet) = (
-        rows(&printed(folder.path(), &format!("{scene} -o -"))),
-        parquet_rows(folder.path().join("t.parquet")),
-    );
+    let csv = rows(&printed(folder.path(), &format!("{scene} -o -")));
+    let parquet = parquet_rows(folder.path().join("t.parquet"));
     assert_eq!(Vec::from_iter(parquet[0].get_column_iter().map(|(name, _)| name.clone())), csv[0]);
     assert_eq!(parquet.len(), csv.len() - 1);
     for (row, cells) in parquet.iter().zip(&csv[1..]) {
@@ -39,15 +37,18 @@ fn users_text_stays_text() {
     let folder = tempfile::tempdir().unwrap();
     let text = r#"duration = 0
         members = { "=SUM(A1), \"Zoë\"\n" = {} }
-        blocks.a = { type = "action", when = 1, name = "<\"\\>", words = { "k\"" = "\t" }, values.v = "0 / 0" }
-        outputs.y = { from = [1], labels = ["a,b"] }"#;
+        outputs.y = { from = [1], labels = ["a,b"] }
+        [blocks]
+        a = { type = "action", when = 1, name = "<\"\\>", words = { "k\"" = "\t" }, values.v = "0 / 0" }"#;
     std::fs::write(folder.path().join("d.toml"), text).unwrap();
     let trace = rows(&printed(folder.path(), "run d.toml -o - --events e.jsonl"));
     assert_eq!(trace, [["time", "member", "y[a,b]"], ["0", "'=SUM(A1), \"Zoë\"\n", "1"]]);
     let event: serde_json::Value = serde_json::from_str(&read(folder.path().join("e.jsonl"))).unwrap();
     assert_eq!(
         event,
-        serde_json::json!({"time": 0, "member": "=SUM(A1), \"Zoë\"\n", "action": "<\"\\>", "k\"": "\t", "v": null})
+        serde_json::json!({
+            "time": 0, "member": "=SUM(A1), \"Zoë\"\n", "action": "<\"\\>", "k\"": "\t", "v": null
+        })
     );
 }
 

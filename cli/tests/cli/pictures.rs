@@ -2,7 +2,8 @@
 
 use crate::support::*;
 
-const SPIKE: &str = "title = '<b> & \"x\"'\nduration = 1000\nparams.p = 1\nmembers = { '=1+1' = {}, '</text>' = {} }\nnotes.n = { text = '<i>', at = [0, 200] }
+const SPIKE: &str = "title = '<b> & \"x\"'\nduration = 1000\nparams.p = 1\n\
+                     members = { '=1+1' = {}, '</text>' = {} }\nnotes.n = { text = '<i>', at = [0, 200] }
 blocks.spike = { type = 'pulse', delay = 123.45, period = inf, amplitude = 'p' }\noutputs.y = 'spike'";
 
 fn texts(svg: &str) -> Vec<String> {
@@ -18,7 +19,7 @@ fn texts(svg: &str) -> Vec<String> {
 fn pictures_keep_users_text_as_text_and_a_spike_in_a_long_run() {
     let folder = folder_with(&[("d.toml", SPIKE)]);
     let has = |svg: &str, words: &[&str]| {
-        assert!(words.iter().all(|word| texts(svg).iter().any(|text| text == word)), "{:?}", texts(svg))
+        assert!(words.iter().all(|word| texts(svg).iter().any(|text| text == word)), "{:?}", texts(svg));
     };
     assert!(printed(folder.path(), "run d.toml --param p=70 --plot p.svg").contains("70"));
     let plot = read(folder.path().join("p.svg"));
@@ -46,7 +47,9 @@ fn a_png_is_written_and_another_ending_is_refused_before_the_run() {
 fn a_formula_too_long_for_its_box_stands_whole_below_the_figure() {
     let formula = "0.125 * first + 0.25 * second + 0.5 * first * second";
     let text = format!(
-        "inputs = {{ first = 0, second = 0 }}\noutputs.y = 'f'\nblocks.f = {{ type = 'formula', expr = '{formula}' }}"
+        "inputs = {{ first = 0, second = 0 }}\n\
+         outputs.y = 'f'\n\
+         blocks.f = {{ type = 'formula', expr = '{formula}' }}"
     );
     let svg = printed(folder_with(&[("d.toml", &text)]).path(), "render d.toml -o -");
     assert!(texts(&svg).join(" ").contains(&format!("f: {formula}")), "{:?}", texts(&svg));

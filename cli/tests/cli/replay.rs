@@ -7,11 +7,16 @@ use crate::support::*;
 const FILES: [(&str, &str); 4] = [
     (
         "show/d.toml",
-        "inputs = { u = 0, v = 0 }\nblocks.s = { use = '../parts/s.toml', u = 'u + v' }\noutputs = { y = 's', u = 'u' }",
+        "inputs = { u = 0, v = 0 }\n\
+         blocks.s = { use = '../parts/s.toml', u = 'u + v' }\n\
+         outputs = { y = 's', u = 'u' }",
     ),
     (
         "parts/s.toml",
-        "inputs.u = 0\nparams.p = 1\nblocks.r = { type = 'random', sd = 'min(p, 2)', mean = 'u' }\noutputs.y = 'r'",
+        "inputs.u = 0\n\
+         params.p = 1\n\
+         blocks.r = { type = 'random', sd = 'min(p, 2)', mean = 'u' }\n\
+         outputs.y = 'r'",
     ),
     ("cast.csv", "name,p\nada,1\nbo,0.5"),
     ("inputs.csv", "time,v\n0.1,3"),
@@ -19,8 +24,10 @@ const FILES: [(&str, &str); 4] = [
 
 #[test]
 fn a_killed_live_run_replays_to_the_bit_with_none_of_its_files() {
-    let (folder, elsewhere) = (folder_with(&FILES), folder_with(&[]));
-    let flags = "--cast cast.csv --inputs inputs.csv --seed 7 --duration inf --every 0.02 --osc-in 0 --record run.jsonl -o -";
+    let folder = folder_with(&FILES);
+    let elsewhere = folder_with(&[]);
+    let flags = "--cast cast.csv --inputs inputs.csv --seed 7 --duration inf --every 0.02 --osc-in 0 \
+                 --record run.jsonl -o -";
     let mut live = Running::start(folder.path(), &format!("run show/d.toml {flags}"));
     let port = live.says("listening on ");
     send_osc(&port, "/reflexa/param/p", vec![f64::INFINITY.into()]);

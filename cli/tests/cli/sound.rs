@@ -45,7 +45,8 @@ pub fn wav(
     seconds: u32,
     form @ (rate, channels, format): (u32, u16, &str),
 ) -> Vec<u8> {
-    let (data, bits) = (samples(sound, seconds, form), format[1..].parse::<u16>().unwrap());
+    let data = samples(sound, seconds, form);
+    let bits = format[1..].parse::<u16>().unwrap();
     let (tag, size, frame): (u16, _, _) =
         (if format.starts_with('f') { 3 } else { 1 }, data.len() as u32, channels * bits / 8);
     let rates = [rate, rate * u32::from(frame)].map(u32::to_le_bytes).concat();
@@ -95,9 +96,12 @@ fn a_clap_startles_and_a_phone_draws_interest_at_any_rate_depth_and_number_of_ch
 
 #[test]
 fn standard_input_takes_bare_samples_or_a_wav_stream_of_unknown_length() {
-    let (folder, form) = (folder_with(&[]), (16_000, 2, "s24"));
+    let folder = folder_with(&[]);
+    let form = (16_000, 2, "s24");
     let mut stream = wav(room, 10, form);
-    [4, 40].into_iter().for_each(|length| stream[length..length + 4].fill(0xff));
+    for length in [4, 40] {
+        stream[length..length + 4].fill(0xff);
+    }
     for (bytes, flags) in
         [(samples(room, 10, form), "--sound-rate 16000 --sound-channels 2 --sound-format s24"), (stream, "")]
     {
@@ -111,7 +115,8 @@ fn standard_input_takes_bare_samples_or_a_wav_stream_of_unknown_length() {
 fn speech_goes_to_the_voice_of_the_hall_and_holds_it_without_freezing_it() {
     let folder = folder_with(&[("text.wav", "no sound")]);
     std::fs::write(folder.path().join("talk.wav"), wav(speech, 20, (8000, 1, "s16"))).unwrap();
-    let flags = "--duration 50 --every 20 --trace engagement --trace reflexes.inhibited -o - --events e.jsonl --record r.jsonl";
+    let flags = "--duration 50 --every 20 --trace engagement --trace reflexes.inhibited -o - --events \
+                 e.jsonl --record r.jsonl";
     let trace = printed(folder.path(), &format!("run lib:audience/hall --sound voice=talk.wav {flags}"));
     let mean = |time: &str, column: usize| {
         rows(&trace)

@@ -2,15 +2,19 @@
 
 use crate::support::*;
 
-const NOISY: &str = "duration = 2\nparams = { gain = 1, rate = 3, own = 0 }\ninputs.u = 0\nsets = { calm.rate = 1, wild.rate = 9 }
-blocks.p = { type = 'poisson', rate = 'rate' }\nblocks.n = { type = 'counter', in = 'p' }\nblocks.tick = { type = 'action', name = 'tick', when = 'p' }
-outputs = { y = 'gain * n + u', own = 'own' }\nmembers.g = { count = 3, params.own.uniform = [0, 1] }\ncues = [{ at = 1, members = ['g_2'], params.rate = 20 }]";
+const NOISY: &str = "duration = 2\nparams = { gain = 1, rate = 3, own = 0 }\ninputs.u = 0\n\
+                     sets = { calm.rate = 1, wild.rate = 9 }
+blocks.p = { type = 'poisson', rate = 'rate' }\nblocks.n = { type = 'counter', in = 'p' }\n\
+blocks.tick = { type = 'action', name = 'tick', when = 'p' }
+outputs = { y = 'gain * n + u', own = 'own' }\nmembers.g = { count = 3, params.own.uniform = [0, 1] }\n\
+cues = [{ at = 1, members = ['g_2'], params.rate = 20 }]";
 
 #[test]
 fn each_row_is_what_a_run_of_its_own_gives() {
     let folder =
         folder_with(&[("d.toml", NOISY), ("a.csv", "time,member,u\n0,g_1,5"), ("b.csv", "time,u\n1,-2")]);
-    let factors = "--input-files a.csv,b.csv --sets calm,wild --draw gain={uniform=[1,2]} --draws 2 --seeds 4..5 --cast-seed 9";
+    let factors = "--input-files a.csv,b.csv --sets calm,wild --draw gain={uniform=[1,2]} --draws 2 \
+                   --seeds 4..5 --cast-seed 9";
     let table = rows(&printed(
         folder.path(),
         &format!("sweep d.toml {factors} --measure last:y --measure last:own --measure count:tick"),
@@ -22,7 +26,8 @@ fn each_row_is_what_a_run_of_its_own_gives() {
     for of_run in table[1..].chunks(3) {
         let [_, inputs, set, gain, seed, ..] = &of_run[0][..] else { panic!() };
         let flags = format!(
-            "--inputs {inputs} --set {set} --param gain={gain} --seed {seed} --cast-seed 9 --every 2 --events e.csv"
+            "--inputs {inputs} --set {set} --param gain={gain} --seed {seed} --cast-seed 9 --every \
+             2 --events e.csv"
         );
         let trace = rows(&printed(folder.path(), &format!("run d.toml {flags} -o -")));
         let events = rows(&read(folder.path().join("e.csv")));
@@ -38,7 +43,8 @@ fn shards_together_are_the_whole_on_any_threads_coupled_or_not() {
     let folder = folder_with(&[("d.toml", NOISY)]);
     for study in [
         "d.toml --vary gain=1..50 --seeds 1..5",
-        "lib:emotion/appraisal --members 3 --param initial_mood={uniform=[-1,1]} --duration 1 --vary contagion=0..1:4",
+        "lib:emotion/appraisal --members 3 --param initial_mood={uniform=[-1,1]} --duration 1 \
+         --vary contagion=0..1:4",
     ] {
         let part = |shard| {
             printed(folder.path(), &format!("sweep {study} --shard {shard}/7 --threads 1"))
@@ -57,7 +63,8 @@ fn shards_together_are_the_whole_on_any_threads_coupled_or_not() {
 #[test]
 fn measures_of_a_ramp_and_a_pulse_have_their_closed_forms() {
     let text = "step = 0.25\nduration = 4\nblocks.t.type = 'clock'\noutputs = { y = 't - 1', never = -1 }
-        blocks.p = { type = 'pulse', delay = 0.5, period = 2 }\nblocks.a = { type = 'action', name = 'go', when = 'p' }";
+        blocks.p = { type = 'pulse', delay = 0.5, period = 2 }\n\
+        blocks.a = { type = 'action', name = 'go', when = 'p' }";
     let measures = "count:go rate:go first:go mean:y min:y max:y range:y sum:y last:y first:y first:never"
         .replace(' ', " --measure ");
     let table = rows(&printed(
@@ -92,7 +99,11 @@ fn a_mistake_in_any_level_is_found_before_the_work() {
 
 #[test]
 fn a_sweep_tells_of_a_nan_and_of_a_hidden_set_and_its_note_is_of_a_run_that_happened() {
-    let text = "duration = 0\nparams.p = 9\nsets.high.p = 7\noutputs.y = 'root'\nblocks.root = { type = 'formula', expr = 'sqrt(p)' }";
+    let text = "duration = 0\n\
+                params.p = 9\n\
+                sets.high.p = 7\n\
+                outputs.y = 'root'\n\
+                blocks.root = { type = 'formula', expr = 'sqrt(p)' }";
     let folder = folder_with(&[("d.toml", text)]);
     let said = run(folder.path(), "sweep d.toml --sets high --vary p=4,-1 --seeds 5 -o s.csv --about").stderr;
     assert!(said.contains("NaN for member `solo, run 2`") && said.contains("in set `high`"), "{said}");
@@ -106,8 +117,13 @@ fn a_sweep_tells_of_a_nan_and_of_a_hidden_set_and_its_note_is_of_a_run_that_happ
 
 #[test]
 fn a_sweep_whose_runs_fit_the_memory_only_one_by_one_gives_the_same_rows() {
-    let text = "duration = 0.1\noutputs.y = 'late'\nblocks.r.type = 'random'\nblocks.late = { type = 'delay', in = 'r', time = 'p' }\nparams.p = 0.05";
-    let (folder, sweep) = (folder_with(&[("d.toml", text)]), "sweep d.toml --seeds 1..400");
+    let text = "duration = 0.1\n\
+                outputs.y = 'late'\n\
+                blocks.r.type = 'random'\n\
+                blocks.late = { type = 'delay', in = 'r', time = 'p' }\n\
+                params.p = 0.05";
+    let folder = folder_with(&[("d.toml", text)]);
+    let sweep = "sweep d.toml --seeds 1..400";
     assert_eq!(
         printed(folder.path(), &format!("{sweep} --max-memory 0.000004")),
         printed(folder.path(), sweep)

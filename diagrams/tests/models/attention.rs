@@ -30,7 +30,8 @@ fn watcher(loudness: &str, focus: &str) -> Run {
         blocks.places = {{ type = 'constant', value = [0, 3, 0, 3, 0, 0, 0, -3, 0] }}
         blocks.target = {{ type = 'select', in = 'places', index = 'focus', width = 3 }}
         blocks.facing = {{ type = 'delay', in = 'target', initial = [0, 3, 0] }}
-        blocks.senses = {{ use = 'lib:attention/perception', places = 'places', facing = 'facing', loudness = {loudness} }}
+        blocks.senses = {{ use = 'lib:attention/perception', places = 'places', facing = 'facing', \
+        loudness = {loudness} }}
         [blocks.focus]
         use = 'lib:attention/focus'
         salience = 'senses'
@@ -43,7 +44,9 @@ fn watcher(loudness: &str, focus: &str) -> Run {
 
 fn assert_all_near(got: Vec<f64>, expected: &[f64]) {
     assert_eq!(got.len(), expected.len());
-    got.iter().zip(expected).for_each(|(&got, &expected)| assert_near(got, expected, 1e-4));
+    for (&got, &expected) in got.iter().zip(expected) {
+        assert_near(got, expected, 1e-4);
+    }
 }
 
 #[test]
@@ -78,7 +81,8 @@ fn sound_loses_6_decibels_at_twice_the_distance_and_two_alike_add_3() {
 fn need_and_benefit_follow_the_equations() {
     // The band is 0.4 - 0.25 to 0.4 + 0.25.
     let fields = "priority = 0.5\ncertainty = [0.05, 0.4, 0.85]";
-    let (observe, inhibit) = (0.5 * (1.5f64 * 0.1).exp(), -0.5 * (1.5f64 * 0.2).exp());
+    let observe = 0.5 * (1.5f64 * 0.1).exp();
+    let inhibit = -0.5 * (1.5f64 * 0.2).exp();
     assert_all_near(once("benefit", fields, "need"), &[observe, 0.0, inhibit]);
     assert_all_near(
         once("benefit", fields, "benefit"),
@@ -149,7 +153,11 @@ fn a_voice_takes_the_gaze_unless_it_is_masked() {
 
 #[test]
 fn it_costs_to_turn_to_ignore_a_speaker_and_to_ignore_a_danger() {
-    let fields = "gazed = [1, 0, 0]\nangle = [0, 90, 180]\ndistance = [1, 10, 0]\nspeaking = [1, 0, 0]\ndanger = [0, 0, 1]";
+    let fields = "gazed = [1, 0, 0]\n\
+                  angle = [0, 90, 180]\n\
+                  distance = [1, 10, 0]\n\
+                  speaking = [1, 0, 0]\n\
+                  danger = [0, 0, 1]";
     assert_all_near(once("cost", fields, "cost"), &[1.0, 0.025 + 0.002 + 0.6 + 1.0, 0.05 + 0.6]);
 }
 

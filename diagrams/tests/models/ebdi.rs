@@ -23,7 +23,12 @@ fn the_two_published_rules_give_the_middles_of_their_terms() {
         let others = ["Hs", "D", "Pd", "MF", "Pa", "Pt", "Sc", "Ma", "Si"]
             .map(|scale| format!("in.{scale} = '0 / 0'\n"));
         let text = format!(
-            "[blocks.r]\ntype = 'fuzzy'\nfile = 'lib:ebdi/influence.fcl'\nin.Hy = {hysteria}\nin.event = {event}\n{}",
+            "[blocks.r]\n\
+             type = 'fuzzy'\n\
+             file = 'lib:ebdi/influence.fcl'\n\
+             in.Hy = {hysteria}\n\
+             in.event = {event}\n\
+             {}",
             others.concat()
         );
         let run = Run::watching(&Setup::from_text(text).duration(0.0), &["r.*"], |_| Vec::new());
@@ -32,10 +37,9 @@ fn the_two_published_rules_give_the_middles_of_their_terms() {
     let expected =
         [(0.75, 1.0, [-0.8, -0.6, -0.4, 0.4, -0.4, 0.4]), (1.0, -0.3333, [0.6, 0.4, 0.2, -0.2, 0.4, -0.2])];
     for (hysteria, event, middles) in expected {
-        influence(hysteria, event)
-            .into_iter()
-            .zip(middles)
-            .for_each(|(got, middle)| assert_near(got, middle, 2e-3));
+        for (got, middle) in influence(hysteria, event).into_iter().zip(middles) {
+            assert_near(got, middle, 2e-3);
+        }
     }
 }
 
@@ -52,7 +56,8 @@ fn an_event_moves_emotions_and_moods_by_the_matrices() {
         .into_iter()
         .fold(Setup::new("lib:ebdi/affect").duration(0.5), |setup, (name, value)| setup.param(name, value));
     let run = Run::driven(&setup, pulses("event", &[(0.1, [-0.7]), (0.2, [0.4])]));
-    let (first, second) = (six(&run, "influence", 0.1), six(&run, "influence", 0.2));
+    let first = six(&run, "influence", 0.1);
+    let second = six(&run, "influence", 0.2);
     let mood = 0.5 * 0.2 * first.iter().sum::<f64>();
     assert!(mood > 0.05);
     assert_near(run.at("mood[bad]", 0, 0.15), mood, 1e-12);

@@ -90,7 +90,8 @@ fn each_oddity_of_the_paper_is_a_parameter() {
         ["0.1", "0.9"]
             .map(|n| fear(&[("personality", &format!("[0, 0, 0, 0, {n}]")), ("inverted", inverted)], 0.8))
     };
-    let ([calm, neurotic], [inverted_calm, inverted_neurotic]) = (by_trait("0"), by_trait("[0, 0, 0, 0, 1]"));
+    let [calm, neurotic] = by_trait("0");
+    let [inverted_calm, inverted_neurotic] = by_trait("[0, 0, 0, 0, 1]");
     assert!(neurotic < calm && inverted_neurotic > inverted_calm);
 }
 
@@ -129,7 +130,9 @@ fn the_three_reactions_follow_the_fire_and_are_smaller_with_training() {
         assert_eq!(run.actions("face", "")[0].words, ["fear"]);
         ["pace", "shielding", "field_of_view", "face[fear]"].map(|column| run.at(column, 0, 1.0))
     };
-    let (far, civilian, firefighter) = (near("0", 0.0), near("0", 0.9), near("1", 0.9));
+    let far = near("0", 0.0);
+    let civilian = near("0", 0.9);
+    let firefighter = near("1", 0.9);
     assert!(civilian[0] < firefighter[0] && firefighter[0] < far[0]);
     assert!(far[1] == 0.0 && 0.0 < firefighter[1] && firefighter[1] < civilian[1]);
     assert!(civilian[2] < firefighter[2] && firefighter[2] < 180.0);

@@ -27,7 +27,8 @@ fn a_poor_talk_loses_the_room_within_two_minutes_and_a_good_one_wins_it_back() {
 fn the_loss_spreads_from_seat_to_seat() {
     let run = |radius| Run::driven(&hall(120.0).param("contagion_radius", radius), |_| talk(-1.0));
     let lost = |run: &Run| (0..40).filter(|&member| least(&run.all("engagement")[member]) < 0.4).count();
-    let (together, apart) = (run("2.2"), run("0"));
+    let together = run("2.2");
+    let apart = run("0");
     assert!(lost(&together) > lost(&apart) + 8, "{} {}", lost(&together), lost(&apart));
     let lost_at = |name| {
         together.all("engagement")[together.member(name)].iter().position(|&value| value < 0.5).unwrap()

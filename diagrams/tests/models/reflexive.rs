@@ -53,7 +53,9 @@ fn a_startle_inhibits_for_its_time_constant() {
         });
         let spells = run.spells("inhibited", 0);
         assert_eq!(spells.len(), 2);
-        spells.iter().for_each(|(start, end)| assert_near(end - start, 2.0, 2.5 * h));
+        for (start, end) in &spells {
+            assert_near(end - start, 2.0, 2.5 * h);
+        }
     }
 }
 
@@ -61,7 +63,8 @@ fn a_startle_inhibits_for_its_time_constant() {
 fn a_steady_sound_is_attended_ignored_and_attended_again() {
     // Exposure grows by 0.3 a second from the middle of the swell. Interest lapses when the sigmoid
     // reaches 0.55, and returns at an exposure of 2.
-    let (lapse, revisit) = (1.15 + (1.0 + (0.55f64 / 0.45).ln() / 6.0) / 0.3, 1.15 + 2.0 / 0.3);
+    let lapse = 1.15 + (1.0 + (0.55f64 / 0.45).ln() / 6.0) / 0.3;
+    let revisit = 1.15 + 2.0 / 0.3;
     for h in STEPS {
         let run = Run::driven(&agent(10.0).step(h), swell);
         let [first, second] = run.spells("interest", 0)[..] else { panic!("at {h}") };
@@ -86,7 +89,8 @@ fn a_farther_sound_shows_less_and_turns_fewer_joints() {
         let run = Run::driven(&agent(2.0).param("seat", seat), swell);
         (run.at("expression", 0, 1.4), run.actions("gaze", "sound")[0].values["extent"][0])
     };
-    let (near, far) = (at_seat("[0, 0, 0]"), at_seat("[0, -5, 0]"));
+    let near = at_seat("[0, 0, 0]");
+    let far = at_seat("[0, -5, 0]");
     // At 6 m, with a falloff of 0.2, half of the sound is left.
     assert_near(near.0, 0.6, 0.01);
     assert_near(far.0, 0.3, 0.01);
@@ -95,8 +99,10 @@ fn a_farther_sound_shows_less_and_turns_fewer_joints() {
 
 #[test]
 fn the_strongest_of_several_sounds_takes_the_gaze_and_each_habituates_apart() {
-    let text = "inputs.amplitude.default = [0, 0]\noutputs = { attended = \"a.attended\", expression = \"a.expression\" }\n\
-                blocks.a = { use = \"lib:reflexive/agent\", amplitude = \"amplitude\", valence = [-1, 1], source = [0, 1, 0, 1, 0, 0] }";
+    let text = "inputs.amplitude.default = [0, 0]\n\
+                outputs = { attended = \"a.attended\", expression = \"a.expression\" }\n\
+                blocks.a = { use = \"lib:reflexive/agent\", amplitude = \"amplitude\", valence = [-1, \
+                1], source = [0, 1, 0, 1, 0, 0] }";
     let run = Run::driven(&Setup::from_text(text).duration(4.0), |t| {
         vec![("amplitude", vec![0.8 * ramp(t, 0.0, 0.3), 0.4 * ramp(t, 1.0, 0.3)])]
     });
@@ -211,7 +217,8 @@ fn gaze_dwells_and_strays_as_its_parameters_say() {
             .filter(|&(start, end)| start > 0.0 && end < 400.0);
         mean_and_sd(&whole.map(|(start, end)| end - start).collect::<Vec<_>>())
     };
-    let (mutual, averted) = (dwells("mutual"), dwells("averted"));
+    let mutual = dwells("mutual");
+    let averted = dwells("averted");
     // A Poisson count of quanta has the variance mean * quantum.
     assert_near(mutual.0, 7.9, 0.3);
     assert_near(mutual.1, 7.9f64.sqrt(), 0.25);

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use reflexa_runtime::authoring::is_absent;
+use reflexa_runtime::is_absent;
 use reflexa_runtime::{Batch, Setup, Simulation};
 
 pub struct Event {
@@ -33,7 +33,8 @@ impl Run {
 
     pub fn watching(setup: &Setup, patterns: &[&str], inputs: impl Fn(f64) -> Inputs) -> Self {
         let model = setup.load().unwrap();
-        let (mut simulation, mut batch) = (Simulation::new(&model).unwrap(), Batch::of_rows(&model, 0.0));
+        let mut simulation = Simulation::new(&model).unwrap();
+        let mut batch = Batch::of_rows(&model, 0.0);
         if !patterns.is_empty() {
             simulation.watch(patterns.iter().copied()).unwrap();
         }
@@ -46,10 +47,9 @@ impl Run {
             }
             simulation.advance(1, &mut batch).unwrap();
             for (column, by_member) in series.iter_mut().enumerate() {
-                by_member
-                    .iter_mut()
-                    .zip(batch.values(0, column))
-                    .for_each(|(values, &value)| values.push(value));
+                for (values, &value) in by_member.iter_mut().zip(batch.values(0, column)) {
+                    values.push(value);
+                }
             }
             events.extend(batch.actions().map(|action| Event {
                 time: action.time(),
@@ -85,7 +85,8 @@ impl Run {
 
     /// The start and the end of each time that a column is true.
     pub fn spells(&self, column: &str, member: usize) -> Vec<(f64, f64)> {
-        let (mut spells, mut step) = (Vec::new(), 0);
+        let mut spells = Vec::new();
+        let mut step = 0;
         for run in self.all(column)[member].chunk_by(|a, b| (*a > 0.0) == (*b > 0.0)) {
             spells.extend((run[0] > 0.0).then(|| (step as f64 * self.h, (step + run.len()) as f64 * self.h)));
             step += run.len();

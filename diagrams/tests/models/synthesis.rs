@@ -23,9 +23,9 @@ fn two_patterns_blend_where_subsumption_would_alternate() {
     };
     // The two meet behind, at 180 degrees, where a plain mean of the angles would point ahead.
     let blended = run("0");
-    blended.all("heading")[0]
-        .iter()
-        .for_each(|&heading| assert_near(heading, 0.5 - std::f64::consts::PI, 0.01));
+    for &heading in &blended.all("heading")[0] {
+        assert_near(heading, 0.5 - std::f64::consts::PI, 0.01);
+    }
     assert_near(blended.at("effort", 0, 0.0), 0.75, 1e-12);
     let mut turns: Vec<f64> = run("1").all("heading")[0].iter().map(|heading| heading.round()).collect();
     turns.dedup();
@@ -68,7 +68,8 @@ fn the_windmill_draws_all_but_the_very_hungry() {
             .param("initial_drives", format!("[{hunger}, 0, 0]"));
         Run::driven(&setup, |_| vec![("turning", vec![1.0])])
     };
-    let (peckish, starving) = (with_hunger(0.56), with_hunger(0.9));
+    let peckish = with_hunger(0.56);
+    let starving = with_hunger(0.9);
     assert_eq!(peckish.story("solo")[peckish.events.len() - 2..], ["go_to_windmill", "watch"]);
     assert_eq!(starving.story("solo")[..3], ["go_to_dome", "eat", "go_to_windmill"]);
     assert_eq!([peckish.at("script", 0, 2.0), starving.at("script", 0, 2.0)], [VISIT, EAT]);
@@ -106,7 +107,9 @@ fn two_meet_hug_and_part() {
             .sum::<f64>()
             .sqrt()
     };
-    ["a", "b"].into_iter().for_each(|member| assert_eq!(run.story(member)[..3], ["greet", "hug", "part"]));
+    for member in ["a", "b"] {
+        assert_eq!(run.story(member)[..3], ["greet", "hug", "part"]);
+    }
     let hug = run.actions("hug", "")[0].time;
     assert!(
         (0.8..1.2).contains(&apart(hug + 2.0))
@@ -119,16 +122,20 @@ fn two_meet_hug_and_part() {
 /// Holds everyone who moves to the meadow's promises, with a look each half second.
 fn live_in_the_meadow(seed: u64, seconds: f64) {
     let model = Setup::new("lib:synthesis/meadow").seed(seed).duration(seconds).load().unwrap();
-    let (mut simulation, mut batch) = (Simulation::new(&model).unwrap(), Batch::of_rows(&model, 0.5));
-    let (mut anchors, mut done) = ([[0.0; 3]; 5], std::collections::BTreeSet::new());
+    let mut simulation = Simulation::new(&model).unwrap();
+    let mut batch = Batch::of_rows(&model, 0.5);
+    let mut anchors = [[0.0; 3]; 5];
+    let mut done = std::collections::BTreeSet::new();
     let mut clean_at = [0.0; 5];
     while !simulation.is_finished() {
         simulation.advance(25, &mut batch).unwrap();
         done.extend(batch.actions().map(|action| action.name().to_owned()));
         for (index, member) in model.members().take(5).enumerate() {
-            let (value, time) = (|column| simulation.value(member, column).unwrap_or(0.0), simulation.time());
-            let (x, y, [last_x, last_y, since]) =
-                (value("position[x]"), value("position[y]"), anchors[index]);
+            let value = |column| simulation.value(member, column).unwrap_or(0.0);
+            let time = simulation.time();
+            let x = value("position[x]");
+            let y = value("position[y]");
+            let [last_x, last_y, since] = anchors[index];
             if (x - last_x).hypot(y - last_y) > 2.0 {
                 anchors[index] = [x, y, time];
             }
@@ -140,9 +147,9 @@ fn live_in_the_meadow(seed: u64, seconds: f64) {
                 (!(x.abs() < 12.0 && y.abs() < 12.0), "off the map"),
                 (time - clean_at[index] > 300.0, "left in a mess"),
             ];
-            faults
-                .iter()
-                .for_each(|(is, fault)| assert!(!is, "seed {seed}: {member} is {fault} at {time} s"));
+            for (is, fault) in &faults {
+                assert!(!is, "seed {seed}: {member} is {fault} at {time} s");
+            }
         }
     }
     for action in ["eat", "rest", "hug", "notice", "watch", "clean", "pop", "spin"] {

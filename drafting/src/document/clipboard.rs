@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use emath::{Pos2, Rect};
-use reflexa_runtime::authoring::Address;
+use reflexa_source::document::Address;
 
 use super::outline::{Key, Part, all_keys};
 use super::saving::relink;
-use super::toml::{Toml, detached};
+use super::toml::Toml;
 use super::value;
 
 /// Some things of a file at their places, with the params that they use.
 pub fn copy(text: &str, from: &Address, placed: &[(Key, Pos2)]) -> Result<String, String> {
-    let (mut source, mut copy, mut params) = (Toml::parse(text)?, Toml::parse("")?, BTreeSet::new());
+    let mut source = Toml::parse(text)?;
+    let mut copy = Toml::parse("")?;
+    let mut params = BTreeSet::new();
     for (key, _) in placed {
         source.rewrite_in(key, &mut |found| {
             params.insert(Key::new(Part::Param, &found.name));
@@ -20,9 +22,11 @@ pub fn copy(text: &str, from: &Address, placed: &[(Key, Pos2)]) -> Result<String
         });
     }
     for key in params.iter().chain(placed.iter().map(|(key, _)| key)) {
-        source.get(&key.path()).into_iter().for_each(|item| copy.insert(&key.path(), detached(item)));
+        copy.copy_from(&source, &key.path());
     }
-    placed.iter().for_each(|(key, place)| copy.set(&key.place_path(), value::point(*place)));
+    for (key, place) in placed {
+        copy.set(&key.place_path(), value::point(*place));
+    }
     relink(&mut copy, from, &nowhere(), |target| target);
     Ok(copy.text())
 }
@@ -43,16 +47,16 @@ pub fn paste(into: &mut Toml, address: &Address, text: &str, at: Pos2) -> Result
             continue;
         }
         let free =
-            key.freed(|other| other.is_taken(into.root()) || *other != key && other.is_taken(copy.root()));
+            key.freed(|other| other.is_taken(into.root()) || (*other != key && other.is_taken(copy.root())));
         if free != key {
             copy.rename_key(&key, &free.name);
         }
         added.push(free);
     }
-    let corner =
-        Rect::from_points(&added.iter().filter_map(|key| key.place(copy.root())).collect::<Vec<_>>()).min;
+    let places: Vec<Pos2> = added.iter().filter_map(|key| key.place(copy.root())).collect();
+    let corner = Rect::from_points(&places).min;
     for (index, key) in added.iter().enumerate() {
-        copy.get(&key.path()).into_iter().for_each(|item| into.insert(&key.path(), detached(item)));
+        into.copy_from(&copy, &key.path());
         let offset =
             key.place(copy.root()).map_or(emath::vec2(0.0, 96.0 * index as f32), |place| place - corner);
         if key.part != Part::Param {

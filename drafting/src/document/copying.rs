@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use reflexa_runtime::authoring::{Address, write_file};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::Address;
 
 use super::saving::{relink, stem};
 use super::toml::Toml;
@@ -27,13 +28,16 @@ impl Workspace {
             return Err(format!("{} is there already; give another folder", taken.display()));
         }
         for (&address, path) in addresses.iter().zip(&paths) {
-            let text = self.text(address).unwrap_or_default();
-            let relinked = Toml::parse(text).ok().and_then(|mut toml| {
-                relink(&mut toml, address, &moved(address.clone()), moved).then(|| toml.text())
-            });
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(unwritable)?;
-            write_file(path, relinked.as_deref().unwrap_or(text).as_bytes())
-                .map_err(|error| error.to_string())?;
+            let mut text = self.text(address).unwrap_or_default().to_owned();
+            if let Ok(mut toml) = Toml::parse(&text)
+                && relink(&mut toml, address, &moved(address.clone()), moved)
+            {
+                text = toml.text();
+            }
+            if let Some(parent) = path.parent() {
+                std::fs::create_dir_all(parent).map_err(unwritable)?;
+            }
+            write_file(path, text.as_bytes()).map_err(|error| error.to_string())?;
         }
         Ok(paths)
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use emath::{Pos2, pos2};
-use reflexa_runtime::authoring::{Address, Reference};
+use emath::Pos2;
+use reflexa_source::document::Address;
+use reflexa_source::formula::Reference;
 use toml_edit::InlineTable;
 
 use super::outline::{Key, Part};
-use super::references::respelt;
+use super::references::{Fate, respelt};
 use super::saving::relink;
 use super::toml::{Toml, detached};
 use super::value;
@@ -33,45 +34,60 @@ pub fn group(
     name: &str,
     address: &Address,
 ) -> Result<String, String> {
-    let (mut inner, mut corner) = (Toml::parse("format = 1\n")?, Pos2::new(f32::MAX, f32::MAX));
+    let mut inner = Toml::parse("format = 1\n")?;
     inner.set(&["title"], name);
-    for block in blocks.iter().map(|block| Key::new(Part::Block, block)) {
-        corner = block.place(outer.root()).map_or(corner, |place| corner.min(place));
-        outer.remove(&block.place_path());
-        outer.remove(&block.path()).into_iter().for_each(|item| inner.insert(&block.path(), detached(&item)));
+    let keys: Vec<Key> = blocks.iter().map(|block| Key::new(Part::Block, block)).collect();
+    let corner = keys.iter().filter_map(|key| key.place(outer.root())).reduce(Pos2::min);
+    for key in &keys {
+        outer.remove(&key.place_path());
+        inner.copy_from(outer, &key.path());
+        outer.remove(&key.path());
     }
     relink(&mut inner, outer_address, address, |target| target);
 
-    let (mut inputs, mut params, mut outputs) =
-        (Crossings::default(), Crossings::default(), Crossings::default());
+    let mut inputs = Crossings::default();
+    let mut params = Crossings::default();
     let is_param = |name: &str| outer.get(&["params", name]).is_some();
     inner.rewrite_all(&mut |found| {
-        let (crossings, part) =
-            if is_param(&found.name) { (&mut params, Part::Param) } else { (&mut inputs, Part::Input) };
-        let is_taken = |key: &Key| blocks.contains(&key.name) || part == Part::Input && is_param(&key.name);
-        (!blocks.contains(&found.name)).then(|| respelt(found, &crossings.port(part, found, is_taken), None))
+        if blocks.contains(&found.name) {
+            return None;
+        }
+        let port = if is_param(&found.name) {
+            params.port(Part::Param, found, |key| blocks.contains(&key.name))
+        } else {
+            inputs.port(Part::Input, found, |key| blocks.contains(&key.name) || is_param(&key.name))
+        };
+        Some(respelt(found, &port, None))
     });
+    let mut outputs = Crossings::default();
     outer.rewrite_all(&mut |found| {
-        blocks
-            .contains(&found.name)
-            .then(|| respelt(found, name, Some(&outputs.port(Part::Output, found, |_| false))))
+        if !blocks.contains(&found.name) {
+            return None;
+        }
+        Some(respelt(found, name, Some(&outputs.port(Part::Output, found, |_| false))))
     });
-    outer.rewrite_param_names(&|path| {
-        path.split_once('/')
-            .filter(|(first, _)| blocks.iter().any(|block| block == first))
-            .map(|_| Some(format!("{name}/{path}")))
+    outer.rewrite_param_names(&|path| match path.split_once('/') {
+        Some((first, _)) if blocks.iter().any(|block| block == first) => {
+            Fate::Renamed(format!("{name}/{path}"))
+        }
+        _ => Fate::Kept,
     });
 
     outer.set(&["blocks", name, "use"], address.to_string());
     for (signal, port) in &params.0 {
-        outer
-            .get(&["params", signal])
-            .into_iter()
-            .for_each(|item| inner.insert(&["params", port], detached(item)));
+        if let Some(item) = outer.get(&["params", signal]) {
+            inner.insert(&["params", port], detached(item));
+        }
     }
-    inputs.0.values().for_each(|port| inner.set(&["inputs", port], InlineTable::from_iter([("default", 0)])));
-    inputs.0.iter().chain(&params.0).for_each(|(signal, port)| outer.set(&["blocks", name, port], signal));
-    outputs.0.iter().for_each(|(signal, port)| inner.set(&["outputs", port], signal));
-    outer.set(&["layout", name], value::point(if corner.x < f32::MAX { corner } else { pos2(0.0, 0.0) }));
+    for port in inputs.0.values() {
+        inner.set(&["inputs", port], InlineTable::from_iter([("default", 0)]));
+    }
+    for (signal, port) in inputs.0.iter().chain(&params.0) {
+        outer.set(&["blocks", name, port], signal);
+    }
+    for (signal, port) in &outputs.0 {
+        inner.set(&["outputs", port], signal);
+    }
+    outer.set(&["layout", name], value::point(corner.unwrap_or(Pos2::ZERO)));
     Ok(inner.text())
 }

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{self, Address, Casting};
-use toml_edit::{Array, InlineTable, Item, Value};
+use reflexa_source::document::Address;
+use toml_edit::{Array, InlineTable, Value};
 
+use super::casting::Casting;
 use super::toml::{Toml, detached};
 use super::value;
-
-const AUDIENCE: [&str; 3] = ["sets", "members", "cues"];
 
 /// The entries of `[members]` that stand for exactly some members.
 #[derive(Clone, Debug, Default)]
@@ -21,27 +20,27 @@ pub struct Chosen {
 
 impl Chosen {
     pub fn new(model: &Model, members: &BTreeSet<usize>) -> Self {
-        let (mut chosen, mut next) = (Self::default(), 0);
-        for &member in members {
-            match authoring::group_of(model, member) {
-                Some((group, all)) if members.range(all.clone()).count() == all.len() && member >= next => {
-                    chosen.entries.push(group.to_owned());
-                    next = all.end;
-                }
-                _ if member < next => {}
-                Some((group, all)) => {
-                    chosen.dissolved.push((
-                        group.to_owned(),
-                        all.clone().map(|member| authoring::casting(model, member)).collect(),
-                    ));
-                    chosen.entries.extend(
-                        members
-                            .range(all.clone())
-                            .map(|&member| authoring::member_name(model, member).to_owned()),
-                    );
-                    next = all.end;
-                }
-                None => chosen.entries.push(authoring::member_name(model, member).to_owned()),
+        let mut chosen = Self::default();
+        // Those before this are in a group that has been dealt with.
+        let mut next = 0;
+        for &index in members {
+            let Some(member) = model.member(index) else { continue };
+            if index < next {
+                continue;
+            }
+            let Some((group, all)) = member.group() else {
+                chosen.entries.push(member.name().to_owned());
+                continue;
+            };
+            next = all.end;
+            let within = members.range(all.clone());
+            if within.clone().count() == all.len() {
+                chosen.entries.push(group.to_owned());
+            } else {
+                let castings = all.filter_map(|index| model.member(index)).map(Casting::of).collect();
+                chosen.dissolved.push((group.to_owned(), castings));
+                let within = within.filter_map(|&index| model.member(index));
+                chosen.entries.extend(within.map(|member| member.name().to_owned()));
             }
         }
         chosen
@@ -53,16 +52,26 @@ impl Chosen {
             let later: Vec<String> =
                 toml.keys(&["members"]).into_iter().skip_while(|name| name != group).skip(1).collect();
             toml.remove(&["members", group]);
-            members.iter().for_each(|member| write_member(toml, address, member));
-            for name in later {
-                toml.remove(&["members", &name])
-                    .into_iter()
-                    .for_each(|item| toml.insert(&["members", &name], detached(&item)));
+            for member in members {
+                write_member(toml, address, member);
             }
-            recast_cues(toml, group, &members.iter().map(|member| member.name.as_str()).collect::<Vec<_>>());
+            for name in later {
+                if let Some(item) = toml.remove(&["members", &name]) {
+                    toml.insert(&["members", &name], detached(&item));
+                }
+            }
+            let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
+            recast_cues(toml, group, &names);
         }
         &self.entries
     }
+}
+
+/// The two ways in which a cast can name a param.
+#[derive(Clone, Debug)]
+pub struct ParamNames {
+    pub path: String,
+    pub short: String,
 }
 
 #[derive(Clone, Debug)]
@@ -76,17 +85,17 @@ pub enum MemberEdit {
     Remove(Chosen),
     Rename(Chosen, String),
     Sets(Chosen, Vec<String>),
-    /// A parameter's path and its shortest name. `None` leaves it to the sets.
+    /// `None` leaves it to the sets.
     Param {
         chosen: Chosen,
-        names: [String; 2],
+        names: ParamNames,
         value: Option<Value>,
     },
     /// Makes a set of these values, and has the members use it in place of their own values.
     MakeSet {
         chosen: Chosen,
         name: String,
-        values: Vec<([String; 2], Value)>,
+        values: Vec<(ParamNames, Value)>,
     },
     /// Takes the tables of a cast's text.
     LoadToml(String),
@@ -107,16 +116,16 @@ fn write_member(toml: &mut Toml, address: &Address, member: &Casting) {
         toml.set(&["members", &member.name, "diagram"], super::saving::link(address, diagram));
     }
     set_sets(toml, &member.name, &member.sets);
-    member
-        .params
-        .iter()
-        .for_each(|(name, text)| toml.set(&["members", &member.name, "params", name], value::parse(text)));
+    for (name, text) in &member.params {
+        toml.set(&["members", &member.name, "params", name], value::parse(text));
+    }
 }
 
 /// Drops a member's own values of a parameter, however they name it; but `kept` stays.
-fn clear_param(toml: &mut Toml, member: &str, names: &[String; 2], kept: Option<&str>) {
+fn clear_param(toml: &mut Toml, member: &str, names: &ParamNames, kept: Option<&str>) {
     for key in toml.keys(&["members", member, "params"]) {
-        if Some(key.as_str()) != kept && names.iter().any(|name| key.split('[').next() == Some(name)) {
+        let name = key.split('[').next().unwrap_or(&key);
+        if Some(key.as_str()) != kept && (name == names.path || name == names.short) {
             toml.remove(&["members", member, "params", &key]);
         }
     }
@@ -128,17 +137,22 @@ fn clear_param(toml: &mut Toml, member: &str, names: &[String; 2], kept: Option<
 /// Has the cues that name `old` name `new`. One that is left with nobody does nothing.
 fn recast_cues(toml: &mut Toml, old: &str, new: &[&str]) {
     for members in toml.cues().into_iter().filter_map(|cue| cue.get_mut("members")?.as_value_mut()) {
-        let names: Vec<&str> = members.as_array().map_or(members.as_str().into_iter().collect(), |names| {
-            names.iter().filter_map(Value::as_str).collect()
-        });
-        if names.contains(&old) {
-            let names: Array = names
-                .iter()
-                .flat_map(|name| if *name == old { new } else { std::slice::from_ref(name) })
-                .copied()
-                .collect();
-            super::toml::replace(members, names.into());
+        let names: Vec<&str> = match members.as_array() {
+            Some(names) => names.iter().filter_map(Value::as_str).collect(),
+            None => Vec::from_iter(members.as_str()),
+        };
+        if !names.contains(&old) {
+            continue;
         }
+        let mut recast = Array::new();
+        for name in names {
+            if name == old {
+                recast.extend(new.iter().copied());
+            } else {
+                recast.extend([name]);
+            }
+        }
+        super::toml::replace(members, recast.into());
     }
 }
 
@@ -149,12 +163,13 @@ impl MemberEdit {
         }
         match self {
             Self::Add { name, count, seat } => {
-                toml.set(
-                    &["members", &name],
-                    InlineTable::from_iter((count > 1).then_some(("count", count as i64))),
-                );
-                seat.into_iter()
-                    .for_each(|(param, value)| toml.set(&["members", &name, "params", &param], value));
+                toml.set(&["members", &name], InlineTable::new());
+                if count > 1 {
+                    toml.set(&["members", &name, "count"], count as i64);
+                }
+                if let Some((param, value)) = seat {
+                    toml.set(&["members", &name, "params", &param], value);
+                }
             }
             Self::Remove(chosen) => {
                 for member in chosen.single_out(toml, address) {
@@ -173,14 +188,18 @@ impl MemberEdit {
                 recast_cues(toml, member, &[&to]);
             }
             Self::Sets(chosen, sets) => {
-                chosen.single_out(toml, address).iter().for_each(|member| set_sets(toml, member, &sets))
+                for member in chosen.single_out(toml, address) {
+                    set_sets(toml, member, &sets);
+                }
             }
             Self::Param { chosen, names, value } => {
                 for member in chosen.single_out(toml, address) {
-                    value
-                        .iter()
-                        .for_each(|value| toml.set(&["members", member, "params", &names[1]], value.clone()));
-                    clear_param(toml, member, &names, value.as_ref().map(|_| names[1].as_str()));
+                    if let Some(value) = &value {
+                        toml.set(&["members", member, "params", &names.short], value.clone());
+                        clear_param(toml, member, &names, Some(&names.short));
+                    } else {
+                        clear_param(toml, member, &names, None);
+                    }
                 }
             }
             Self::MakeSet { chosen, name, values } => {
@@ -188,36 +207,41 @@ impl MemberEdit {
                     return Err("Give the set a name.".to_owned());
                 }
                 toml.insert(&["sets", &name], toml_edit::table());
-                values.iter().for_each(|(names, value)| toml.set(&["sets", &name, &names[1]], value.clone()));
+                for (names, value) in &values {
+                    toml.set(&["sets", &name, &names.short], value.clone());
+                }
                 for member in chosen.single_out(toml, address) {
                     set_sets(toml, member, std::slice::from_ref(&name));
-                    values.iter().for_each(|(names, _)| clear_param(toml, member, names, None));
-                }
-            }
-            Self::LoadToml(text) => {
-                let cast = Toml::parse(&text)?;
-                for set in cast.keys(&["sets"]) {
-                    for param in cast.keys(&["sets", &set]) {
-                        cast.get(&["sets", &set, &param])
-                            .into_iter()
-                            .for_each(|item| toml.insert(&["sets", &set, &param], detached(item)));
+                    for (names, _) in &values {
+                        clear_param(toml, member, names, None);
                     }
                 }
-                let members = cast.keys(&["members"]);
-                if !members.is_empty() {
-                    clear_members(toml, &members.iter().map(String::as_str).collect());
-                }
-                AUDIENCE[1..].iter().for_each(|table| {
-                    cast.get(&[table]).into_iter().for_each(|item| toml.insert(&[table], detached(item)))
-                });
             }
+            Self::LoadToml(text) => load_cast(toml, &Toml::parse(&text)?),
             Self::LoadRows(members) => {
                 clear_members(toml, &members.iter().map(|member| member.name.as_str()).collect());
-                members.iter().for_each(|member| write_member(toml, address, member));
+                for member in &members {
+                    write_member(toml, address, member);
+                }
             }
         }
         Ok(())
     }
+}
+
+/// Its sets are merged into the diagram's. Its members and cues, if it has any, replace the diagram's.
+fn load_cast(toml: &mut Toml, cast: &Toml) {
+    for set in cast.keys(&["sets"]) {
+        for param in cast.keys(&["sets", &set]) {
+            toml.copy_from(cast, &["sets", &set, &param]);
+        }
+    }
+    let members = cast.keys(&["members"]);
+    if !members.is_empty() {
+        clear_members(toml, &members.iter().map(String::as_str).collect());
+    }
+    toml.copy_from(cast, &["members"]);
+    toml.copy_from(cast, &["cues"]);
 }
 
 /// Removes all members, and from the cues those who are not coming back.
@@ -230,8 +254,10 @@ fn clear_members(toml: &mut Toml, returning: &BTreeSet<&str>) {
 
 /// A diagram's sets, members and cues, as a cast's text.
 pub fn cast_text(diagram: &str) -> Result<String, String> {
-    let (diagram, mut cast) = (Toml::parse(diagram)?, Toml::parse("format = 1\n")?);
-    let present = AUDIENCE.into_iter().filter_map(|table| Some((table, diagram.get(&[table])?)));
-    present.for_each(|(table, item): (_, &Item)| cast.insert(&[table], detached(item)));
+    let diagram = Toml::parse(diagram)?;
+    let mut cast = Toml::parse("format = 1\n")?;
+    for table in ["sets", "members", "cues"] {
+        cast.copy_from(&diagram, &[table]);
+    }
     Ok(cast.text())
 }

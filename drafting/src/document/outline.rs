@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use emath::Pos2;
-use reflexa_runtime::authoring::NameKind;
 use reflexa_runtime::blocks::{BlockType, core_blocks};
-use toml_edit::{Document, Item};
+use reflexa_source::document::names::NameKind;
+use toml_edit::{Document, Item, TableLike};
 
 use super::toml::{find, keys};
 use super::value;
@@ -34,26 +34,49 @@ impl Part {
     pub const ALL: [Self; 5] = [Self::Param, Self::Input, Self::Block, Self::Output, Self::Note];
 
     pub fn table(self) -> &'static str {
-        ["params", "inputs", "blocks", "outputs", "notes"][self as usize]
+        match self {
+            Self::Param => "params",
+            Self::Input => "inputs",
+            Self::Block => "blocks",
+            Self::Output => "outputs",
+            Self::Note => "notes",
+        }
     }
 
     pub fn noun(self) -> &'static str {
-        ["parameter", "input", "block", "output", "note"][self as usize]
+        match self {
+            Self::Param => "parameter",
+            Self::Input => "input",
+            Self::Block => "block",
+            Self::Output => "output",
+            Self::Note => "note",
+        }
     }
 
     /// The key that a bare value stands for, as in `recovery = 5`.
     pub fn main_key(self) -> &'static str {
-        ["value", "default", "type", "from", "text"][self as usize]
+        match self {
+            Self::Param => "value",
+            Self::Input => "default",
+            Self::Block => "type",
+            Self::Output => "from",
+            Self::Note => "text",
+        }
     }
 
     /// Whether formulas can name it.
     pub fn is_signal(self) -> bool {
-        self <= Self::Block
+        matches!(self, Self::Param | Self::Input | Self::Block)
     }
 
     pub fn objection(self, name: &str) -> Option<&'static str> {
-        [NameKind::Param, NameKind::Input, NameKind::Block, NameKind::Output, NameKind::Block][self as usize]
-            .objection(name)
+        let kind = match self {
+            Self::Param => NameKind::Param,
+            Self::Input => NameKind::Input,
+            Self::Block | Self::Note => NameKind::Block,
+            Self::Output => NameKind::Output,
+        };
+        kind.objection(name)
     }
 }
 
@@ -105,31 +128,30 @@ impl Key {
     }
 
     pub fn is_taken(&self, root: &Item) -> bool {
-        let rivals = Part::ALL
-            .into_iter()
-            .filter(|&part| part == self.part || part.is_signal() && self.part.is_signal());
-        rivals.into_iter().any(|part| find(root, &[part.table(), &self.name]).is_some())
+        let is_rival = |part: Part| part == self.part || (part.is_signal() && self.part.is_signal());
+        Part::ALL.into_iter().any(|part| is_rival(part) && find(root, &[part.table(), &self.name]).is_some())
     }
 
     /// The first of `name`, `name2`, `name3` and so on that is valid and free.
     pub fn freed(&self, is_taken: impl Fn(&Self) -> bool) -> Self {
         let stem = self.name.trim_end_matches(|c: char| c.is_ascii_digit());
         let stem = if self.part.objection(&format!("{stem}2")).is_some() { self.part.noun() } else { stem };
-        let candidates = [self.clone()]
-            .into_iter()
-            .chain((2..).map(|number| Self::new(self.part, format!("{stem}{number}"))));
-        candidates
-            .into_iter()
-            .find(|key| key.part.objection(&key.name).is_none() && !is_taken(key))
-            .unwrap_or_else(|| self.clone())
+        let mut key = self.clone();
+        let mut number = 2;
+        while key.part.objection(&key.name).is_some() || is_taken(&key) {
+            key.name = format!("{stem}{number}");
+            number += 1;
+        }
+        key
     }
 }
 
 pub fn all_keys(root: &Item) -> Vec<Key> {
-    Part::ALL
-        .into_iter()
-        .flat_map(|part| keys(root, &[part.table()]).into_iter().map(move |name| Key::new(part, name)))
-        .collect()
+    let mut all = Vec::new();
+    for part in Part::ALL {
+        all.extend(keys(root, &[part.table()]).into_iter().map(|name| Key::new(part, name)));
+    }
+    all
 }
 
 /// A parsed file. One that is not valid TOML is empty.
@@ -159,39 +181,50 @@ impl Outline {
 
     /// The file that a block names.
     pub fn file_of(&self, block: &str) -> Option<&str> {
-        find(self.root(), &["blocks", block, "file"]).filter(|_| self.used_by(block).is_none())?.as_str()
+        if self.used_by(block).is_some() {
+            return None;
+        }
+        find(self.root(), &["blocks", block, "file"])?.as_str()
     }
 
     /// What members give as their own diagram.
     pub fn diagrams_of_members(&self) -> Vec<&str> {
-        let members = find(self.root(), &["members"])
-            .and_then(Item::as_table_like)
-            .into_iter()
-            .flat_map(|members| members.iter());
-        members.filter_map(|(_, member)| find(member, &["diagram"])?.as_str()).collect()
+        let Some(members) = find(self.root(), &["members"]).and_then(Item::as_table_like) else {
+            return Vec::new();
+        };
+        members.iter().filter_map(|(_, member)| find(member, &["diagram"])?.as_str()).collect()
     }
 
     /// What the text at an offset belongs to.
     pub fn key_at(&self, offset: usize) -> Option<Key> {
-        fn covers(key: Option<Range<usize>>, item: &Item, offset: usize) -> bool {
-            let is_in = |span: Option<Range<usize>>| span.is_some_and(|span| span.contains(&offset));
-            is_in(key)
-                || item.is_value() && is_in(item.span())
-                || item.as_array_of_tables().is_some_and(|tables| {
-                    (0..tables.len()).any(|index| covers(item[index].span(), &item[index], offset))
-                })
-                || item.as_table_like().is_some_and(|table| {
-                    table.iter().any(|(name, inner)| {
-                        covers(table.key(name).and_then(|key| key.span()), inner, offset)
-                    })
-                })
-        }
         Part::ALL.into_iter().find_map(|part| {
             let table = find(self.root(), &[part.table()])?.as_table_like()?;
-            let (name, _) = table
-                .iter()
-                .find(|(name, item)| covers(table.key(name).and_then(|key| key.span()), item, offset))?;
-            Some(Key::new(part, name))
+            Some(Key::new(part, entry_at(table, offset)?))
         })
+    }
+}
+
+fn contains(span: Option<Range<usize>>, offset: usize) -> bool {
+    span.is_some_and(|span| span.contains(&offset))
+}
+
+/// The entry whose key or value has the text at an offset.
+fn entry_at(table: &dyn TableLike, offset: usize) -> Option<&str> {
+    let is_in_key = |name| contains(table.key(name).and_then(|key| key.span()), offset);
+    table.iter().find(|(name, item)| is_in_key(name) || covers(item, offset)).map(|(name, _)| name)
+}
+
+fn covers(item: &Item, offset: usize) -> bool {
+    match item {
+        Item::None => false,
+        Item::Value(value) => {
+            // A table that dotted keys make has no span of its own.
+            let inner = value.as_inline_table().and_then(|table| entry_at(table, offset));
+            contains(value.span(), offset) || inner.is_some()
+        }
+        Item::Table(table) => entry_at(table, offset).is_some(),
+        Item::ArrayOfTables(tables) => {
+            tables.iter().any(|table| contains(table.span(), offset) || entry_at(table, offset).is_some())
+        }
     }
 }

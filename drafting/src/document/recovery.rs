@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use reflexa_runtime::authoring::{Address, Document, write_file};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::{Address, Document};
 
 use super::toml::Toml;
 use super::workspace::{Texts, Workspace};
@@ -25,9 +26,8 @@ impl Recovery {
     pub fn orphan(folder: &Path) -> Option<Self> {
         let mut paths: Vec<PathBuf> = folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
         paths.retain(|path| {
-            path.file_name()
-                .and_then(|name| name.to_str())
-                .is_some_and(|name| name.starts_with("unsaved-") && name.ends_with(".toml"))
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with("unsaved-") && name.ends_with(".toml")
         });
         paths.sort();
         paths.into_iter().rev().find_map(|path| Some(Self { lock: Some(lock(&path).ok()?), path }))
@@ -37,7 +37,8 @@ impl Recovery {
         if !workspace.has_unsaved_work() {
             self.discard();
             return Ok(());
-        } else if self.lock.is_none() {
+        }
+        if self.lock.is_none() {
             let locked =
                 fs::create_dir_all(self.path.parent().unwrap_or(&self.path)).and_then(|()| lock(&self.path));
             self.lock =
@@ -45,11 +46,10 @@ impl Recovery {
         }
         let mut toml = Toml::parse("")?;
         toml.set(&["top"], workspace.top.to_string());
-        for address in workspace
-            .addresses()
-            .filter(|address| workspace.is_changed(address) || **address == workspace.top)
-        {
-            toml.set(&["texts", &address.to_string()], workspace.text(address).unwrap_or_default());
+        for address in workspace.addresses() {
+            if workspace.is_changed(address) || *address == workspace.top {
+                toml.set(&["texts", &address.to_string()], workspace.text(address).unwrap_or_default());
+            }
         }
         write_file(&self.path, toml.document.to_string().as_bytes()).map_err(|error| error.to_string())
     }

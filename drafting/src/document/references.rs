@@ -1,29 +1,32 @@
 //! Finds and rewrites the names in a file's formulas and in its audience.
 
-use reflexa_runtime::authoring::{Reference, references};
 use reflexa_runtime::blocks::{Field, FieldKind};
+use reflexa_source::formula::{Reference, references};
 use toml_edit::{Item, TableLike, Value};
 
-use super::outline::{Key, Part, type_of};
+use super::outline::{Key, Part, all_keys, type_of};
 use super::toml::{Toml, entries, find, keys, rename_key, replace};
 use super::value;
 
 /// The paths of the signals in one field of a table, and in the tables within that.
 pub fn signal_paths(table: &Item, field: &Field) -> Vec<Vec<String>> {
     let Some(given) = find(table, &[field.name]) else { return Vec::new() };
-    let of_entry = |key: String| -> Vec<Vec<String>> {
-        let inner = find(given, &[&key])
-            .into_iter()
-            .flat_map(|inner| field.entries.iter().flat_map(|entry| signal_paths(inner, entry)));
-        inner.map(|path| [vec![key.clone()], path].concat()).collect()
-    };
-    let within = match field.kind {
-        FieldKind::Signal | FieldKind::Operands | FieldKind::Rows => vec![Vec::new()],
-        FieldKind::Values => keys(given, &[]).into_iter().map(|key| vec![key]).collect(),
-        FieldKind::Records | FieldKind::Sequence => entries(given).into_iter().flat_map(of_entry).collect(),
+    let name = field.name.to_owned();
+    match field.kind {
+        FieldKind::Signal | FieldKind::Operands | FieldKind::Rows => vec![vec![name]],
+        FieldKind::Values => keys(given, &[]).into_iter().map(|key| vec![name.clone(), key]).collect(),
+        FieldKind::Records | FieldKind::Sequence => {
+            let mut paths = Vec::new();
+            for key in entries(given) {
+                let Some(inner) = find(given, &[&key]) else { continue };
+                for within in field.entries.iter().flat_map(|entry| signal_paths(inner, entry)) {
+                    paths.push([vec![name.clone(), key.clone()], within].concat());
+                }
+            }
+            paths
+        }
         _ => Vec::new(),
-    };
-    within.into_iter().map(|path| [vec![field.name.to_owned()], path].concat()).collect()
+    }
 }
 
 /// The paths of the formulas within a block or an output.
@@ -50,12 +53,17 @@ pub type Rewrite<'a> = dyn FnMut(&Reference) -> Option<String> + 'a;
 
 fn rewrite_value(value: &mut Value, rewrite: &mut Rewrite) {
     if let Some(items) = value.as_array_mut() {
-        return items.iter_mut().for_each(|item| rewrite_value(item, rewrite));
+        for item in items.iter_mut() {
+            rewrite_value(item, rewrite);
+        }
+        return;
     }
     let Some(old) = value.as_str() else { return };
     let mut new = old.to_owned();
     for reference in references(old).iter().rev() {
-        rewrite(reference).into_iter().for_each(|text| new.replace_range(reference.span.clone(), &text));
+        if let Some(text) = rewrite(reference) {
+            new.replace_range(reference.span.clone(), &text);
+        }
     }
     if new != old {
         replace(value, if new == "0" { value::number(0.0) } else { new.into() });
@@ -68,56 +76,73 @@ pub fn respelt(reference: &Reference, name: &str, port: Option<&str>) -> String 
     format!("{name}{}{indices}", port.map_or(String::new(), |port| format!(".{port}")))
 }
 
+/// What an edit does to a param that the audience names.
+#[derive(PartialEq)]
+pub enum Fate {
+    Kept,
+    Renamed(String),
+    Dropped,
+}
+
+/// Gives the fate of a name.
+type Judge<'a> = dyn Fn(&str) -> Fate + 'a;
+
+fn rewrite_keys(item: Option<&mut Item>, judge: &Judge) {
+    let Some(table): Option<&mut dyn TableLike> = item.and_then(Item::as_table_like_mut) else { return };
+    let keys: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).collect();
+    for key in keys {
+        match judge(&key) {
+            Fate::Kept => {}
+            Fate::Renamed(new) => rename_key(table, &key, &new),
+            Fate::Dropped => _ = table.remove(&key),
+        }
+    }
+}
+
+fn rewrite_names(item: Option<&mut Item>, judge: &Judge) {
+    let Some(names) = item.and_then(Item::as_array_mut) else { return };
+    names.retain(|name| name.as_str().map(judge) != Some(Fate::Dropped));
+    for name in names.iter_mut() {
+        if let Some(Fate::Renamed(new)) = name.as_str().map(judge) {
+            replace(name, new.into());
+        }
+    }
+}
+
 impl Toml {
     pub fn rewrite_in(&mut self, key: &Key, rewrite: &mut Rewrite) {
         for inner in self.get(&key.path()).map_or(Vec::new(), |item| formula_paths(key.part, item)) {
             let path: Vec<&str> = key.path().into_iter().chain(inner.iter().map(String::as_str)).collect();
-            self.get_mut(&path)
-                .and_then(Item::as_value_mut)
-                .into_iter()
-                .for_each(|value| rewrite_value(value, rewrite));
+            if let Some(value) = self.get_mut(&path).and_then(Item::as_value_mut) {
+                rewrite_value(value, rewrite);
+            }
         }
     }
 
     pub fn rewrite_all(&mut self, rewrite: &mut Rewrite) {
-        super::outline::all_keys(self.root()).iter().for_each(|key| self.rewrite_in(key, rewrite));
+        for key in all_keys(self.root()) {
+            self.rewrite_in(&key, rewrite);
+        }
     }
 
-    /// Renames or drops the params that sets, members and cues name. `change` gets a name without its
-    /// indices, and gives `Some(None)` to drop it.
-    pub fn rewrite_param_names(&mut self, change: &dyn Fn(&str) -> Option<Option<String>>) {
-        let changed = |key: &str| {
+    /// Renames or drops the params that sets, members and cues name. `judge` gets a name without its indices.
+    pub fn rewrite_param_names(&mut self, judge: &Judge) {
+        let with_indices = |key: &str| {
             let (name, indices) = key.split_at(key.find('[').unwrap_or(key.len()));
-            change(name).map(|new| new.map(|new| new + indices))
-        };
-        let rewrite = |item: Option<&mut Item>| {
-            let Some(table): Option<&mut dyn TableLike> = item.and_then(Item::as_table_like_mut) else {
-                return;
-            };
-            for key in table.iter().map(|(key, _)| key.to_owned()).collect::<Vec<_>>() {
-                match changed(&key) {
-                    Some(Some(new)) => rename_key(table, &key, &new),
-                    Some(None) => _ = table.remove(&key),
-                    None => {}
-                }
+            match judge(name) {
+                Fate::Renamed(new) => Fate::Renamed(new + indices),
+                other => other,
             }
         };
-        self.keys(&["sets"]).iter().for_each(|set| rewrite(self.get_mut(&["sets", set])));
-        self.keys(&["members"])
-            .iter()
-            .for_each(|member| rewrite(self.get_mut(&["members", member, "params"])));
+        for set in self.keys(&["sets"]) {
+            rewrite_keys(self.get_mut(&["sets", &set]), &with_indices);
+        }
+        for member in self.keys(&["members"]) {
+            rewrite_keys(self.get_mut(&["members", &member, "params"]), &with_indices);
+        }
         for cue in self.cues() {
-            rewrite(cue.get_mut("params"));
-            if let Some(names) = cue.get_mut("clear").and_then(Item::as_array_mut) {
-                names.retain(|name| name.as_str().and_then(changed) != Some(None));
-                for name in names.iter_mut() {
-                    name.as_str()
-                        .and_then(changed)
-                        .flatten()
-                        .into_iter()
-                        .for_each(|new| replace(name, new.into()));
-                }
-            }
+            rewrite_keys(cue.get_mut("params"), &with_indices);
+            rewrite_names(cue.get_mut("clear"), &with_indices);
         }
     }
 

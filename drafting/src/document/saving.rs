@@ -1,20 +1,17 @@
-//! Saving, and noticing changes from outside.
+//! Saves a diagram with those that it uses, and keeps the links between them true.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
-use std::time::SystemTime;
 
-use reflexa_runtime::authoring::{Address, Document, within_role, write_file};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::Address;
 
-use super::outline::Part;
 use super::toml::Toml;
 use super::workspace::{Stored, Texts, Workspace};
 
-pub fn modified(address: &Address) -> Option<SystemTime> {
-    let Address::File(path) = address else { return None };
-    path.metadata().ok()?.modified().ok()
-}
+/// The keys that name another file, each with the table whose entries have it.
+const LINKING_KEYS: [(&str, &str); 3] = [("blocks", "use"), ("blocks", "file"), ("members", "diagram")];
 
 /// The name without its folder and ending.
 pub fn stem(address: &Address) -> String {
@@ -24,32 +21,68 @@ pub fn stem(address: &Address) -> String {
 /// What `use` must say in one diagram to reach another.
 pub fn link(from: &Address, to: &Address) -> String {
     let (Address::File(from), Address::File(path)) = (from, to) else { return to.to_string() };
-    let mut folders = from.ancestors().skip(1).take_while(|folder| folder.parent().is_some()).enumerate();
-    let relative = folders.find_map(|(ups, folder)| {
-        Some(format!("{}{}", "../".repeat(ups), path.strip_prefix(folder).ok()?.display()))
-    });
-    relative.map_or_else(|| to.to_string(), |relative| relative.replace('\\', "/"))
+    // Files that share only the root are better linked by a whole path.
+    let folders = from.ancestors().skip(1).filter(|folder| folder.parent().is_some());
+    for (ups, folder) in folders.enumerate() {
+        if let Ok(down) = path.strip_prefix(folder) {
+            return format!("{}{}", "../".repeat(ups), down.display()).replace('\\', "/");
+        }
+    }
+    to.to_string()
 }
 
 /// Mends the links of a diagram that moves, as do those that it uses. Says whether any changed.
 pub fn relink(toml: &mut Toml, from: &Address, to: &Address, moved: impl Fn(Address) -> Address) -> bool {
     let mut has_changed = false;
-    let linking = [("blocks", "use"), ("blocks", "file"), ("members", "diagram")];
-    for (table, name, key) in Vec::from_iter(
-        linking
-            .into_iter()
-            .flat_map(|(table, key)| toml.keys(&[table]).into_iter().map(move |name| (table, name, key))),
-    ) {
-        let path = [table, &name, key];
-        let Some(old) = toml.get(&path).and_then(|used| used.as_str()) else { continue };
-        let target = moved(from.follow(old).identity());
-        let could_be_relative = Path::new(old).is_absolute() && from != to;
-        if to.follow(old).identity() != target || could_be_relative {
-            toml.set(&path, link(to, &target));
-            has_changed = true;
+    for (table, key) in LINKING_KEYS {
+        for name in toml.keys(&[table]) {
+            let path = [table, &name, key];
+            let Some(old) = toml.get(&path).and_then(|used| used.as_str()) else { continue };
+            let target = moved(from.follow(old).identity());
+            let could_be_relative = Path::new(old).is_absolute() && from != to;
+            if to.follow(old).identity() != target || could_be_relative {
+                toml.set(&path, link(to, &target));
+                has_changed = true;
+            }
         }
     }
     has_changed
+}
+
+/// The new address of each diagram that gets one.
+struct Moves(HashMap<Address, Address>);
+
+impl Moves {
+    fn of(&self, address: Address) -> Address {
+        self.0.get(&address).cloned().unwrap_or(address)
+    }
+
+    fn is_a_target(&self, address: &Address) -> bool {
+        self.0.values().any(|target| target == address)
+    }
+
+    /// A text with its links mended.
+    fn relinked(&self, address: &Address, text: Rc<str>) -> Rc<str> {
+        let could_change = !self.0.is_empty() && LINKING_KEYS.iter().any(|(_, key)| text.contains(key));
+        if could_change
+            && let Ok(mut toml) = Toml::parse(&text)
+            && relink(&mut toml, address, &self.of(address.clone()), |target| self.of(target))
+        {
+            return toml.text().into();
+        }
+        text
+    }
+
+    /// A file that is neither there nor a target yet: `name.ending`, or else `name2.ending` and so on.
+    fn free_file(&self, folder: &Path, name: &str, ending: &str) -> Address {
+        let mut path = folder.join(format!("{name}.{ending}"));
+        let mut number = 2;
+        while path.exists() || self.is_a_target(&Address::File(path.clone())) {
+            path = folder.join(format!("{name}{number}.{ending}"));
+            number += 1;
+        }
+        Address::File(path)
+    }
 }
 
 impl Workspace {
@@ -65,149 +98,76 @@ impl Workspace {
             return Err(format!("{top} is a subsystem of this diagram. Choose another name."));
         }
         let moves = self.plan_moves(top, &folder);
-        let moved = |address: Address| moves.get(&address).cloned().unwrap_or(address);
-        let after_moves = |texts: &Texts| -> Texts {
-            let unedited = self.stored.iter().filter(|(address, _)| !texts.contains_key(address));
-            let all = texts.clone().into_iter().chain(
-                unedited.map(|(address, stored)| (address.clone(), stored.document.text.as_str().into())),
-            );
-            all.filter(|(address, _)| {
-                moves.contains_key(address) || !moves.values().any(|taken| taken == address)
-            })
-            .map(|(address, text)| {
-                let (to, could_change) = (
-                    moved(address.clone()),
-                    !moves.is_empty() && ["use", "file", "diagram"].iter().any(|key| text.contains(key)),
-                );
-                let mut toml = could_change.then(|| Toml::parse(&text).ok()).flatten();
-                let relinked = toml.take_if(|toml| relink(toml, &address, &to, moved));
-                (to, relinked.map_or(text, |toml| toml.text().into()))
-            })
-            .filter(|(address, text): &(Address, Rc<str>)| {
-                matches!(address, Address::File(_))
-                    || self.text(address) != Some(text)
-                    || texts.contains_key(address)
-            })
-            .collect()
-        };
+        let edited = self.after_moves(&self.edited, &moves);
+        let written = self.write_files(&edited, &moves)?;
 
-        // Subsystems first, so that a failure never leaves a saved diagram without them.
-        let (edited, mut written) = (after_moves(&self.edited), Vec::new());
-        for (_, old) in self.instances.iter().rev() {
-            let address = moved(old.clone());
-            let (Address::File(path), Some(text)) = (&address, edited.get(&address)) else { continue };
-            let mut document = self.stored.get(old).map(|stored| stored.document.clone()).unwrap_or_default();
-            let is_up_to_date = *old == address && document.text == **text && path.exists();
-            if !is_up_to_date && written.iter().all(|(known, _)| *known != address) {
-                document.text = text.to_string();
-                write_file(path, &document.to_bytes()).map_err(|error| error.to_string())?;
-                written.push((address.clone(), Stored { document, modified: modified(&address) }));
-            }
-        }
         // Undoing goes on in the saved files.
         let history: Vec<Texts> =
-            self.past.iter().chain(&self.future).map(|step| after_moves(&step.texts)).collect();
-        self.past
-            .iter_mut()
-            .chain(&mut self.future)
-            .zip(history)
-            .for_each(|(step, texts)| step.texts = texts);
-        (self.edited, self.top) = (edited, moved(self.top.clone()));
+            self.past.iter().chain(&self.future).map(|step| self.after_moves(&step.texts, &moves)).collect();
+        for (step, texts) in self.past.iter_mut().chain(&mut self.future).zip(history) {
+            step.texts = texts;
+        }
+        self.edited = edited;
+        self.top = moves.of(self.top.clone());
         self.stored.extend(written);
         self.refresh();
         Ok(())
     }
 
-    fn plan_moves(&self, top: Address, folder: &Path) -> HashMap<Address, Address> {
-        let mut moves = HashMap::from([(self.top.clone(), top)]);
-        for (prefix, address) in
-            self.instances.iter().filter(|(_, address)| matches!(address, Address::Bundled(_)))
-        {
+    fn plan_moves(&self, top: Address, folder: &Path) -> Moves {
+        let is_bundled = |address: &Address| matches!(address, Address::Bundled(_));
+        let mut moves = Moves(HashMap::from([(self.top.clone(), top)]));
+        for (prefix, address) in &self.instances {
+            if !is_bundled(address) || moves.0.contains_key(address) {
+                continue;
+            }
             let mut within = self.instances.iter().filter(|(inner, _)| inner.starts_with(prefix.as_str()));
-            if !moves.contains_key(address)
-                && within.any(|(_, inner)| matches!(inner, Address::Bundled(_)) && self.is_changed(inner))
-            {
-                let name = |number: usize| {
-                    format!(
-                        "{}{}.{}",
-                        stem(address),
-                        if number > 1 { number.to_string() } else { String::new() },
-                        if prefix.ends_with("/file") { "fcl" } else { "toml" }
-                    )
-                };
-                let paths = (1..).map(|number| folder.join(name(number))).filter(|path| !path.exists());
-                let free = paths.map(Address::File).find(|path| !moves.values().any(|taken| taken == path));
-                moves.extend(free.map(|free| (address.clone(), free)));
+            if within.any(|(_, inner)| is_bundled(inner) && self.is_changed(inner)) {
+                let ending = if prefix.ends_with("/file") { "fcl" } else { "toml" };
+                let file = moves.free_file(folder, &stem(address), ending);
+                moves.0.insert(address.clone(), file);
             }
         }
-        moves.retain(|from, to| from != to);
+        moves.0.retain(|from, to| from != to);
         moves
     }
 
-    /// Reloads the files that were changed outside. Gives one that was changed here too, if there is one.
-    pub fn reload(&mut self) -> Option<Address> {
-        let is_newer = |address: &&Address| {
-            modified(address).is_some_and(|now| {
-                self.stored.get(address).is_some_and(|stored| stored.modified != Some(now))
-            })
-        };
-        let mut conflict = None;
-        for address in self.addresses().filter(is_newer).cloned().collect::<Vec<_>>() {
-            let Ok(theirs) = Document::open(&address) else { continue };
-            let is_only_touched =
-                self.stored.get(&address).is_some_and(|stored| stored.document.text == theirs.text);
-            if self.is_changed(&address) && !is_only_touched && self.text(&address) != Some(&theirs.text) {
-                conflict = Some(address);
-            } else {
-                self.settle_conflict(&address, !is_only_touched);
+    /// One state of the history at the new addresses. It has every file, and the bundled diagrams that
+    /// differ.
+    fn after_moves(&self, edited: &Texts, moves: &Moves) -> Texts {
+        let mut all = edited.clone();
+        for (address, stored) in &self.stored {
+            all.entry(address.clone()).or_insert_with(|| stored.document.text.as_str().into());
+        }
+        let mut moved = Texts::new();
+        for (address, text) in all {
+            let is_overwritten = !moves.0.contains_key(&address) && moves.is_a_target(&address);
+            if is_overwritten {
+                continue;
+            }
+            let text = moves.relinked(&address, text);
+            let to = moves.of(address);
+            if matches!(to, Address::File(_)) || self.text(&to) != Some(&text) || edited.contains_key(&to) {
+                moved.insert(to, text);
             }
         }
-        let has_appeared = |(_, address): &(String, Address)| {
-            self.text(address).is_none() && Document::open(address).is_ok()
-        };
-        if self.instances.iter().any(has_appeared) {
-            self.refresh();
-        }
-        conflict
+        moved
     }
 
-    /// Takes note of the file as it is now. Taking its text too can be undone.
-    pub fn settle_conflict(&mut self, address: &Address, takes_theirs: bool) {
-        let (Ok(document), Some(old)) = (Document::open(address), self.stored.get(address)) else { return };
-        let (old, theirs): (Rc<str>, Rc<str>) =
-            (old.document.text.as_str().into(), document.text.as_str().into());
-        let history = self.past.iter_mut().chain(&mut self.future).map(|step| &mut step.texts);
-        history
-            .chain([&mut self.edited])
-            .for_each(|texts| _ = texts.entry(address.clone()).or_insert(old.clone()));
-        self.stored.insert(address.clone(), Stored { document, modified: modified(address) });
-        if takes_theirs {
-            self.end_gesture();
-            self.commit(
-                self.edited.clone().into_iter().chain([(address.clone(), theirs)]).collect(),
-                Vec::new(),
-            );
-        }
-    }
-
-    /// The diagram's title, or else its name.
-    pub fn title(&self, address: &Address) -> String {
-        let title = self.outline(address).and_then(|outline| outline.root().get("title")?.as_str());
-        title.map_or_else(|| stem(address), str::to_owned)
-    }
-
-    /// The names of the outputs of the top diagram, and of members' own diagrams.
-    pub fn outputs(&self) -> Vec<String> {
-        let tops = self.instances.iter().filter(|(prefix, _)| within_role(prefix).is_empty());
-        let mut names = Vec::new();
-        for name in tops
-            .filter_map(|(_, address)| self.outline(address))
-            .flat_map(|outline| outline.names(Part::Output))
-        {
-            if !names.contains(&name) {
-                names.push(name);
+    /// Subsystems first, so that a failure never leaves a saved diagram without them.
+    fn write_files(&self, texts: &Texts, moves: &Moves) -> Result<HashMap<Address, Stored>, String> {
+        let mut written = HashMap::new();
+        for (_, old) in self.instances.iter().rev() {
+            let address = moves.of(old.clone());
+            let (Address::File(path), Some(text)) = (&address, texts.get(&address)) else { continue };
+            let mut document = self.stored.get(old).map(|stored| stored.document.clone()).unwrap_or_default();
+            let is_up_to_date = *old == address && document.text == **text && path.exists();
+            if !is_up_to_date && !written.contains_key(&address) {
+                document.text = text.to_string();
+                write_file(path, &document.to_bytes()).map_err(|error| error.to_string())?;
+                written.insert(address.clone(), Stored::new(document, &address));
             }
         }
-        names
+        Ok(written)
     }
 }

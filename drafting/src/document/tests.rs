@@ -4,8 +4,8 @@ use emath::pos2;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use reflexa_runtime::authoring::Address;
 use reflexa_runtime::{Setup, Simulation};
+use reflexa_source::document::Address;
 
 use super::edit::{Edit, Entry, Target, Template};
 use super::members::{Chosen, MemberEdit};
@@ -68,7 +68,8 @@ fn apply(workspace: &mut Workspace, edit: Edit) {
 }
 
 fn trace(setup: &Setup) -> Vec<f64> {
-    let (mut simulation, mut values) = (Simulation::new(&setup.load().unwrap()).unwrap(), Vec::new());
+    let mut simulation = Simulation::new(&setup.load().unwrap()).unwrap();
+    let mut values = Vec::new();
     for _ in 0..30 {
         simulation.step().unwrap();
         for member in simulation.model().members() {
@@ -83,7 +84,8 @@ fn edit(workspace: &Workspace, kind: usize, [a, b]: [Index; 2]) -> Option<Edit> 
     let keys = all_keys(workspace.outline(&workspace.top)?.root());
     let blocks: Vec<String> =
         keys.iter().filter(|key| key.part == Part::Block).map(|key| key.name.clone()).collect();
-    let (key, other) = (a.get(keys.get(..).filter(|_| !blocks.is_empty())?).clone(), b.get(&keys).clone());
+    let key = a.get(keys.get(..).filter(|_| !blocks.is_empty())?).clone();
+    let other = b.get(&keys).clone();
     Some(match kind {
         0 => Edit::Rename(key, (*b.get(&["größe", "a", "wave", "in", "not", "x y"])).to_owned()),
         1 => Edit::Group(
@@ -118,10 +120,18 @@ fn edit(workspace: &Workspace, kind: usize, [a, b]: [Index; 2]) -> Option<Edit> 
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn undoing_all_gives_the_first_bytes_and_redoing_all_the_last(edits in prop::collection::vec((0..8usize, any::<[Index; 2]>()), 1..10), has_crlf: bool) {
+    fn undoing_all_gives_the_first_bytes_and_redoing_all_the_last(
+        edits in prop::collection::vec((0..8usize, any::<[Index; 2]>()), 1..10),
+        has_crlf: bool,
+    ) {
         let original = if has_crlf { CIRCUIT.replace('\n', "\r\n") } else { CIRCUIT.to_owned() };
         let (_folder, mut workspace) = opened(&original);
         for (kind, picks) in edits {
@@ -131,14 +141,20 @@ proptest! {
         }
         let last = text(&workspace);
         prop_assert!(last.starts_with("# A comment at the top.") && last.contains("\r\n") == has_crlf);
-        (0..10).for_each(|_| workspace.undo());
+        for _ in 0..10 {
+workspace.undo();
+}
         prop_assert_eq!(text(&workspace), original);
-        (0..10).for_each(|_| workspace.redo());
+        for _ in 0..10 {
+workspace.redo();
+}
         prop_assert_eq!(text(&workspace), last);
     }
 
     #[test]
-    fn renaming_grouping_moving_and_saving_change_no_result(edits in prop::collection::vec((0..3usize, any::<[Index; 2]>()), 1..6)) {
+    fn renaming_grouping_moving_and_saving_change_no_result(
+        edits in prop::collection::vec((0..3usize, any::<[Index; 2]>()), 1..6)
+    ) {
         let (folder, mut workspace) = opened(CIRCUIT);
         let expected = trace(&workspace.setup());
         for (kind, picks) in edits {
@@ -185,7 +201,8 @@ fn pasting_a_wired_to_b_gives_a2_wired_to_b2() {
 #[test]
 fn singling_out_a_member_of_a_group_changes_nobody() {
     let (_folder, mut workspace) = opened(CIRCUIT);
-    let (model, expected) = (workspace.setup().load().unwrap(), trace(&workspace.setup()));
+    let model = workspace.setup().load().unwrap();
+    let expected = trace(&workspace.setup());
     apply(&mut workspace, Edit::Members(MemberEdit::Sets(Chosen::new(&model, &[1].into()), Vec::new())));
     assert!(text(&workspace).contains("row_2 = {"));
     assert_eq!(trace(&workspace.setup()), expected);
@@ -193,10 +210,8 @@ fn singling_out_a_member_of_a_group_changes_nobody() {
 
 #[test]
 fn a_changed_bundled_subsystem_is_saved_as_a_copy_and_its_users_follow() {
-    let (folder, mut workspace) = (
-        tempfile::tempdir().unwrap(),
-        Workspace::open(&Address::new("lib:reflexive/audience".as_ref())).unwrap(),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = Workspace::open(&Address::new("lib:reflexive/audience".as_ref())).unwrap();
     let slow = workspace.at("agent/slow/").unwrap().clone();
     let renames = [
         (Part::Output, "interest", "curious"),

@@ -1,6 +1,6 @@
 //! Changes to TOML that leave the rest of the text as it was.
 
-use toml_edit::{DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
 pub struct Toml {
     pub document: DocumentMut,
@@ -9,10 +9,14 @@ pub struct Toml {
 
 /// In a list, a key is an index.
 pub fn find<'a>(root: &'a Item, path: &[&str]) -> Option<&'a Item> {
-    path.iter().try_fold(root, |item, key| match item.as_table_like() {
-        Some(table) => table.get(key),
-        None => item.get(key.parse::<usize>().ok()?),
-    })
+    let mut item = root;
+    for key in path {
+        item = match item.as_table_like() {
+            Some(table) => table.get(key)?,
+            None => item.get(key.parse::<usize>().ok()?)?,
+        };
+    }
+    Some(item)
 }
 
 fn is_list(item: &Item) -> bool {
@@ -36,11 +40,12 @@ pub fn rename_key(table: &mut dyn TableLike, from: &str, to: &str) {
     let later: Vec<Key> = later.filter_map(|key| table.key(key).cloned()).collect();
     for key in later {
         let Some(item) = table.remove(key.get()) else { continue };
-        let key = match key.get() == from {
-            true => Key::new(to)
+        let key = if key.get() == from {
+            Key::new(to)
                 .with_leaf_decor(key.leaf_decor().clone())
-                .with_dotted_decor(key.dotted_decor().clone()),
-            false => key,
+                .with_dotted_decor(key.dotted_decor().clone())
+        } else {
+            key
         };
         table.entry_format(&key).or_insert(item);
     }
@@ -74,10 +79,15 @@ impl Toml {
     }
 
     pub fn get_mut(&mut self, path: &[&str]) -> Option<&mut Item> {
-        path.iter().try_fold(self.document.as_item_mut(), |item, key| match is_list(item) {
-            true => item.get_mut(key.parse::<usize>().ok()?),
-            false => item.as_table_like_mut()?.get_mut(key),
-        })
+        let mut item = self.document.as_item_mut();
+        for key in path {
+            item = if is_list(item) {
+                item.get_mut(key.parse::<usize>().ok()?)?
+            } else {
+                item.as_table_like_mut()?.get_mut(key)?
+            };
+        }
+        Some(item)
     }
 
     pub fn keys(&self, path: &[&str]) -> Vec<String> {
@@ -95,12 +105,20 @@ impl Toml {
         }
     }
 
+    /// Takes what another file has at a path, if anything.
+    pub fn copy_from(&mut self, other: &Self, path: &[&str]) {
+        if let Some(item) = other.get(path) {
+            self.insert(path, detached(item));
+        }
+    }
+
     /// Adds the tables on the way, in the style of the bundled diagrams.
     pub fn insert(&mut self, path: &[&str], item: Item) {
         let Some((key, parents)) = path.split_last() else { return };
         for depth in 0..parents.len() {
             if self.get(&path[..=depth]).is_none_or(|parent| !parent.is_table_like() && !is_list(parent)) {
-                let has_header = depth == 0 || depth == 1 && matches!(path[0], "blocks" | "sets" | "layout");
+                let has_header =
+                    depth == 0 || (depth == 1 && matches!(path[0], "blocks" | "sets" | "layout"));
                 let mut table = Table::new();
                 table.set_implicit(depth == 0);
                 self.insert(
@@ -112,20 +130,17 @@ impl Toml {
         match self.get_mut(parents) {
             Some(Item::Table(table)) => _ = table.insert(key, item),
             Some(Item::Value(Value::InlineTable(table))) => {
-                item.into_value().into_iter().for_each(|value| _ = table.insert(*key, value));
+                if let Ok(value) = item.into_value() {
+                    table.insert(*key, value);
+                }
                 table.fmt();
             }
             Some(Item::ArrayOfTables(tables)) => tables.extend(item.into_table()),
             Some(Item::Value(Value::Array(items))) => {
-                let indent = items
-                    .iter()
-                    .last()
-                    .and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'))
-                    .map_or("    ", |(_, indent)| indent);
-                let line = format!("\n{indent}");
-                item.into_value()
-                    .into_iter()
-                    .for_each(|value| items.push_formatted(value.decorated(&*line, "")));
+                if let Ok(value) = item.into_value() {
+                    let new_line = format!("\n{}", indent_of_last(items).unwrap_or("    "));
+                    items.push_formatted(value.decorated(new_line, ""));
+                }
             }
             _ => {}
         }
@@ -134,22 +149,25 @@ impl Toml {
     pub fn remove(&mut self, path: &[&str]) -> Option<Item> {
         let (key, parents) = path.split_last()?;
         let parent = self.get_mut(parents)?;
-        if let Some(index) = key.parse().ok().filter(|&index: &usize| parent.get(index).is_some()) {
+        if let Ok(index) = key.parse::<usize>()
+            && parent.get(index).is_some()
+        {
             return match parent {
                 Item::ArrayOfTables(tables) => Some(tables.remove(index).into()),
                 other => Some(other.as_array_mut()?.remove(index).into()),
             };
         }
         let removed = parent.as_table_like_mut()?.remove(key);
-        parent.as_inline_table_mut().into_iter().for_each(InlineTable::fmt);
+        if let Some(table) = parent.as_inline_table_mut() {
+            table.fmt();
+        }
         removed
     }
 
     pub fn rename(&mut self, table: &[&str], from: &str, to: &str) {
-        self.get_mut(table)
-            .and_then(Item::as_table_like_mut)
-            .into_iter()
-            .for_each(|table| rename_key(table, from, to));
+        if let Some(table) = self.get_mut(table).and_then(Item::as_table_like_mut) {
+            rename_key(table, from, to);
+        }
     }
 
     /// Each cue, whether it has a header or stands inline.
@@ -164,6 +182,12 @@ impl Toml {
     }
 }
 
+/// `None` unless the last item starts a line.
+fn indent_of_last(items: &Array) -> Option<&str> {
+    let before = items.iter().last()?.decor().prefix()?.as_str()?;
+    Some(before.rsplit_once('\n')?.1)
+}
+
 /// A copy for another place, where it must not keep its old position in the file.
 pub fn detached(item: &Item) -> Item {
     let mut item = item.clone();
@@ -172,14 +196,17 @@ pub fn detached(item: &Item) -> Item {
             table.set_position(None);
             table.set_dotted(false);
             table.decor_mut().clear();
-            table
-                .iter_mut()
-                .filter(|(_, inner)| !inner.is_value())
-                .for_each(|(_, inner)| *inner = detached(inner));
+            for (_, inner) in table.iter_mut() {
+                if !inner.is_value() {
+                    *inner = detached(inner);
+                }
+            }
         }
-        Item::ArrayOfTables(tables) => tables
-            .iter_mut()
-            .for_each(|table| *table = detached(&table.clone().into()).into_table().unwrap_or_default()),
+        Item::ArrayOfTables(tables) => {
+            for table in tables.iter_mut() {
+                *table = detached(&table.clone().into()).into_table().unwrap_or_default();
+            }
+        }
         _ => {}
     }
     item

@@ -1,5 +1,6 @@
 //! TOML values as a person types and reads them: formulas need no quotes.
 
+use reflexa_source::text::split_list;
 use toml_edit::{Array, Item, Value};
 
 /// A whole number is written without a point.
@@ -28,21 +29,21 @@ pub fn point(point: emath::Pos2) -> Value {
     numbers(&[point.x.round().into(), point.y.round().into()])
 }
 
+/// A place in metres, to the centimetre.
+pub fn seat(place: [f32; 3]) -> Value {
+    numbers(&place.map(|x| (f64::from(x) * 100.0).round() / 100.0))
+}
+
 pub fn parse(typed: &str) -> Value {
     parse_nested(typed.trim(), 0)
 }
 
 fn parse_nested(typed: &str, depth: usize) -> Value {
     const DEEPEST: usize = 8;
-    if let Some(inner) =
-        typed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| depth < DEEPEST)
+    if depth < DEEPEST
+        && let Some(inner) = typed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'))
     {
-        let mut level = 0;
-        let items = inner.split(|c| {
-            level += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-            c == ',' && level == 0
-        });
-        let items = items.map(str::trim).filter(|item| !item.is_empty());
+        let items = split_list(inner).filter(|item| !item.is_empty());
         return items.map(|item| parse_nested(item, depth + 1)).collect::<Array>().into();
     }
     match (typed.parse::<Value>(), typed.parse::<f64>()) {
@@ -87,8 +88,11 @@ pub fn brief(number: f64) -> String {
 
 pub fn brief_all(numbers: &[f64]) -> String {
     const MOST: usize = 6;
-    let more = (numbers.len() > MOST).then(|| "…".to_owned());
-    numbers.iter().take(MOST).map(|&number| brief(number)).chain(more).collect::<Vec<_>>().join(", ")
+    let mut texts: Vec<String> = numbers.iter().take(MOST).map(|&number| brief(number)).collect();
+    if numbers.len() > MOST {
+        texts.push("…".to_owned());
+    }
+    texts.join(", ")
 }
 
 /// A matrix if it has `columns`.

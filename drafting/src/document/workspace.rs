@@ -5,19 +5,24 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use indexmap::IndexSet;
 use reflexa_runtime::Setup;
-use reflexa_runtime::authoring::{self, Address, Document};
 use reflexa_runtime::blocks::BlockType;
+use reflexa_source::document::role_path::{prefix_for, within_role};
+use reflexa_source::document::{Address, Document};
 
+use super::draft::Draft;
 use super::edit::Edit;
 use super::outline::{Key, Outline, Part, type_of};
-use super::toml::{Toml, find};
+use super::saving::stem;
+use super::toml::find;
 
 const MOST_UNDO_STEPS: usize = 1000;
 /// Bounds the walk through subsystems; the compiler reports a diagram that is truly too large.
 const MOST_INSTANCES: usize = 5000;
+const LONGEST_PREFIX: usize = 2000;
 /// Diagrams that have no file yet are bundled ones in all but origin.
-const UNSAVED: &str = "unsaved/";
+pub(super) const UNSAVED: &str = "unsaved/";
 const BLANK: &str = "format = 1\ntitle = \"Untitled\"\n";
 
 pub type Texts = HashMap<Address, Rc<str>>;
@@ -28,6 +33,18 @@ pub type Renames = Vec<(String, String)>;
 pub struct Stored {
     pub document: Document,
     pub modified: Option<SystemTime>,
+}
+
+impl Stored {
+    /// For a document that has just been read from its address, or written there.
+    pub(super) fn new(document: Document, address: &Address) -> Self {
+        Self { document, modified: modified(address) }
+    }
+}
+
+pub(super) fn modified(address: &Address) -> Option<SystemTime> {
+    let Address::File(path) = address else { return None };
+    path.metadata().ok()?.modified().ok()
 }
 
 /// The edited texts on one side of an undo step, and the renames that lead forward across it.
@@ -45,7 +62,8 @@ pub struct Workspace {
     outlines: HashMap<Address, (Rc<str>, Rc<Outline>)>,
     /// For each diagram, the blocks whose fields decide their outputs, as they last were without an error.
     defined: HashMap<Address, HashMap<String, Arc<BlockType>>>,
-    /// Each use of a diagram, with the prefix of its blocks' paths; and each file that a block names, as `BLOCK/file`.
+    /// Each use of a diagram, with the prefix of its blocks' paths; and each file that a block names, as
+    /// `BLOCK/file`.
     pub instances: Vec<(String, Address)>,
     /// Counts changes, so that what derives from the texts knows when to be made anew.
     pub revision: u64,
@@ -66,20 +84,17 @@ impl Workspace {
     }
 
     pub(super) fn with(top: Address, document: Document) -> Self {
-        let (edited, past, future, outlines, instances, renames) = Default::default();
-        let stored =
-            HashMap::from([(top.clone(), Stored { document, modified: super::saving::modified(&top) })]);
         let mut workspace = Self {
+            stored: HashMap::from([(top.clone(), Stored::new(document, &top))]),
             top,
-            stored,
-            edited,
-            past,
-            future,
-            outlines,
+            edited: Texts::new(),
+            past: Vec::new(),
+            future: Vec::new(),
+            outlines: HashMap::new(),
             defined: HashMap::new(),
-            instances,
+            instances: Vec::new(),
             revision: 0,
-            renames,
+            renames: Renames::new(),
             is_in_gesture: false,
         };
         workspace.refresh();
@@ -87,10 +102,10 @@ impl Workspace {
     }
 
     pub fn text(&self, address: &Address) -> Option<&str> {
-        self.edited
-            .get(address)
-            .map(|text| &**text)
-            .or_else(|| Some(&self.stored.get(address)?.document.text))
+        match self.edited.get(address) {
+            Some(text) => Some(text),
+            None => Some(&self.stored.get(address)?.document.text),
+        }
     }
 
     pub fn outline(&self, address: &Address) -> Option<&Rc<Outline>> {
@@ -110,12 +125,33 @@ impl Workspace {
     pub fn type_of(&self, address: &Address, block: &str) -> Option<&BlockType> {
         let declared = type_of(find(self.outline(address)?.root(), &["blocks", block])?)?;
         let defined = self.defined.get(address).and_then(|defined| defined.get(block));
-        Some(defined.filter(|defined| defined.name == declared.name).map_or(declared, |defined| defined))
+        match defined {
+            Some(defined) if defined.name == declared.name => Some(defined),
+            _ => Some(declared),
+        }
     }
 
     /// The diagrams in use and the files that they name, each once.
     pub fn addresses(&self) -> impl Iterator<Item = &Address> {
         self.outlines.keys()
+    }
+
+    /// The diagram's title, or else its name.
+    pub fn title(&self, address: &Address) -> String {
+        let title = self.outline(address).and_then(|outline| outline.root().get("title")?.as_str());
+        title.map_or_else(|| stem(address), str::to_owned)
+    }
+
+    /// The top diagram and the members' own diagrams, each with its prefix.
+    pub fn roles(&self) -> impl Iterator<Item = &(String, Address)> {
+        self.instances.iter().filter(|(prefix, _)| within_role(prefix).is_empty())
+    }
+
+    /// The names of the outputs of all roles.
+    pub fn outputs(&self) -> Vec<String> {
+        let outlines = self.roles().filter_map(|(_, address)| self.outline(address));
+        let names: IndexSet<String> = outlines.flat_map(|outline| outline.names(Part::Output)).collect();
+        names.into_iter().collect()
     }
 
     pub fn is_changed(&self, address: &Address) -> bool {
@@ -128,8 +164,11 @@ impl Workspace {
 
     /// What to compile. It holds every text, so it gives the same model whenever it is loaded.
     pub fn setup(&self) -> Setup {
-        let texts = self.outlines.iter().map(|(address, (text, _))| (address.to_path(), &**text));
-        texts.fold(Setup::new(self.top.to_path()), |setup, (path, text)| setup.text(path, text))
+        let mut setup = Setup::new(self.top.to_path());
+        for (address, (text, _)) in &self.outlines {
+            setup = setup.text(address.to_path(), &**text);
+        }
+        setup
     }
 
     /// Finds the diagrams in use, reading and parsing those that are new or changed.
@@ -142,32 +181,15 @@ impl Workspace {
             if self.text(&address).is_none()
                 && let Ok(document) = Document::open(&address)
             {
-                self.stored.insert(
-                    address.clone(),
-                    Stored { document, modified: super::saving::modified(&address) },
-                );
+                self.stored.insert(address.clone(), Stored::new(document, &address));
             }
             let Some(text) = self.text(&address) else { continue };
-            let kept = self
-                .outlines
-                .get(&address)
-                .cloned()
-                .or_else(|| known.remove(&address))
-                .filter(|(old, _)| **old == *text);
-            let (text, outline) = kept.unwrap_or_else(|| (text.into(), Rc::new(Outline::new(text))));
-            for block in outline.names(Part::Block) {
-                if let Some(used) = outline
-                    .used_by(&block)
-                    .filter(|_| self.instances.len() < MOST_INSTANCES && prefix.len() < 2000)
-                {
-                    self.instances.push((format!("{prefix}{block}/"), address.follow(used).identity()));
-                }
-                self.instances.extend(
-                    outline
-                        .file_of(&block)
-                        .map(|file| (format!("{prefix}{block}/file"), address.follow(file).identity())),
-                );
-            }
+            let earlier = self.outlines.get(&address).cloned().or_else(|| known.remove(&address));
+            let (text, outline) = match earlier {
+                Some((old, outline)) if *old == *text => (old, outline),
+                _ => (text.into(), Rc::new(Outline::new(text))),
+            };
+            self.add_instances_within(&prefix, &address, &outline);
             if prefix.is_empty() {
                 self.add_roles(&outline);
             }
@@ -177,42 +199,44 @@ impl Workspace {
         self.revision += 1;
     }
 
+    fn add_instances_within(&mut self, prefix: &str, address: &Address, outline: &Outline) {
+        for block in outline.names(Part::Block) {
+            if let Some(used) = outline.used_by(&block)
+                && self.instances.len() < MOST_INSTANCES
+                && prefix.len() < LONGEST_PREFIX
+            {
+                self.instances.push((format!("{prefix}{block}/"), address.follow(used).identity()));
+            }
+            if let Some(file) = outline.file_of(&block) {
+                self.instances.push((format!("{prefix}{block}/file"), address.follow(file).identity()));
+            }
+        }
+    }
+
     /// Under the prefixes that the compiler gives them.
     fn add_roles(&mut self, top: &Outline) {
         let mut roles = vec![(String::new(), self.top.clone())];
-        for address in top
-            .diagrams_of_members()
-            .into_iter()
-            .filter(|named| !named.is_empty())
-            .map(|named| self.top.follow(named))
-        {
-            if roles.iter().all(|(_, known)| *known != address.identity()) {
-                let prefix =
-                    authoring::prefix_for(&address, |prefix| roles.iter().any(|(known, _)| known == prefix));
-                roles.push((prefix, address.identity()));
+        for named in top.diagrams_of_members() {
+            let address = self.top.follow(named);
+            let identity = address.identity();
+            if !named.is_empty() && roles.iter().all(|(_, known)| *known != identity) {
+                let prefix = prefix_for(&address, |prefix| roles.iter().any(|(known, _)| known == prefix));
+                roles.push((prefix, identity));
             }
         }
         self.instances.extend(roles.drain(1..));
     }
 
     fn define_blocks(&mut self) {
-        for (address, (text, outline)) in &self.outlines {
-            let blocks = outline.names(Part::Block);
-            let is_open = |block: &String| {
-                find(outline.root(), &["blocks", block])
-                    .and_then(type_of)
-                    .is_some_and(|known| !known.further_outputs.is_empty())
+        let mut setup = None;
+        for (address, (_, outline)) in &self.outlines {
+            let has_further_outputs = |block: &String| {
+                let declared = find(outline.root(), &["blocks", block]).and_then(type_of);
+                declared.is_some_and(|declared| !declared.further_outputs.is_empty())
             };
-            if blocks.iter().any(is_open) {
-                let files = blocks
-                    .iter()
-                    .filter_map(|block| Some(address.follow(outline.file_of(block)?).identity()));
-                let texts =
-                    files.filter_map(|file| Some((file.clone(), self.text(&file)?.to_owned()))).collect();
-                self.defined
-                    .entry(address.clone())
-                    .or_default()
-                    .extend(authoring::defined_blocks(address, text, &texts));
+            if outline.names(Part::Block).iter().any(has_further_outputs) {
+                let defined = setup.get_or_insert_with(|| self.setup()).defined_blocks(address.to_path());
+                self.defined.entry(address.clone()).or_default().extend(defined);
             }
         }
     }
@@ -240,9 +264,9 @@ impl Workspace {
     pub(super) fn commit(&mut self, texts: Texts, renames: Renames) {
         let before = std::mem::replace(&mut self.edited, texts);
         self.renames.extend(renames.clone());
-        match self.past.last_mut().filter(|_| self.is_in_gesture) {
-            Some(step) => step.renames.extend(renames),
-            None => self.past.push(Step { texts: before, renames }),
+        match self.past.last_mut() {
+            Some(step) if self.is_in_gesture => step.renames.extend(renames),
+            _ => self.past.push(Step { texts: before, renames }),
         }
         self.past.drain(..self.past.len().saturating_sub(MOST_UNDO_STEPS));
         self.future.clear();
@@ -279,68 +303,4 @@ impl Workspace {
 /// A block's path as the prefix of its diagram and its name.
 pub fn split_path(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
-}
-
-/// Texts on their way to becoming an undo step. After an error they are dropped whole.
-pub struct Draft<'a> {
-    workspace: &'a Workspace,
-    texts: Texts,
-    renames: Renames,
-}
-
-impl Draft<'_> {
-    pub fn open(&self, address: &Address) -> Result<Toml, String> {
-        match self.texts.get(address).map(|text| &**text).or(self.workspace.text(address)) {
-            Some(text) => Toml::parse(text),
-            None => Toml::parse(&Document::open(address).map_err(|error| error.sentence())?.text),
-        }
-    }
-
-    pub fn write(&mut self, address: &Address, text: String) {
-        self.texts.insert(address.clone(), text.into());
-    }
-
-    pub fn new_address(&self, name: &str) -> Address {
-        let candidate = |number: usize| Address::Bundled(format!("{UNSAVED}{number}/{name}"));
-        (1..).map(candidate).find(|address| !self.texts.contains_key(address)).unwrap_or_else(|| candidate(0))
-    }
-
-    fn prefixes(&self, address: &Address) -> impl Iterator<Item = &String> {
-        self.workspace.instances.iter().filter(move |(_, known)| known == address).map(|(prefix, _)| prefix)
-    }
-
-    pub fn note_rename(&mut self, address: &Address, key: &Key, to: &str) {
-        let path = |prefix: &str, name: &str| match (key.part, prefix.strip_suffix('/')) {
-            (Part::Output, Some(block)) => format!("{block}.{name}"),
-            _ => format!("{prefix}{name}"),
-        };
-        let prefixes = self
-            .prefixes(address)
-            .filter(|prefix| key.part.is_signal() || key.part == Part::Output && !prefix.is_empty());
-        let renames: Renames = prefixes.map(|prefix| (path(prefix, &key.name), path(prefix, to))).collect();
-        self.renames.extend(renames);
-    }
-
-    /// The diagrams above one, each with the path from it, and whether the bare name of `key` means
-    /// something nearer to it.
-    pub fn ancestors(&self, address: &Address, key: &Key) -> Vec<(Address, String, bool)> {
-        let mut found = Vec::new();
-        for prefix in self.prefixes(address) {
-            let mut is_hidden = false;
-            for (above, ancestor) in self
-                .workspace
-                .instances
-                .iter()
-                .rev()
-                .filter(|(above, _)| above != prefix && prefix.starts_with(above))
-            {
-                is_hidden |= self
-                    .workspace
-                    .outline(ancestor)
-                    .is_some_and(|outline| outline.has(Part::Param, &key.name));
-                found.push((ancestor.clone(), prefix[above.len()..].to_owned(), is_hidden));
-            }
-        }
-        found
-    }
 }

@@ -1,10 +1,12 @@
 //! A diagram as boxes and the wires between them.
 
+mod automatic;
 mod hit;
 pub mod icons;
 pub mod layout;
 pub mod node;
 pub mod routing;
+mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +15,7 @@ use std::collections::HashMap;
 use emath::{Pos2, Rect, pos2, vec2};
 
 pub use hit::Hit;
-use node::{NARROWEST, Node, node};
+use node::{NARROWEST, Node};
 
 use crate::document::outline::{Key, Part, all_keys};
 use crate::document::workspace::Workspace;
@@ -21,11 +23,18 @@ use crate::document::workspace::Workspace;
 /// The least room for a wire between two blocks.
 const GAP: f32 = 24.0;
 
+/// One output or one row of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Port {
+    pub node: usize,
+    pub index: usize,
+}
+
 pub struct Wire {
-    /// A node and its output.
-    pub from: (usize, usize),
-    /// A node and its row.
-    pub to: (usize, usize),
+    /// An output.
+    pub from: Port,
+    /// A row.
+    pub to: Port,
     pub points: Vec<Pos2>,
 }
 
@@ -37,59 +46,32 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(workspace: &Workspace, prefix: &str, layouts: &mut layout::Cache) -> Self {
-        let Some((address, outline)) =
-            workspace.at(prefix).and_then(|address| Some((address, workspace.outline(address)?)))
-        else {
-            return Self::default();
-        };
-        let used = |block: &str| {
-            workspace.outline(&address.follow(outline.used_by(block)?).identity()).map(|used| &**used)
-        };
-        let drawn = all_keys(outline.root()).into_iter().filter(|key| key.part != Part::Param);
-        let mut nodes: Vec<Node> = drawn
-            .map(|key| {
-                node(
-                    outline,
-                    used(&key.name).filter(|_| key.part == Part::Block),
-                    workspace.type_of(address, &key.name),
-                    key,
-                )
-            })
-            .collect();
-        for node in &mut nodes {
+        let Some(address) = workspace.at(prefix) else { return Self::default() };
+        let Some(outline) = workspace.outline(address) else { return Self::default() };
+        let mut nodes = Vec::new();
+        for key in all_keys(outline.root()).into_iter().filter(|key| key.part != Part::Param) {
+            let used = match outline.used_by(&key.name) {
+                Some(target) if key.part == Part::Block => {
+                    workspace.outline(&address.follow(target).identity())
+                }
+                _ => None,
+            };
+            let block_type = workspace.type_of(address, &key.name);
+            let mut node = Node::new(outline, used.map(|used| &**used), block_type, key);
             node.signals = node.outputs.iter().map(|(port, _)| node.key.signal(prefix, port)).collect();
+            nodes.push(node);
         }
-        let by_name: HashMap<&str, usize> = nodes
-            .iter()
-            .zip(0..)
-            .filter(|(node, _)| node.key.part.is_signal())
-            .map(|(node, index)| (&*node.key.name, index))
-            .collect();
-        let mut wires = Vec::new();
-        for (to, node) in nodes.iter().enumerate() {
-            for (row, (name, port)) in node
-                .rows
-                .iter()
-                .enumerate()
-                .flat_map(|(index, row)| row.sources.iter().map(move |source| (index, source)))
-            {
-                let from = by_name.get(name.as_str()).and_then(|&from| {
-                    Some((
-                        from,
-                        nodes[from]
-                            .outputs
-                            .iter()
-                            .position(|(output, _)| port.as_ref().is_none_or(|port| port == output))?,
-                    ))
-                });
-                wires.extend(from.map(|from| Wire { from, to: (to, row), points: Vec::new() }));
-            }
-        }
+        let wires = wires_between(&nodes);
         let mut figure = Self { nodes, wires };
         layouts.place(&mut figure, outline.root());
         figure.keep_apart();
         routing::route(&mut figure, |_| true);
         figure
+    }
+
+    /// Where a wire starts, and where it ends.
+    pub fn ends(&self, wire: &Wire) -> (Pos2, Pos2) {
+        (self.nodes[wire.from.node].outlet(wire.from.index), self.nodes[wire.to.node].inlet(wire.to.index))
     }
 
     /// A block whose text has grown is cut short before it runs into the next.
@@ -132,6 +114,33 @@ impl Figure {
         }
         rect.min
     }
+}
+
+/// They are not routed yet.
+fn wires_between(nodes: &[Node]) -> Vec<Wire> {
+    let mut by_name = HashMap::new();
+    for (index, node) in nodes.iter().enumerate() {
+        if node.key.part.is_signal() {
+            by_name.insert(node.key.name.as_str(), index);
+        }
+    }
+    let find_output = |name: &str, port: Option<&String>| {
+        let node = *by_name.get(name)?;
+        let index =
+            nodes[node].outputs.iter().position(|(output, _)| port.is_none_or(|port| port == output))?;
+        Some(Port { node, index })
+    };
+    let mut wires = Vec::new();
+    for (node, Node { rows, .. }) in nodes.iter().enumerate() {
+        for (index, row) in rows.iter().enumerate() {
+            for (name, port) in &row.sources {
+                if let Some(from) = find_output(name, port.as_ref()) {
+                    wires.push(Wire { from, to: Port { node, index }, points: Vec::new() });
+                }
+            }
+        }
+    }
+    wires
 }
 
 pub fn snapped(point: Pos2) -> Pos2 {

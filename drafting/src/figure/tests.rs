@@ -1,5 +1,5 @@
 use emath::Rect;
-use reflexa_runtime::authoring::Address;
+use reflexa_source::document::Address;
 
 use super::Figure;
 use super::layout::Cache;

@@ -14,15 +14,13 @@ use crate::figure::routing::rounded;
 
 /// Of the top diagram; of a scene that is only a cast, its first member's.
 pub fn draw(workspace: &Workspace) -> Picture {
-    let tops = workspace
-        .instances
-        .iter()
-        .filter(|(prefix, _)| reflexa_runtime::authoring::within_role(prefix).is_empty());
-    let mut figures =
-        tops.map(|(prefix, address)| (Figure::new(workspace, prefix, &mut Default::default()), address));
+    let mut figures = workspace
+        .roles()
+        .map(|(prefix, address)| (Figure::new(workspace, prefix, &mut Default::default()), address));
     let (figure, address) =
         figures.find(|(figure, _)| !figure.nodes.is_empty()).unwrap_or((Figure::default(), &workspace.top));
-    let (bounds, footnotes) = (figure.bounds(), footnotes(&figure));
+    let bounds = figure.bounds();
+    let footnotes = footnotes(&figure);
     let below = if footnotes.is_empty() { 0.0 } else { 14.0 * footnotes.len() as f32 + 16.0 };
     let mut picture =
         Picture::new(bounds.with_max_y(bounds.bottom() + below).expand(16.0), &workspace.title(address));
@@ -49,14 +47,18 @@ pub fn draw(workspace: &Workspace) -> Picture {
 
 fn wrapped(text: &str, letters: usize) -> Vec<String> {
     let mut lines = Vec::<String>::new();
-    for (index, word) in text.lines().flat_map(|line| line.split(' ').enumerate()) {
-        match lines
-            .last_mut()
-            .filter(|line| index > 0 && line.chars().count() + word.chars().count() < letters)
-        {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
+    for paragraph in text.lines() {
+        let mut words = paragraph.split(' ');
+        let mut line = words.next().unwrap_or("").to_owned();
+        for word in words {
+            if line.chars().count() + word.chars().count() < letters {
+                line.extend([" ", word]);
+            } else {
+                lines.push(line);
+                line = word.to_owned();
+            }
         }
+        lines.push(line);
     }
     lines
 }
@@ -92,8 +94,10 @@ fn note(picture: &mut Picture, node: &Node) {
 }
 
 fn card(picture: &mut Picture, node: &Node) {
-    let (rect, is_block) = (node.rect, node.key.part == Part::Block);
-    let (radius, tint) = (if is_block { 6.0 } else { 16.0 }, Color32::WHITE.lerp_to_gamma(node.colour, 0.2));
+    let rect = node.rect;
+    let is_block = node.key.part == Part::Block;
+    let radius = if is_block { 6.0 } else { 16.0 };
+    let tint = Color32::WHITE.lerp_to_gamma(node.colour, 0.2);
     if node.is_subsystem {
         picture.rect(rect.translate(vec2(4.0, 4.0)), radius, Color32::WHITE, Some(node.colour));
     }
@@ -101,14 +105,14 @@ fn card(picture: &mut Picture, node: &Node) {
     if is_block && rect.height() > HEADER {
         picture.rect(rect.with_min_y(rect.top() + HEADER).shrink(0.6), radius - 1.0, Color32::WHITE, None);
     }
-    let (square, ink) = (
-        Rect::from_center_size(rect.min + vec2(19.0, HEADER / 2.0), vec2(16.0, 14.0)),
-        node.colour.lerp_to_gamma(LIGHT.text, 0.35),
-    );
+    let square = Rect::from_center_size(rect.min + vec2(19.0, HEADER / 2.0), vec2(16.0, 14.0));
+    let ink = node.colour.lerp_to_gamma(LIGHT.text, 0.35);
     match icon(&node.kind) {
-        Icon::Lines(strokes) => strokes.iter().for_each(|points| {
-            picture.line(points.iter().map(|&(x, y)| square.lerp_inside(vec2(x, 1.0 - y))), 1.3, ink)
-        }),
+        Icon::Lines(strokes) => {
+            for points in strokes {
+                picture.line(points.iter().map(|&(x, y)| square.lerp_inside(vec2(x, 1.0 - y))), 1.3, ink);
+            }
+        }
         Icon::Sign(sign) => picture.text(square.center(), Anchor::Middle, sign, 9.0, ink),
     }
     let room = ((rect.width() - 36.0) / (1.1 * LETTER)) as usize;

@@ -9,8 +9,9 @@ use std::fmt::{Arguments, Write};
 use std::path::Path;
 
 use ecolor::Color32;
-use emath::{Pos2, Rect};
-use reflexa_runtime::authoring::{escape_xml, write_file};
+use emath::{Pos2, Rect, Vec2};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::text::{has_ending, xml};
 use resvg::{tiny_skia, usvg};
 
 /// Pixels to a point of the picture, as far as the limit allows.
@@ -43,32 +44,36 @@ fn cut_short(text: &str, letters: usize) -> String {
 
 /// False for SVG.
 fn is_png(path: &Path) -> Result<bool, String> {
-    match path.extension().map(|ending| ending.to_ascii_lowercase()) {
-        Some(ending) if ending == "png" || ending == "svg" => Ok(ending == "png"),
-        _ if path == Path::new("-") => Ok(false),
-        _ => Err(format!("cannot write {}: a picture's name must end in .svg or .png", path.display())),
+    if has_ending(path, "png") {
+        Ok(true)
+    } else if has_ending(path, "svg") || path == Path::new("-") {
+        Ok(false)
+    } else {
+        Err(format!("cannot write {}: a picture's name must end in .svg or .png", path.display()))
     }
 }
 
 /// For finding out before a long job that its picture could not be written.
 pub fn check_path(path: &Path) -> Result<(), String> {
     is_png(path)?;
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => {
-            Err(format!("cannot write {}: there is no folder {}", path.display(), folder.display()))
-        }
-        None => Ok(()),
+    if let Some(folder) = path.parent()
+        && !folder.as_os_str().is_empty()
+        && !folder.is_dir()
+    {
+        return Err(format!("cannot write {}: there is no folder {}", path.display(), folder.display()));
     }
+    Ok(())
 }
 
 impl Picture {
     fn new(area: Rect, title: &str) -> Self {
-        let (Pos2 { x, y }, width, height) = (area.min, area.width(), area.height());
+        let Pos2 { x, y } = area.min;
+        let Vec2 { x: width, y: height } = area.size();
+        let size = format!(r#"width="{width}" height="{height}" viewBox="{x} {y} {width} {height}""#);
+        let font = r#"font-family="DejaVu Sans, Arial, sans-serif""#;
         let mut picture = Self { area, svg: String::new() };
-        picture.add(format_args!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" font-family="DejaVu Sans, Arial, sans-serif">"#
-        ));
-        picture.add(format_args!("<title>{}</title>", escape_xml(title)));
+        picture.add(format_args!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>"#));
+        picture.add(format_args!("<title>{}</title>", xml::escape(title)));
         picture.rect(area, 0.0, Color32::WHITE, None);
         picture
     }
@@ -78,9 +83,11 @@ impl Picture {
     }
 
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, outline: Option<Color32>) {
-        let (Pos2 { x, y }, stroke) = (rect.min, outline.map_or("none".to_owned(), paint));
-        let (width, height, fill) = (rect.width(), rect.height(), paint(fill));
-        self.add(format_args!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{stroke}"/>"#));
+        let Pos2 { x, y } = rect.min;
+        let Vec2 { x: width, y: height } = rect.size();
+        let shape = format!(r#"x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}""#);
+        let stroke = outline.map_or("none".to_owned(), paint);
+        self.add(format_args!(r#"<rect {shape} fill="{}" stroke="{stroke}"/>"#, paint(fill)));
     }
 
     fn dot(&mut self, Pos2 { x, y }: Pos2, radius: f32, fill: Color32) {
@@ -90,22 +97,29 @@ impl Picture {
     /// With a width of 0, it is filled instead.
     fn line(&mut self, points: impl IntoIterator<Item = Pos2>, width: f32, colour: Color32) {
         let points: Vec<String> = points.into_iter().map(|Pos2 { x, y }| format!("{x:.1},{y:.1}")).collect();
-        let style = match paint(colour) {
-            colour if width == 0.0 => format!(r#"fill="{colour}""#),
-            colour => format!(
-                r#"fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round" stroke-linecap="round""#
-            ),
+        let colour = paint(colour);
+        let style = if width == 0.0 {
+            format!(r#"fill="{colour}""#)
+        } else {
+            let rounded = r#"stroke-linejoin="round" stroke-linecap="round""#;
+            format!(r#"fill="none" stroke="{colour}" stroke-width="{width}" {rounded}"#)
         };
         self.add(format_args!(r#"<polyline points="{}" {style}/>"#, points.join(" ")));
     }
 
     /// `at` is at half the height of the letters.
     fn text(&mut self, at: Pos2, anchor: Anchor, text: &str, size: f32, colour: Color32) {
-        let (x, y, anchor) = (at.x, at.y + 0.35 * size, ["start", "middle", "end"][anchor as usize]);
+        let x = at.x;
+        let y = at.y + 0.35 * size;
+        let anchor = match anchor {
+            Anchor::Start => "start",
+            Anchor::Middle => "middle",
+            Anchor::End => "end",
+        };
         self.add(format_args!(
             r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" font-size="{size}" fill="{}">{}</text>"#,
             paint(colour),
-            escape_xml(text)
+            xml::escape(text)
         ));
     }
 
@@ -113,10 +127,8 @@ impl Picture {
     fn png(&self) -> Option<Vec<u8>> {
         let mut options = usvg::Options::default();
         options.fontdb_mut().load_font_data(dejavu::sans::regular().to_vec());
-        let (tree, scale) = (
-            usvg::Tree::from_str(&self.svg, &options).ok()?,
-            PNG_SCALE.min((MOST_PIXELS / self.area.area()).sqrt()),
-        );
+        let tree = usvg::Tree::from_str(&self.svg, &options).ok()?;
+        let scale = PNG_SCALE.min((MOST_PIXELS / self.area.area()).sqrt());
         let mut pixels =
             tiny_skia::Pixmap::new((self.area.width() * scale) as u32, (self.area.height() * scale) as u32)?;
         resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reflexa_runtime::sweep::{Point, Sweep};
+use reflexa_studies::{Factor, Point, Sweep};
 
 use super::Picture;
 use super::chart::{Chart, MOST_PANELS, Series, Style, pale};
@@ -10,66 +10,93 @@ use crate::colours::hue;
 
 const MOST_COLOURS: usize = 8;
 
-/// A pale dot for each run's mean over its members, and a strong one for the mean of those.
-pub fn draw(sweep: &Sweep, points: &[Point]) -> Picture {
-    let factors = sweep.factors();
-    let numbers = |factor: usize| {
-        factors[factor]
-            .levels
-            .iter()
-            .map(|level| level.parse().ok().filter(|x: &f64| x.is_finite()))
-            .collect::<Option<Vec<f64>>>()
-    };
-    let mut varied: Vec<usize> = (0..factors.len()).collect();
-    varied.sort_by_key(|&factor| {
-        (factors[factor].levels.len() == 1, factors[factor].is_seed(), numbers(factor).is_none())
-    });
-    let across = varied[0];
-    let can_colour = |&&factor: &&usize| {
-        (2..=MOST_COLOURS).contains(&factors[factor].levels.len())
-            && !factors[factor].is_seed()
-            && !factors[factor].is_drawn()
-    };
-    let (coloured, quantities) = (varied[1..].iter().find(can_colour).copied(), numbers(across));
-    let colours = coloured.map_or(1, |factor| factors[factor].levels.len());
-    let series = |measure: usize, colour: usize| {
-        let beside = 0.08 * (colour as f64 - (colours - 1) as f64 / 2.0);
-        let x = |level: usize| quantities.as_ref().map_or(level as f64 + beside, |numbers| numbers[level]);
-        let own = points.iter().filter(|point| {
-            coloured.is_none_or(|factor| point.levels[factor] == colour) && point.means[measure].is_finite()
+/// Its levels, if all are numbers.
+fn quantities(factor: &Factor) -> Option<Vec<f64>> {
+    factor.levels.iter().map(|level| level.parse().ok().filter(|x: &f64| x.is_finite())).collect()
+}
+
+fn can_colour(factor: &Factor) -> bool {
+    (2..=MOST_COLOURS).contains(&factor.levels.len()) && !factor.is_seed() && !factor.is_drawn()
+}
+
+/// Which factor goes where.
+struct Plan<'a> {
+    factors: &'a [Factor],
+    across: usize,
+    /// The levels along the axis, unless they are categories.
+    quantities: Option<Vec<f64>>,
+    coloured: Option<usize>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(factors: &'a [Factor]) -> Self {
+        // The best for the axis is varied, is not the seed, and has numbers.
+        let mut best_first: Vec<usize> = (0..factors.len()).collect();
+        best_first.sort_by_key(|&index| {
+            let factor = &factors[index];
+            (factor.levels.len() == 1, factor.is_seed(), quantities(factor).is_none())
         });
-        let mut totals = BTreeMap::<usize, [f64; 2]>::new();
-        for point in own.clone() {
-            let [sum, count] = totals.entry(point.levels[across]).or_default();
-            (*sum, *count) = (*sum + point.means[measure], *count + 1.0);
+        let across = best_first[0];
+        let coloured = best_first[1..].iter().copied().find(|&index| can_colour(&factors[index]));
+        Self { factors, across, quantities: quantities(&factors[across]), coloured }
+    }
+
+    fn colours(&self) -> usize {
+        self.coloured.map_or(1, |factor| self.factors[factor].levels.len())
+    }
+
+    /// Within a category, the colours stand side by side.
+    fn x(&self, level: usize, colour: usize) -> f64 {
+        match &self.quantities {
+            Some(numbers) => numbers[level],
+            None => level as f64 + 0.08 * (colour as f64 - (self.colours() - 1) as f64 / 2.0),
         }
-        let mut means: Vec<[f64; 2]> =
-            totals.into_iter().map(|(level, [sum, count])| [x(level), sum / count]).collect();
+    }
+
+    fn series(&self, points: &[Point], measure: usize, colour: usize) -> [Series; 3] {
+        let mut runs = Vec::new();
+        let mut by_level = BTreeMap::<usize, Vec<f64>>::new();
+        for point in points {
+            let level = point.levels[self.across];
+            let value = point.means[measure];
+            if value.is_finite() && self.coloured.is_none_or(|factor| point.levels[factor] == colour) {
+                runs.push([self.x(level, colour), value]);
+                by_level.entry(level).or_default().push(value);
+            }
+        }
+        let mut means = Vec::new();
+        for (level, values) in by_level {
+            means.push([self.x(level, colour), values.iter().sum::<f64>() / values.len() as f64]);
+        }
         means.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let line =
-            if quantities.is_some() && !factors[across].is_drawn() { means.clone() } else { Vec::new() };
+        let is_joined = self.quantities.is_some() && !self.factors[self.across].is_drawn();
+        let line = if is_joined { means.clone() } else { Vec::new() };
         [
-            Series {
-                style: Style::Dots(2.0),
-                colour: pale(hue(colour)),
-                points: own.map(|point| [x(point.levels[across]), point.means[measure]]).collect(),
-            },
+            Series { style: Style::Dots(2.0), colour: pale(hue(colour)), points: runs },
             Series { style: Style::Line, colour: hue(colour), points: line },
             Series { style: Style::Dots(3.0), colour: hue(colour), points: means },
         ]
-    };
-    let panel = |(measure, name): (usize, &str)| {
-        (name.to_owned(), (0..colours).flat_map(|colour| series(measure, colour)).collect())
-    };
-    let keys = coloured.iter().flat_map(|&factor| {
-        factors[factor].levels.iter().map(move |level| format!("{} = {level}", factors[factor].name))
-    });
-    let chart = Chart {
-        title: sweep.model.title().to_owned(),
-        across: factors[across].name.clone(),
-        categories: if quantities.is_some() { Vec::new() } else { factors[across].levels.clone() },
-        legend: keys.zip((0..).map(hue)).collect(),
-        panels: sweep.measures().take(MOST_PANELS).enumerate().map(panel).collect(),
-    };
+    }
+}
+
+/// A pale dot for each run's mean over its members, and a strong one for the mean of those.
+pub fn draw(sweep: &Sweep, points: &[Point]) -> Picture {
+    let plan = Plan::new(sweep.factors());
+    let across = &plan.factors[plan.across];
+    let mut chart =
+        Chart { title: sweep.model.title().to_owned(), across: across.name.clone(), ..Chart::default() };
+    if plan.quantities.is_none() {
+        chart.categories = across.levels.clone();
+    }
+    if let Some(coloured) = plan.coloured {
+        let factor = &plan.factors[coloured];
+        for (index, level) in factor.levels.iter().enumerate() {
+            chart.legend.push((format!("{} = {level}", factor.name), hue(index)));
+        }
+    }
+    for (measure, name) in sweep.measures().take(MOST_PANELS).enumerate() {
+        let series = (0..plan.colours()).flat_map(|colour| plan.series(points, measure, colour));
+        chart.panels.push((name.to_owned(), series.collect()));
+    }
     chart.draw()
 }

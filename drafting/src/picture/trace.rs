@@ -30,6 +30,26 @@ fn widen(extent: &mut [f64; 2], [low, high]: [f64; 2]) {
     *extent = [extent[0].min(low), extent[1].max(high)];
 }
 
+fn widen_members(extents: &mut [[f64; 2]], values: &[f64]) {
+    for (extent, &value) in extents.iter_mut().zip(values) {
+        if value.is_finite() {
+            widen(extent, [value; 2]);
+        }
+    }
+}
+
+/// The first extent is that of the members, and the second that of their mean.
+fn widen_crowd(extents: &mut [[f64; 2]], values: &[f64]) {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for &value in values.iter().filter(|value| value.is_finite()) {
+        widen(&mut extents[0], [value; 2]);
+        sum += value;
+        count += 1.0;
+    }
+    widen(&mut extents[1], [sum / count; 2]);
+}
+
 impl TracePlot {
     pub fn new(simulation: &Simulation) -> Self {
         Self {
@@ -51,7 +71,8 @@ impl TracePlot {
     }
 
     pub fn add(&mut self, batch: &Batch) {
-        let (curves, is_crowd) = (self.curves(), self.is_crowd());
+        let curves = self.curves();
+        let is_crowd = self.is_crowd();
         for (row, time) in batch.times().enumerate() {
             if self.slices.last().is_none_or(|slice| slice.rows >= self.rows_a_slice) {
                 self.thin();
@@ -64,31 +85,29 @@ impl TracePlot {
             let Some(slice) = self.slices.last_mut() else { continue };
             slice.rows += 1;
             for (column, extents) in slice.extents.chunks_mut(curves).enumerate() {
-                let (mut sum, mut count) = (0.0, 0.0);
-                for (member, &value) in
-                    batch.values(row, column).iter().enumerate().filter(|(_, value)| value.is_finite())
-                {
-                    widen(&mut extents[if is_crowd { 0 } else { member }], [value; 2]);
-                    (sum, count) = (sum + value, count + 1.0);
+                let values = batch.values(row, column);
+                if is_crowd {
+                    widen_crowd(extents, values);
+                } else {
+                    widen_members(extents, values);
                 }
-                extents
-                    .iter_mut()
-                    .skip(1)
-                    .take(usize::from(is_crowd))
-                    .for_each(|mean| widen(mean, [sum / count; 2]));
             }
         }
     }
 
+    /// Halves the slices, once there are too many.
     fn thin(&mut self) {
-        if self.slices.len() >= MOST_SLICES {
-            let mut slices = std::mem::take(&mut self.slices).into_iter();
-            while let (Some(mut first), Some(second)) = (slices.next(), slices.next()) {
-                first.extents.iter_mut().zip(second.extents).for_each(|(extent, other)| widen(extent, other));
-                self.slices.push(first);
-            }
-            self.rows_a_slice *= 2;
+        if self.slices.len() < MOST_SLICES {
+            return;
         }
+        let mut slices = std::mem::take(&mut self.slices).into_iter();
+        while let (Some(mut first), Some(second)) = (slices.next(), slices.next()) {
+            for (extent, other) in first.extents.iter_mut().zip(second.extents) {
+                widen(extent, other);
+            }
+            self.slices.push(first);
+        }
+        self.rows_a_slice *= 2;
     }
 
     fn series(&self, column: usize, curve: usize) -> Series {
@@ -96,10 +115,9 @@ impl TracePlot {
             self.slices.iter().map(|slice| (slice.time, slice.extents[column * self.curves() + curve]));
         if self.is_crowd() && curve == 0 {
             let known = extents.filter(|(_, [low, _])| low.is_finite());
-            let points = known
-                .clone()
-                .map(|(time, [low, _])| [time, low])
-                .chain(known.rev().map(|(time, [_, high])| [time, high]));
+            let lower_edge = known.clone().map(|(time, [low, _])| [time, low]);
+            let upper_edge = known.rev().map(|(time, [_, high])| [time, high]);
+            let points = lower_edge.chain(upper_edge);
             return Series { style: Style::Area, colour: pale(hue(0)), points: points.collect() };
         }
         let mut points = Vec::<[f64; 2]>::new();

@@ -3,22 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use egui::{ColorImage, Context, ViewportCommand};
-use reflexa_runtime::authoring::{self, Address, Document, write_file};
+use reflexa_source::atomic_file::write_file;
+use reflexa_source::document::{Address, Document};
+use reflexa_source::text::has_ending;
 
 use super::Editor;
-use crate::context::Purpose;
-use crate::context::{Next, View};
+use crate::context::{Next, Purpose, View};
 use crate::dialogs::{Dialog, Outcome};
+use crate::document::casting::{Casting, cast_table};
 use crate::document::edit::Edit;
 use crate::document::members::{MemberEdit, cast_text};
 use crate::document::workspace::Workspace;
 
 /// Seconds between looks at the files, and between copies of unsaved work.
 const UPKEEP_EVERY: f64 = 1.0;
-
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
-}
 
 impl Editor {
     pub(super) fn remember_file(&mut self) {
@@ -33,16 +31,20 @@ impl Editor {
         self.workspace = workspace;
         self.driver.close();
         self.window.forget_diagram();
-        (self.view, self.marks, self.upkeep.1) = (View::default(), (Vec::new(), None), 0);
+        self.view = View::default();
+        self.marks.clear();
+        self.marked = None;
+        self.kept = 0;
         self.remember_file();
     }
 
     pub(super) fn leave(&mut self, next: Next, context: &Context) {
         match next {
             Next::Blank => self.replace(Workspace::blank()),
-            Next::Open(address) => Workspace::open(&address)
-                .map(|workspace| self.replace(workspace))
-                .unwrap_or_else(|message| self.window.tell(message, context)),
+            Next::Open(address) => match Workspace::open(&address) {
+                Ok(workspace) => self.replace(workspace),
+                Err(message) => self.window.tell(message, context),
+            },
             Next::Quit => {
                 self.recovery.discard();
                 self.may_quit = true;
@@ -55,7 +57,9 @@ impl Editor {
         if let Some(address) = self.workspace.reload() {
             self.dialog = Some(Dialog::Conflict(address));
         } else if let Address::File(path) = self.workspace.top.clone() {
-            self.save_as(&path, then, context).unwrap_or_else(|message| self.window.tell(message, context));
+            if let Err(message) = self.save_as(&path, then, context) {
+                self.window.tell(message, context);
+            }
         } else {
             self.dialog = Some(Dialog::path(Purpose::SaveAs(then), &self.workspace));
         }
@@ -66,25 +70,30 @@ impl Editor {
         self.recovery.discard();
         self.remember_file();
         self.window.tell(format!("Saved {}", self.workspace.top), context);
-        then.into_iter().for_each(|next| self.leave(next, context));
+        if let Some(next) = then {
+            self.leave(next, context);
+        }
         Ok(())
     }
 
     pub(super) fn answer(&mut self, outcome: Outcome, context: &Context) {
-        let Some(dialog) = self.dialog.take_if(|_| !matches!(outcome, Outcome::Open)) else { return };
+        if let Outcome::Open = outcome {
+            return;
+        }
+        let Some(dialog) = self.dialog.take() else { return };
         match (dialog, outcome) {
             (Dialog::Path { purpose, path, .. }, Outcome::Path(chosen)) => {
                 if let Err(error) = self.use_path(purpose.clone(), chosen, context) {
                     self.dialog = Some(Dialog::Path { purpose, path, error: Some(error) });
                 }
             }
-            (Dialog::Unsaved(next), Outcome::Chose(true)) => self.save(Some(next), context),
-            (Dialog::Unsaved(next), Outcome::Chose(false)) => self.leave(next, context),
+            (Dialog::Unsaved(next), Outcome::First) => self.save(Some(next), context),
+            (Dialog::Unsaved(next), Outcome::Second) => self.leave(next, context),
             (Dialog::Conflict(address), outcome) => {
-                self.workspace.settle_conflict(&address, matches!(outcome, Outcome::Chose(false)))
+                self.workspace.settle_conflict(&address, matches!(outcome, Outcome::Second));
             }
-            (Dialog::Recover(mut orphan), Outcome::Chose(false)) => orphan.discard(),
-            (Dialog::Recover(orphan), Outcome::Chose(true)) => match orphan.restore() {
+            (Dialog::Recover(mut orphan), Outcome::Second) => orphan.discard(),
+            (Dialog::Recover(orphan), Outcome::First) => match orphan.restore() {
                 Some(workspace) => {
                     self.replace(workspace);
                     self.recovery = orphan;
@@ -98,40 +107,17 @@ impl Editor {
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf, context: &Context) -> Result<(), String> {
-        let top = self.workspace.top.clone();
         match purpose {
             Purpose::Open => match Workspace::open(&Address::new(&path))? {
                 opened if self.workspace.has_unsaved_work() => {
-                    self.dialog = Some(Dialog::Unsaved(Next::Open(opened.top)))
+                    self.dialog = Some(Dialog::Unsaved(Next::Open(opened.top)));
                 }
                 opened => self.replace(opened),
             },
             Purpose::SaveAs(then) => self.save_as(&path, then, context)?,
-            Purpose::LoadCast => {
-                let model = self.workspace.setup().cast(&path).load().map_err(|error| error.sentence())?;
-                let edit = match is_toml(&path) {
-                    true => MemberEdit::LoadToml(
-                        Document::open(&Address::File(path)).map_err(|error| error.sentence())?.text,
-                    ),
-                    false => MemberEdit::LoadRows(
-                        (0..model.members().len()).map(|member| authoring::casting(&model, member)).collect(),
-                    ),
-                };
-                self.workspace.apply(&top, vec![Edit::Members(edit)], false)?;
-            }
-            Purpose::SaveCast
-                if self.workspace.addresses().any(|used| *used == Address::File(path.clone()).identity()) =>
-            {
-                return Err("That is the diagram's own file. Choose another name.".to_owned());
-            }
+            Purpose::LoadCast => self.load_cast(path)?,
             Purpose::SaveCast => {
-                let text = match is_toml(&path) {
-                    true => cast_text(self.workspace.text(&top).unwrap_or_default())?.into_bytes(),
-                    false => authoring::cast_table(
-                        &self.workspace.setup().load().map_err(|error| error.sentence())?,
-                    ),
-                };
-                write_file(&path, &text).map_err(|error| error.to_string())?;
+                self.save_cast(&path)?;
                 self.window.tell(format!("Saved {}", path.display()), context);
             }
             Purpose::Picture => self.picture = Some((path, 2)),
@@ -139,32 +125,70 @@ impl Editor {
         Ok(())
     }
 
+    fn load_cast(&mut self, path: PathBuf) -> Result<(), String> {
+        let model = self.workspace.setup().cast(&path).load().map_err(|error| error.sentence())?;
+        let edit = if has_ending(&path, "toml") {
+            let cast = Document::open(&Address::File(path)).map_err(|error| error.sentence())?;
+            MemberEdit::LoadToml(cast.text)
+        } else {
+            MemberEdit::LoadRows(Casting::of_all(&model))
+        };
+        let top = self.workspace.top.clone();
+        self.workspace.apply(&top, vec![Edit::Members(edit)], false)?;
+        Ok(())
+    }
+
+    fn save_cast(&self, path: &Path) -> Result<(), String> {
+        let target = Address::File(path.to_owned()).identity();
+        if self.workspace.addresses().any(|used| *used == target) {
+            return Err("That is the diagram's own file. Choose another name.".to_owned());
+        }
+        let bytes = if has_ending(path, "toml") {
+            cast_text(self.workspace.text(&self.workspace.top).unwrap_or_default())?.into_bytes()
+        } else {
+            cast_table(&self.workspace.setup().load().map_err(|error| error.sentence())?)
+        };
+        write_file(path, &bytes).map_err(|error| error.to_string())
+    }
+
     /// The chores of a frame: settings, a picture, changes from outside, and the copy of unsaved work.
     pub(super) fn keep_up(&mut self, context: &Context, settings_have_changed: bool) {
-        let mut outcome = if settings_have_changed { self.settings.write(&self.folder) } else { Ok(()) };
-        self.picture.iter_mut().for_each(|(_, frames)| *frames -= 1);
-        if let Some((path, _)) = self.picture.take_if(|(_, frames)| *frames == 0) {
-            let (area, scale, messages) =
-                (self.window.scopes.area.expand(4.0), context.pixels_per_point(), self.messages.0.clone());
-            let area = area.intersect(context.content_rect().shrink(1.0));
-            context.request_screenshot(move |image| {
-                let written = write_picture(&image.region(&area, Some(scale)), &path);
-                _ = messages
-                    .try_send(written.map_or_else(|error| error, |()| format!("Saved {}", path.display())));
-            });
+        if settings_have_changed && let Err(message) = self.settings.write(&self.folder) {
+            self.window.tell(message, context);
         }
+        self.take_picture(context);
         let now = context.input(|input| input.time);
-        if now - self.upkeep.0 >= UPKEEP_EVERY && !self.may_quit {
-            if self.dialog.is_none() {
-                self.dialog = self.workspace.reload().map(Dialog::Conflict);
-            }
-            if std::mem::replace(&mut self.upkeep, (now, self.workspace.revision)).1
-                != self.workspace.revision
-            {
-                outcome = outcome.and(self.recovery.keep(&self.workspace));
+        if now - self.last_upkeep < UPKEEP_EVERY || self.may_quit {
+            return;
+        }
+        self.last_upkeep = now;
+        if self.dialog.is_none() {
+            self.dialog = self.workspace.reload().map(Dialog::Conflict);
+        }
+        if self.kept != self.workspace.revision {
+            self.kept = self.workspace.revision;
+            if let Err(message) = self.recovery.keep(&self.workspace) {
+                self.window.tell(message, context);
             }
         }
-        outcome.unwrap_or_else(|message| self.window.tell(message, context));
+    }
+
+    fn take_picture(&mut self, context: &Context) {
+        let Some((path, frames)) = self.picture.take() else { return };
+        if frames > 1 {
+            self.picture = Some((path, frames - 1));
+            return;
+        }
+        let area = self.window.scopes.area.expand(4.0).intersect(context.content_rect().shrink(1.0));
+        let scale = context.pixels_per_point();
+        let messenger = self.messenger.clone();
+        context.request_screenshot(move |image| {
+            let message = match write_picture(&image.region(&area, Some(scale)), &path) {
+                Ok(()) => format!("Saved {}", path.display()),
+                Err(error) => error,
+            };
+            _ = messenger.try_send(message);
+        });
     }
 }
 

@@ -12,20 +12,22 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use egui::{Context, Ui, ViewportCommand};
-use reflexa_runtime::authoring::{self, Address};
-use reflexa_runtime::links;
+use reflexa_links::LinkKind;
+use reflexa_runtime::Problem;
+use reflexa_source::document::Address;
 use window::Window;
 
 use crate::context::{Command, Cx, Inspecting, Mark, Next, View};
 use crate::dialogs::{Dialog, Outcome};
 use crate::document::edit::Edit;
-use crate::document::outline::{Key, Outline};
+use crate::document::outline::Outline;
 use crate::document::recovery::Recovery;
 use crate::document::toml::find;
 use crate::document::workspace::Workspace;
 use crate::driver::Driver;
 use crate::driver::live::Live;
 use crate::driver::sampler::Interest;
+use crate::lookup::{member_name, prefix_of};
 use crate::settings::Settings;
 use crate::theme;
 
@@ -38,17 +40,22 @@ pub struct Editor {
     view: View,
     window: Window,
     dialog: Option<Dialog>,
-    /// With the revision whose problems they are.
-    marks: (Vec<Mark>, Option<u64>),
+    marks: Vec<Mark>,
+    /// The revision whose problems the marks are.
+    marked: Option<u64>,
     /// Where settings and unsaved work are kept.
     folder: PathBuf,
     settings: Settings,
     recovery: Recovery,
-    /// When the files were last looked at, and the revision that was last kept for recovery.
-    upkeep: (f64, u64),
+    /// When the files were last looked at, in seconds.
+    last_upkeep: f64,
+    /// The revision that was last kept for recovery.
+    kept: u64,
     /// A picture to take, and the frames until the dialog is out of it.
     picture: Option<(PathBuf, u8)>,
-    messages: (Sender<String>, Receiver<String>),
+    /// For what other threads have to tell the user.
+    messenger: Sender<String>,
+    messages: Receiver<String>,
     title: String,
     may_quit: bool,
 }
@@ -56,23 +63,27 @@ pub struct Editor {
 impl Editor {
     /// `folder` is where it keeps its settings and unsaved work.
     pub fn new(diagram: Option<&Path>, folder: &Path) -> Result<Self, String> {
+        let (messenger, messages) = bounded(16);
         let mut editor = Self {
             workspace: Workspace::open(&Address::new(diagram.unwrap_or(DEMO.as_ref())))?,
             driver: Driver::start(),
             // The demo is about one slider.
             view: View {
-                inspecting: diagram.map_or(Inspecting::Inputs, |_| Inspecting::Selection),
+                inspecting: if diagram.is_some() { Inspecting::Selection } else { Inspecting::Inputs },
                 ..View::default()
             },
             window: Window::default(),
             dialog: Recovery::orphan(folder).map(Dialog::Recover),
-            marks: (Vec::new(), None),
+            marks: Vec::new(),
+            marked: None,
             folder: folder.to_owned(),
             settings: Settings::read(folder),
             recovery: Recovery::new(folder),
-            upkeep: (0.0, 0),
+            last_upkeep: 0.0,
+            kept: 0,
             picture: None,
-            messages: bounded(16),
+            messenger,
+            messages,
             title: String::new(),
             may_quit: false,
         };
@@ -81,9 +92,11 @@ impl Editor {
     }
 
     /// Opens links as soon as the diagram runs.
-    pub fn link(&mut self, wanted: Vec<(links::LinkKind, String)>, settings: links::Settings) {
+    pub fn link(&mut self, wanted: Vec<(LinkKind, String)>, settings: reflexa_links::Settings) {
         self.driver.linking.settings = settings;
-        wanted.into_iter().for_each(|(kind, target)| self.driver.linking.add(kind, target));
+        for (kind, target) in wanted {
+            self.driver.linking.add(kind, target);
+        }
     }
 
     /// The text of the diagram on the canvas.
@@ -107,14 +120,15 @@ impl Editor {
             theme::install(&context);
         }
         context.set_theme(self.settings.theme);
-        let (mut commands, settings) = (Vec::new(), self.settings.clone());
+        let mut commands = Vec::new();
+        let settings = self.settings.clone();
         if context.input(|input| input.viewport().close_requested()) && !self.may_quit {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             commands.push(Command::Leave(Next::Quit));
         }
         let shared = self.driver.live.clone();
         let mut live = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        commands.extend(live.failure.take().into_iter().chain(self.messages.1.try_iter()).map(Command::Tell));
+        commands.extend(live.failure.take().into_iter().chain(self.messages.try_iter()).map(Command::Tell));
         let (edited_prefix, interest, outcome) = self.draw(ui, &live, &mut commands);
         drop(live);
 
@@ -137,23 +151,18 @@ impl Editor {
     fn draw(&mut self, ui: &mut Ui, live: &Live, commands: &mut Vec<Command>) -> (String, Interest, Outcome) {
         let (focus, chosen) = self.tidy_view(live);
         self.window.canvas.follow(&self.workspace, &self.view.prefix);
-        let (prefix, address) = (
-            self.view.prefix.clone(),
-            self.workspace.at(&self.view.prefix).unwrap_or(&self.workspace.top).clone(),
-        );
+        let prefix = self.view.prefix.clone();
+        let address = self.workspace.at(&prefix).unwrap_or(&self.workspace.top).clone();
         let outline = self.workspace.outline(&address).cloned().unwrap_or_else(|| Outline::new("").into());
-        let (workspace, driver, marks, colours) =
-            (&self.workspace, &self.driver, &self.marks.0, crate::theme::colours(ui.ctx()));
-        let probes = self.view.probes(workspace);
         let mut cx = Cx {
-            probes,
-            workspace,
-            driver,
+            probes: self.view.probes(&self.workspace),
+            workspace: &self.workspace,
+            driver: &self.driver,
             live,
-            marks,
+            marks: &self.marks,
             view: &mut self.view,
             commands,
-            colours,
+            colours: theme::colours(ui.ctx()),
             address,
             outline,
             focus,
@@ -170,7 +179,8 @@ impl Editor {
     fn interest(&self) -> Interest {
         let mut wires = self.window.canvas.signals.clone();
         // The inspector also shows the outputs that the canvas leaves out.
-        if let Some((key, address)) = self.view.selection.first().zip(self.workspace.at(&self.view.prefix))
+        if let Some(key) = self.view.selection.first()
+            && let Some(address) = self.workspace.at(&self.view.prefix)
             && let Some(block) = self.workspace.type_of(address, &key.name)
         {
             let hidden = block
@@ -185,7 +195,8 @@ impl Editor {
 
     /// Drops from the view what is no longer there. Gives the places of the focused and the chosen members.
     fn tidy_view(&mut self, live: &Live) -> (usize, BTreeSet<usize>) {
-        let (view, workspace) = (&mut self.view, &self.workspace);
+        let view = &mut self.view;
+        let workspace = &self.workspace;
         while !view.prefix.is_empty() && workspace.outline_at(&view.prefix).is_none() {
             view.prefix.pop();
         }
@@ -194,28 +205,31 @@ impl Editor {
             .retain(|key| outline.is_some_and(|outline| find(outline.root(), &key.path()).is_some()));
         let Some(model) = &live.model else { return (0, BTreeSet::new()) };
         let mut chosen: BTreeSet<usize> =
-            view.members.iter().filter_map(|name| authoring::member_index(model, name)).collect();
-        let focus = authoring::member_index(model, &view.focus).or(chosen.first().copied()).unwrap_or(0);
+            view.members.iter().filter_map(|name| model.member_index(name)).collect();
+        let focus = model.member_index(&view.focus).or(chosen.first().copied()).unwrap_or(0);
         chosen.insert(focus);
-        if self.driver.is_running(workspace, live) && authoring::member_name(model, focus) != view.focus {
+        if self.driver.is_running(workspace, live) && member_name(model, focus) != view.focus {
             if view.focus.is_empty() {
-                view.enter(authoring::prefix_of(model, focus).to_owned());
+                view.enter(prefix_of(model, focus).to_owned());
             }
-            view.focus = authoring::member_name(model, focus).to_owned();
+            view.focus = member_name(model, focus).to_owned();
         }
         (focus, chosen)
     }
 
     fn obey(&mut self, commands: Vec<Command>, prefix: &str, is_in_gesture: bool, context: &Context) {
         // All of a frame's edits are one step, as when a wire is pulled off one block and put on another.
-        let (mut edits, mut others) = (Vec::new(), Vec::new());
+        let mut edits = Vec::new();
+        let mut others = Vec::new();
         for command in commands {
             match command {
                 Command::Edit(edit) => edits.push(edit),
                 other => others.push(other),
             }
         }
-        if let Some(address) = self.workspace.at(prefix).cloned().filter(|_| !edits.is_empty()) {
+        if !edits.is_empty()
+            && let Some(address) = self.workspace.at(prefix).cloned()
+        {
             if edits.iter().any(Edit::reshapes) {
                 edits.splice(..0, self.window.canvas.pin(&self.workspace, prefix));
             }
@@ -235,7 +249,7 @@ impl Editor {
                 Command::Unlink(index) => self.driver.linking.remove(index),
                 Command::Mapping(path) => self.driver.linking.settings.mapping = path,
                 Command::Leave(next) if self.workspace.has_unsaved_work() => {
-                    self.dialog = Some(Dialog::Unsaved(next))
+                    self.dialog = Some(Dialog::Unsaved(next));
                 }
                 Command::Leave(next) => self.leave(next, context),
                 Command::Save => self.save(None, context),
@@ -247,7 +261,8 @@ impl Editor {
 
     fn edit(&mut self, address: &Address, edits: Vec<Edit>, is_in_gesture: bool, context: &Context) {
         match self.workspace.apply(address, edits, is_in_gesture) {
-            Ok(selection) => selection.into_iter().for_each(|keys: Vec<Key>| self.view.select(keys)),
+            Ok(Some(selection)) => self.view.select(selection),
+            Ok(None) => {}
             Err(message) => self.window.tell(message, context),
         }
     }
@@ -255,26 +270,28 @@ impl Editor {
     /// Lets the run, the probes and the marks catch up with the text.
     fn follow(&mut self, context: &Context) {
         if let Some(revision) = self.driver.follow(&mut self.workspace, context) {
-            self.view.probes.iter_mut().flatten().for_each(|probe| *probe = revision.rename(probe));
+            for probe in self.view.probes.iter_mut().flatten() {
+                *probe = revision.rename(probe);
+            }
         }
-        if self.driver.is_up_to_date(&self.workspace) && self.marks.1 != Some(self.workspace.revision) {
-            let mark = |problem: &reflexa_runtime::Problem| {
-                let address = problem.file().map(|file| Address::new(file.as_ref()).identity());
-                let place = address.and_then(|address| {
-                    Some((address.clone(), self.workspace.outline(&address)?.key_at(problem.span()?.start)?))
-                });
-                Mark { problem: problem.clone(), line: problem.line(), place }
-            };
-            self.marks = (self.driver.problems.iter().map(mark).collect(), Some(self.workspace.revision));
+        if self.driver.is_up_to_date(&self.workspace) && self.marked != Some(self.workspace.revision) {
+            self.marks = self.driver.problems.iter().map(|problem| mark(problem, &self.workspace)).collect();
+            self.marked = Some(self.workspace.revision);
         }
-        let title = format!(
-            "{}{} - Reflexa",
-            self.workspace.title(&self.workspace.top),
-            if self.workspace.has_unsaved_work() { " *" } else { "" }
-        );
+        let star = if self.workspace.has_unsaved_work() { " *" } else { "" };
+        let title = format!("{}{star} - Reflexa", self.workspace.title(&self.workspace.top));
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
     }
+}
+
+fn mark(problem: &Problem, workspace: &Workspace) -> Mark {
+    let place = || {
+        let address = Address::new(problem.file()?.as_ref()).identity();
+        let key = workspace.outline(&address)?.key_at(problem.span()?.start)?;
+        Some((address, key))
+    };
+    Mark { problem: problem.clone(), line: problem.line(), place: place() }
 }

@@ -1,6 +1,8 @@
 //! Where each panel goes.
 
-use egui::{Align, Align2, Area, CentralPanel, Context, Frame, Id, Layout, Margin, Panel, Ui, vec2};
+use egui::{
+    Align, Align2, Area, CentralPanel, Context, Frame, Id, Layout, Margin, Panel, Rect, Ui, Vec2, vec2,
+};
 
 use crate::canvas::Canvas;
 use crate::context::Cx;
@@ -22,6 +24,15 @@ enum Below {
     Events,
     Links,
     Problems,
+}
+
+#[derive(Clone, Copy)]
+struct PanelStyle {
+    frame: Frame,
+    /// Of the whole window.
+    size: Vec2,
+    /// It is part of the panels' ids, so that a much larger or smaller window shares out its room anew.
+    class: u32,
 }
 
 /// What the panels keep from frame to frame.
@@ -49,11 +60,14 @@ impl Window {
     }
 
     pub fn forget_diagram(&mut self) {
-        (self.canvas, self.scopes, self.stage) = Default::default();
+        self.canvas = Canvas::default();
+        self.scopes = Scopes::default();
+        self.stage = Stage::default();
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, settings: &mut Settings, has_dialog: bool) {
-        let (size, context) = (ui.available_size(), ui.ctx().clone());
+        let size = ui.available_size();
+        let context = ui.ctx().clone();
         let has_keyboard = !has_dialog
             && !self.was_typing
             && !context.text_edit_focused()
@@ -61,79 +75,71 @@ impl Window {
         if !has_dialog {
             toolbar::shortcuts(ui, cx, has_keyboard);
         }
-        // A much larger or smaller window shares out its room anew.
-        let class = (size.x / 500.0) as u32;
-        let frame = Frame::new().fill(cx.colours.panel).inner_margin(Margin::symmetric(8, 6));
+        let style = PanelStyle {
+            frame: Frame::new().fill(cx.colours.panel).inner_margin(Margin::symmetric(8, 6)),
+            size,
+            class: (size.x / 500.0) as u32,
+        };
+        let frame = style.frame;
         Panel::top("toolbar").frame(frame).show(ui, |ui| toolbar::show(ui, cx, &mut self.canvas, settings));
-        Panel::left("left").frame(Frame::NONE).default_size(196.0).size_range(186.0..=400.0).show(ui, |ui| {
-            Panel::bottom(("members", class)).frame(frame).resizable(true).default_size(size.y * 0.42).show(
-                ui,
-                |ui| {
-                    ui.take_available_space();
-                    members::show(ui, cx, &mut self.fade);
-                },
-            );
-            CentralPanel::default().frame(frame).show(ui, |ui| {
-                ui.horizontal(|ui| {
-                    tabs(ui, &mut self.shows_library, &[(false, "Blocks"), (true, "Library")])
-                });
-                if self.shows_library {
-                    palette::library(ui, cx)
-                } else {
-                    palette::blocks(ui, cx, &self.canvas, &mut self.query)
-                }
-            });
-        });
-        Panel::right(("right", class))
-            .frame(Frame::NONE)
-            .default_size((size.x * 0.26).max(310.0))
-            .size_range(280.0..=900.0)
-            .show(ui, |ui| {
-                if !self.stage.is_large {
-                    Panel::top(("stage", class))
-                        .frame(frame)
-                        .resizable(true)
-                        .default_size(size.y * 0.46)
-                        .min_size(120.0)
-                        .show(ui, |ui| {
-                            ui.take_available_space();
-                            self.stage.show(ui, cx);
-                        });
-                }
-                CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, cx, &mut self.canvas));
-            });
-        Panel::bottom(("below", class))
-            .frame(frame)
-            .resizable(true)
-            .default_size(size.y * 0.29)
-            .min_size(90.0)
-            .show(ui, |ui| {
-                ui.take_available_space();
-                self.below(ui, cx);
-            });
-        Panel::top("breadcrumb")
-            .frame(frame.inner_margin(Margin::symmetric(10, 4)))
-            .show(ui, |ui| toolbar::breadcrumb(ui, cx));
-        let canvas = match self.stage.is_large {
-            true => CentralPanel::default().frame(frame).show(ui, |ui| self.stage.show(ui, cx)),
-            false => CentralPanel::default()
-                .frame(Frame::NONE)
-                .show(ui, |ui| self.canvas.show(ui, cx, has_keyboard)),
+        let left = Panel::left("left").frame(Frame::NONE).default_size(196.0).size_range(186.0..=400.0);
+        left.show(ui, |ui| self.left(ui, cx, style));
+        let right = Panel::right(("right", style.class)).frame(Frame::NONE).size_range(280.0..=900.0);
+        right.default_size((size.x * 0.26).max(310.0)).show(ui, |ui| self.right(ui, cx, style));
+        let below = Panel::bottom(("below", style.class)).frame(frame).resizable(true);
+        below.default_size(size.y * 0.29).min_size(90.0).show(ui, |ui| self.below(ui, cx));
+        let breadcrumb = Panel::top("breadcrumb").frame(frame.inner_margin(Margin::symmetric(10, 4)));
+        breadcrumb.show(ui, |ui| toolbar::breadcrumb(ui, cx));
+        let centre = if self.stage.is_large {
+            CentralPanel::default().frame(frame).show(ui, |ui| self.stage.show(ui, cx))
+        } else {
+            CentralPanel::default().frame(Frame::NONE).show(ui, |ui| self.canvas.show(ui, cx, has_keyboard))
         };
         self.was_typing = context.text_edit_focused();
+        self.show_message(&context, centre.response.rect);
+    }
 
+    fn show_message(&mut self, context: &Context, over: Rect) {
         self.message.take_if(|(_, until)| context.input(|input| input.time) > *until);
-        if let Some((message, _)) = &self.message {
-            let area = Area::new(Id::unique("message"))
-                .pivot(Align2::CENTER_BOTTOM)
-                .fixed_pos(canvas.response.rect.center_bottom() - vec2(0.0, 12.0));
-            area.interactable(false).show(&context, |ui| {
-                Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(message).extend()))
+        let Some((message, _)) = &self.message else { return };
+        let area = Area::new(Id::unique("message"))
+            .pivot(Align2::CENTER_BOTTOM)
+            .fixed_pos(over.center_bottom() - vec2(0.0, 12.0))
+            .interactable(false);
+        area.show(context, |ui| {
+            Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(message).extend()))
+        });
+    }
+
+    fn left(&mut self, ui: &mut Ui, cx: &mut Cx, style: PanelStyle) {
+        let panel = Panel::bottom(("members", style.class)).frame(style.frame).resizable(true);
+        panel.default_size(style.size.y * 0.42).show(ui, |ui| {
+            ui.take_available_space();
+            members::show(ui, cx, &mut self.fade);
+        });
+        CentralPanel::default().frame(style.frame).show(ui, |ui| {
+            ui.horizontal(|ui| tabs(ui, &mut self.shows_library, &[(false, "Blocks"), (true, "Library")]));
+            if self.shows_library {
+                palette::library(ui, cx);
+            } else {
+                palette::blocks(ui, cx, &self.canvas, &mut self.query);
+            }
+        });
+    }
+
+    fn right(&mut self, ui: &mut Ui, cx: &mut Cx, style: PanelStyle) {
+        if !self.stage.is_large {
+            let panel = Panel::top(("stage", style.class)).frame(style.frame).resizable(true);
+            panel.default_size(style.size.y * 0.46).min_size(120.0).show(ui, |ui| {
+                ui.take_available_space();
+                self.stage.show(ui, cx);
             });
         }
+        CentralPanel::default().frame(style.frame).show(ui, |ui| inspector::show(ui, cx, &mut self.canvas));
     }
 
     fn below(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        ui.take_available_space();
         // With nothing running, the other tabs have nothing to show.
         if cx.model().is_none() && cx.marks.iter().any(|mark| mark.problem.is_error()) {
             self.below = Below::Problems;

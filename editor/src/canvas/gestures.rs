@@ -2,12 +2,12 @@
 
 use egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
-use super::figure::{Hit, snapped};
+use super::figure::{Hit, Port, snapped};
 use super::node::HEADER;
 use super::picker::{Picker, Purpose};
 use super::{Canvas, routing};
 use crate::context::Cx;
-use crate::document::edit::Edit;
+use crate::document::edit::{Edit, Target};
 use crate::document::outline::{Key, Part};
 
 /// Points are the figure's, so that zooming in the middle of a drag does no harm.
@@ -15,8 +15,8 @@ pub enum Drag {
     /// Where it began, and how far the nodes have been moved.
     Move(Pos2, Vec2),
     Select(Pos2),
-    FromOutlet(usize, usize),
-    FromInlet(usize, usize),
+    FromOutlet(Port),
+    FromInlet(Port),
     /// A wire pulled off the row that it went to.
     Unplugged(usize),
 }
@@ -45,7 +45,8 @@ impl Canvas {
 
     pub(super) fn point(&mut self, ui: &Ui, response: &Response, cx: &mut Cx) {
         let Some(pointer) = response.interact_pointer_pos() else { return };
-        let (point, hit) = (self.to_screen.inverse() * pointer, self.hit_at(pointer));
+        let point = self.to_screen.inverse() * pointer;
+        let hit = self.hit_at(pointer);
         let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
         if response.drag_started_by(PointerButton::Primary) {
             let origin = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
@@ -58,13 +59,12 @@ impl Canvas {
             let is_moving: Vec<bool> =
                 self.figure.nodes.iter().map(|node| cx.view.selection.contains(&node.key)).collect();
             if step != Vec2::ZERO {
-                self.figure
-                    .nodes
-                    .iter_mut()
-                    .zip(&is_moving)
-                    .filter(|(_, is_moving)| **is_moving)
-                    .for_each(|(node, _)| node.rect = node.rect.translate(step));
-                routing::route(&mut self.figure, |wire| is_moving[wire.from.0] || is_moving[wire.to.0]);
+                for (node, &is_moving) in self.figure.nodes.iter_mut().zip(&is_moving) {
+                    if is_moving {
+                        node.rect = node.rect.translate(step);
+                    }
+                }
+                routing::route(&mut self.figure, |wire| is_moving[wire.from.node] || is_moving[wire.to.node]);
             }
         }
         if response.drag_stopped()
@@ -76,11 +76,14 @@ impl Canvas {
         } else if response.clicked() || response.secondary_clicked() {
             self.pressed = (hit, pointer);
             match hit {
-                Hit::Node(node) | Hit::Inlet(node, _) | Hit::Outlet(node, _) => {
+                Hit::Node(node) | Hit::Inlet(Port { node, .. }) | Hit::Outlet(Port { node, .. }) => {
                     let key = self.figure.nodes[node].key.clone();
-                    if adds && !cx.view.selection.remove(&key) {
+                    let is_selected = cx.view.selection.contains(&key);
+                    if adds && is_selected {
+                        cx.view.selection.remove(&key);
+                    } else if adds {
                         cx.view.selection.insert(key);
-                    } else if !(adds || response.secondary_clicked() && cx.view.selection.contains(&key)) {
+                    } else if !is_selected || !response.secondary_clicked() {
                         cx.view.select([key]);
                     }
                 }
@@ -90,22 +93,18 @@ impl Canvas {
     }
 
     fn start_drag(&self, origin: Pos2, adds: bool, cx: &mut Cx) -> Drag {
+        let wires = &self.figure.wires;
         match self.hit_at(origin) {
-            Hit::Outlet(node, output) => Drag::FromOutlet(node, output),
-            Hit::Wire(wire) => {
-                Drag::FromOutlet(self.figure.wires[wire].from.0, self.figure.wires[wire].from.1)
-            }
-            Hit::Inlet(node, row) => {
-                let plugged: Vec<usize> = (0..self.figure.wires.len())
-                    .filter(|&wire| self.figure.wires[wire].to == (node, row))
-                    .collect();
-                if let [only] = plugged[..] { Drag::Unplugged(only) } else { Drag::FromInlet(node, row) }
+            Hit::Outlet(output) => Drag::FromOutlet(output),
+            Hit::Wire(wire) => Drag::FromOutlet(wires[wire].from),
+            Hit::Inlet(row) => {
+                let plugged: Vec<usize> = (0..wires.len()).filter(|&wire| wires[wire].to == row).collect();
+                if let [only] = plugged[..] { Drag::Unplugged(only) } else { Drag::FromInlet(row) }
             }
             Hit::Node(node) => {
-                let key = self.figure.nodes[node].key.clone();
-                if !cx.view.selection.contains(&key) {
-                    let kept = std::mem::take(&mut cx.view.selection).into_iter().filter(|_| adds);
-                    cx.view.select(kept.chain([key]));
+                let key = &self.figure.nodes[node].key;
+                if !cx.view.selection.contains(key) {
+                    select(vec![key.clone()], adds, cx);
                 }
                 Drag::Move(self.to_screen.inverse() * origin, Vec2::ZERO)
             }
@@ -114,51 +113,52 @@ impl Canvas {
     }
 
     fn drop(&mut self, drag: Drag, pointer: Pos2, adds: bool, cx: &mut Cx) {
-        let (figure, point, hit) = (&self.figure, self.to_screen.inverse() * pointer, self.hit_at(pointer));
-        let (target, is_on_paper) =
-            (figure.target_at(hit, point), matches!(hit, Hit::Nothing | Hit::Wire(_)));
-        let wire = |target, (node, output): (usize, usize)| {
-            Edit::Set(target, Some(figure.nodes[node].reference(output).into()))
-        };
-        let mut add = |at: Pos2, wired, feeds| {
-            self.picker =
-                Some(Picker::new(Purpose::Add { at: snapped(at), wired, feeds }, pointer, String::new()))
+        let figure = &self.figure;
+        let point = self.to_screen.inverse() * pointer;
+        let hit = self.hit_at(pointer);
+        let reference = |output: Port| figure.nodes[output.node].reference(output.index);
+        let field = |row: Port| figure.nodes[row.node].rows[row.index].target.clone();
+        let wire = |output: Port, target: Target| Edit::Set(target, Some(reference(output).into()));
+        let picker = |at: Pos2, wired, feeds| {
+            Some(Picker::new(Purpose::Add { at: snapped(at), wired, feeds }, pointer, String::new()))
         };
         match drag {
             Drag::Move(_, moved) if moved == Vec2::ZERO => {}
             Drag::Move(..) => cx.edit(Edit::Place(figure.places(|key| cx.view.selection.contains(key)))),
             Drag::Select(origin) => {
-                let inside = figure
-                    .nodes
-                    .iter()
-                    .filter(|node| node.rect.intersects(Rect::from_two_pos(origin, point)));
-                let kept: Vec<Key> = cx.view.selection.iter().filter(|_| adds).cloned().collect();
-                cx.view.select(kept.into_iter().chain(inside.map(|node| node.key.clone())));
+                let area = Rect::from_two_pos(origin, point);
+                let inside = figure.nodes.iter().filter(|node| node.rect.intersects(area));
+                select(inside.map(|node| node.key.clone()).collect(), adds, cx);
             }
-            Drag::FromOutlet(node, output) if is_on_paper => {
-                add(point - vec2(0.0, HEADER / 2.0), Some(figure.nodes[node].reference(output)), None)
+            Drag::FromOutlet(output) => {
+                if let Hit::Nothing | Hit::Wire(_) = hit {
+                    self.picker = picker(point - vec2(0.0, HEADER / 2.0), Some(reference(output)), None);
+                } else if hit != Hit::Node(output.node)
+                    && let Some(target) = figure.target_at(hit, point)
+                {
+                    cx.edit(wire(output, target));
+                }
             }
-            Drag::FromOutlet(node, _) if hit == Hit::Node(node) => {}
-            Drag::FromOutlet(node, output) => {
-                target.into_iter().for_each(|target| cx.edit(wire(target, (node, output))))
-            }
-            Drag::FromInlet(node, row) => {
-                let target = figure.nodes[node].rows[row].target.clone();
-                match hit {
-                    Hit::Node(from) if from != node && !figure.nodes[from].outputs.is_empty() => {
-                        cx.edit(wire(target, (from, 0)))
-                    }
-                    Hit::Nothing => add(point - vec2(136.0, HEADER / 2.0), None, Some(target)),
-                    _ => {
-                        figure.signal_at(hit).into_iter().for_each(|from| cx.edit(wire(target.clone(), from)))
-                    }
+            Drag::FromInlet(row) => {
+                if hit == Hit::Nothing {
+                    self.picker = picker(point - vec2(136.0, HEADER / 2.0), None, Some(field(row)));
+                } else if let Some(output) = figure.signal_at(hit) {
+                    cx.edit(wire(output, field(row)));
+                } else if let Hit::Node(node) = hit
+                    && node != row.node
+                    && !figure.nodes[node].outputs.is_empty()
+                {
+                    cx.edit(wire(Port { node, index: 0 }, field(row)));
                 }
             }
             Drag::Unplugged(index) => {
-                let (node, row) = figure.wires[index].to;
-                if target.as_ref() != Some(&figure.nodes[node].rows[row].target) {
-                    cx.edit(figure.unplug(index));
-                    target.into_iter().for_each(|target| cx.edit(wire(target, figure.wires[index].from)));
+                let target = figure.target_at(hit, point);
+                if target == Some(field(figure.wires[index].to)) {
+                    return;
+                }
+                cx.edit(figure.unplug(index));
+                if let Some(target) = target {
+                    cx.edit(wire(figure.wires[index].from, target));
                 }
             }
         }
@@ -167,7 +167,7 @@ impl Canvas {
     /// What a double click does.
     fn open(&mut self, hit: Hit, pointer: Pos2, cx: &mut Cx) {
         match (hit, self.figure.signal_at(hit)) {
-            (_, Some((node, output))) => cx.toggle_probe(&self.figure.nodes[node].signals[output]),
+            (_, Some(output)) => cx.toggle_probe(&self.figure.nodes[output.node].signals[output.index]),
             (Hit::Node(node), _) => match &self.figure.nodes[node] {
                 node if node.is_subsystem => cx.view.enter(format!("{}{}/", cx.view.prefix, node.key.name)),
                 node => cx.view.is_renaming = node.key.part != Part::Note,
@@ -181,4 +181,12 @@ impl Canvas {
         let at = self.figure.free_place(self.to_screen.inverse() * pointer);
         self.picker = Some(Picker::new(Purpose::Add { at, wired: None, feeds: None }, pointer, query));
     }
+}
+
+/// With `adds`, what is selected stays so.
+fn select(mut keys: Vec<Key>, adds: bool, cx: &mut Cx) {
+    if adds {
+        keys.extend(cx.view.selection.iter().cloned());
+    }
+    cx.view.select(keys);
 }

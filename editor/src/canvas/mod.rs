@@ -13,7 +13,7 @@ use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 use gestures::Drag;
 use paint::Brush;
 use picker::Picker;
-use reflexa_drafting::figure::{self, Figure, Hit, layout, node, routing};
+use reflexa_drafting::figure::{self, Figure, Hit, Port, layout, node, routing};
 pub use verbs::Verb;
 
 use crate::context::Cx;
@@ -24,7 +24,8 @@ use crate::widgets::{named, paint_text};
 
 /// With more blocks in sight than this, they are drawn plainly.
 const MOST_IN_FULL: usize = 80;
-const ZOOMS: (f32, f32) = (0.05, 3.0);
+const LEAST_ZOOM: f32 = 0.05;
+const MOST_ZOOM: f32 = 3.0;
 
 pub struct Canvas {
     figure: Figure,
@@ -49,20 +50,19 @@ pub struct Canvas {
 
 impl Default for Canvas {
     fn default() -> Self {
-        let (figure, shown, signals, layouts, to_screen, views, drag, picker) = Default::default();
         Self {
-            figure,
-            shown,
-            signals,
-            layouts,
-            to_screen,
+            figure: Figure::default(),
+            shown: None,
+            signals: Arc::default(),
+            layouts: layout::Cache::default(),
+            to_screen: TSTransform::IDENTITY,
             is_fitted: true,
             has_grown: false,
-            views,
+            views: HashMap::new(),
             area: Rect::ZERO,
-            drag,
+            drag: None,
             pressed: (Hit::Nothing, Pos2::ZERO),
-            picker,
+            picker: None,
         }
     }
 }
@@ -71,38 +71,48 @@ impl Canvas {
     /// Makes the figure anew if the diagram, or the subsystem shown, has changed.
     pub fn follow(&mut self, workspace: &Workspace, prefix: &str) {
         let now = Some((workspace.revision, prefix.to_owned()));
-        let Some(address) = workspace.at(prefix).filter(|_| self.shown != now) else { return };
-        if let Some((_, left)) = std::mem::replace(&mut self.shown, now).filter(|(_, left)| left != prefix) {
-            self.views.insert(left, (self.to_screen, self.is_fitted));
-            (self.to_screen, self.is_fitted) =
-                self.views.get(prefix).copied().unwrap_or((self.to_screen, true));
+        if self.shown == now || workspace.at(prefix).is_none() {
+            return;
         }
-        let before = std::mem::replace(&mut self.figure, Figure::new(workspace, prefix, &mut self.layouts));
-        self.has_grown = self.figure.nodes.len() > before.nodes.len();
-        let of_all = |address, prefix, part| {
-            let names = workspace.outline(address).map_or(Vec::new(), |outline| outline.names(part));
-            names.into_iter().map(move |name| Key::new(part, name).signal(prefix, "out"))
+        if let Some((_, left)) = std::mem::replace(&mut self.shown, now)
+            && left != prefix
+        {
+            self.views.insert(left, (self.to_screen, self.is_fitted));
+            let (to_screen, is_fitted) = self.views.get(prefix).copied().unwrap_or((self.to_screen, true));
+            self.to_screen = to_screen;
+            self.is_fitted = is_fitted;
+        }
+        let nodes_before = self.figure.nodes.len();
+        self.figure = Figure::new(workspace, prefix, &mut self.layouts);
+        self.has_grown = self.figure.nodes.len() > nodes_before;
+        self.signals = self.shown_signals(workspace, prefix).into();
+        self.drag = None;
+        self.pressed = (Hit::Nothing, Pos2::ZERO);
+    }
+
+    fn shown_signals(&self, workspace: &Workspace, prefix: &str) -> Vec<String> {
+        let mut signals: Vec<String> =
+            self.figure.nodes.iter().flat_map(|node| node.signals.clone()).collect();
+        let mut add_all = |prefix: &str, part: Part| {
+            let Some(outline) = workspace.outline_at(prefix) else { return };
+            signals.extend(
+                outline.names(part).into_iter().map(|name| Key::new(part, name).signal(prefix, "out")),
+            );
         };
-        let undrawn = of_all(address, prefix, Part::Param).chain(of_all(address, prefix, Part::Output));
-        let top_inputs = of_all(&workspace.top, "", Part::Input).filter(|_| !prefix.is_empty());
-        self.signals = self
-            .figure
-            .nodes
-            .iter()
-            .flat_map(|node| node.signals.clone())
-            .chain(undrawn)
-            .chain(top_inputs)
-            .collect();
-        (self.drag, self.pressed.0) = (None, Hit::Nothing);
+        add_all(prefix, Part::Param);
+        add_all(prefix, Part::Output);
+        if !prefix.is_empty() {
+            add_all("", Part::Input);
+        }
+        signals
     }
 
     /// Writes down the places that automatic layout gave, so that an edit does not move everything.
     pub fn pin(&mut self, workspace: &Workspace, prefix: &str) -> Option<Edit> {
         let root = workspace.outline_at(prefix)?.root();
         self.is_fitted = false;
-        Some(self.figure.places(|key| key.place(root).is_none()))
-            .filter(|places| !places.is_empty())
-            .map(Edit::Place)
+        let places = self.figure.places(|key| key.place(root).is_none());
+        if places.is_empty() { None } else { Some(Edit::Place(places)) }
     }
 
     /// Adds something where there is room, near the middle of what is in sight.
@@ -123,7 +133,7 @@ impl Canvas {
     fn zoom_about(&mut self, fixed: Pos2, zoom: f32) {
         let point = self.to_screen.inverse() * fixed;
         if zoom != self.to_screen.scaling {
-            self.to_screen.scaling = zoom.clamp(ZOOMS.0, ZOOMS.1);
+            self.to_screen.scaling = zoom.clamp(LEAST_ZOOM, MOST_ZOOM);
             self.to_screen.translation = fixed.to_vec2() - point.to_vec2() * self.to_screen.scaling;
         }
     }
@@ -146,36 +156,47 @@ impl Canvas {
             let bounds = self.figure.bounds().expand(20.0);
             self.centre_on(
                 bounds.center(),
-                (self.area.size() / bounds.size()).min_elem().clamp(ZOOMS.0, 1.0),
+                (self.area.size() / bounds.size()).min_elem().clamp(LEAST_ZOOM, 1.0),
             );
         }
-        if let Some(key) = cx
-            .view
-            .reveal
-            .take_if(|_| self.shown.as_ref().is_some_and(|(_, prefix)| *prefix == cx.view.prefix))
-            && let Some(node) = self.figure.nodes.iter().find(|node| node.key == key)
-            && !(self.to_screen.scaling >= 0.7 && self.area.contains_rect(self.to_screen * node.rect))
-        {
-            self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
-            self.is_fitted = false;
-        }
+        self.reveal(cx);
         self.point(ui, &response, cx);
-        if let Some((template, pointer)) =
-            response.dnd_release_payload::<Template>().zip(ui.input(|input| input.pointer.latest_pos()))
+        if let Some(template) = response.dnd_release_payload::<Template>()
+            && let Some(pointer) = ui.input(|input| input.pointer.latest_pos())
         {
             let at = figure::snapped(self.to_screen.inverse() * pointer - vec2(40.0, 16.0));
             cx.edit(Edit::Add { template: (*template).clone(), at, wired: None, feeds: None });
         }
         response.context_menu(|ui| self.context_menu(ui, cx));
-        self.picker = self.picker.take().and_then(|mut picker| picker.show(ui, cx).then_some(picker));
+        if let Some(picker) = &mut self.picker
+            && !picker.show(ui, cx)
+        {
+            self.picker = None;
+        }
         if has_keyboard && self.picker.is_none() {
             self.keyboard(ui, cx);
         }
         self.paint(ui, &response, &painter, cx);
     }
 
+    /// Brings into sight what the view asks for, once the canvas shows its subsystem.
+    fn reveal(&mut self, cx: &mut Cx) {
+        if self.shown.as_ref().is_none_or(|(_, prefix)| *prefix != cx.view.prefix) {
+            return;
+        }
+        let Some(key) = cx.view.reveal.take() else { return };
+        let Some(node) = self.figure.nodes.iter().find(|node| node.key == key) else { return };
+        let is_readable =
+            self.to_screen.scaling >= 0.7 && self.area.contains_rect(self.to_screen * node.rect);
+        if !is_readable {
+            self.centre_on(node.rect.center(), self.to_screen.scaling.max(0.9));
+            self.is_fitted = false;
+        }
+    }
+
     fn paint(&self, ui: &Ui, response: &Response, painter: &egui::Painter, cx: &Cx) {
-        let (figure, colours) = (&self.figure, &cx.colours);
+        let figure = &self.figure;
+        let colours = &cx.colours;
         let in_sight: Vec<_> = figure
             .nodes
             .iter()
@@ -189,7 +210,11 @@ impl Canvas {
         brush.grid();
         brush.wires(figure, cx, figure.signal_at(hovered));
         brush.nodes(&in_sight, cx);
-        in_sight.iter().filter(|_| is_read_out).for_each(|node| self.name_parts(ui, node));
+        if is_read_out {
+            for node in &in_sight {
+                self.name_parts(ui, node);
+            }
+        }
         if figure.nodes.is_empty() {
             let text = "Type a block's name, or drag one in from the left. Begin with an input.";
             paint_text(
@@ -202,12 +227,12 @@ impl Canvas {
             );
         }
         let pointer = response.interact_pointer_pos().unwrap_or_default();
-        let outlet = |(node, output): (usize, usize)| self.to_screen * figure.nodes[node].outlet(output);
+        let outlet = |output: Port| self.to_screen * figure.nodes[output.node].outlet(output.index);
         match self.drag {
-            Some(Drag::FromOutlet(node, output)) => brush.loose_wire(outlet((node, output)), pointer),
+            Some(Drag::FromOutlet(output)) => brush.loose_wire(outlet(output), pointer),
             Some(Drag::Unplugged(wire)) => brush.loose_wire(outlet(figure.wires[wire].from), pointer),
-            Some(Drag::FromInlet(node, row)) => {
-                brush.loose_wire(pointer, self.to_screen * figure.nodes[node].inlet(row))
+            Some(Drag::FromInlet(row)) => {
+                brush.loose_wire(pointer, self.to_screen * figure.nodes[row.node].inlet(row.index));
             }
             Some(Drag::Select(origin)) => {
                 let rect = Rect::from_two_pos(self.to_screen * origin, pointer);
@@ -226,45 +251,36 @@ impl Canvas {
 
     /// Names a node and its ports for screen readers and tests, if they are large enough to use.
     fn name_parts(&self, ui: &Ui, node: &node::Node) {
-        let name = |rect: Rect, name: String| {
-            _ = named(ui.interact(rect, egui::Id::unique(&name), Sense::hover()), &name)
-        };
-        if self.to_screen.scaling >= 0.45 {
-            let (title, port) = (format!("{} {}", node.key.part.noun(), node.key.name), |at| {
-                Rect::from_center_size(self.to_screen * at, vec2(6.0, 6.0))
-            });
-            node.outputs.iter().enumerate().for_each(|(index, (output, _))| {
-                name(port(node.outlet(index)), format!("{title}, output {output}"))
-            });
-            (0..node.rows.len()).for_each(|row| name(port(node.inlet(row)), format!("{title}, row {row}")));
-            name(self.to_screen * node.rect.with_max_y(node.rect.top() + node::HEADER), title);
+        if self.to_screen.scaling < 0.45 {
+            return;
         }
+        let name =
+            |rect: Rect, name: &str| named(ui.interact(rect, egui::Id::unique(name), Sense::hover()), name);
+        let port = |at| Rect::from_center_size(self.to_screen * at, vec2(6.0, 6.0));
+        let title = format!("{} {}", node.key.part.noun(), node.key.name);
+        for (index, (output, _)) in node.outputs.iter().enumerate() {
+            name(port(node.outlet(index)), &format!("{title}, output {output}"));
+        }
+        for row in 0..node.rows.len() {
+            name(port(node.inlet(row)), &format!("{title}, row {row}"));
+        }
+        name(self.to_screen * node.rect.with_max_y(node.rect.top() + node::HEADER), &title);
     }
 
     fn explain(&self, hovered: Hit, response: &Response, cx: &Cx) {
-        let tip = |show: &dyn Fn(&mut Ui)| {
-            egui::Tooltip::always_open(
-                response.ctx.clone(),
-                response.layer_id,
-                response.id,
-                egui::PopupAnchor::Pointer,
-            )
-            .gap(14.0)
-            .show(|ui| show(ui));
+        let tip = || {
+            let anchor = egui::PopupAnchor::Pointer;
+            egui::Tooltip::always_open(response.ctx.clone(), response.layer_id, response.id, anchor).gap(14.0)
         };
-        if let Some((node, output)) = self
-            .figure
-            .signal_at(hovered)
-            .filter(|_| self.picker.is_none() && !response.context_menu_opened())
-        {
-            let node = &self.figure.nodes[node];
-            tip(&|ui| {
-                paint::tooltip(ui, &node.reference(output), paint::reading(cx, node, output), &cx.colours)
-            });
+        let has_menu = self.picker.is_some() || response.context_menu_opened();
+        if !has_menu && let Some(output) = self.figure.signal_at(hovered) {
+            let node = &self.figure.nodes[output.node];
+            let reading = paint::reading(cx, node, output.index);
+            tip().show(|ui| paint::tooltip(ui, &node.reference(output.index), reading, &cx.colours));
         } else if let Hit::Node(node) = hovered
             && let Some(mark) = cx.marks_on(&self.figure.nodes[node].key).first()
         {
-            tip(&|ui| _ = ui.colored_label(cx.colours.error, mark.problem.message()));
+            tip().show(|ui| ui.colored_label(cx.colours.error, mark.problem.message()));
         }
     }
 }

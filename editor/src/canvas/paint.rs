@@ -2,10 +2,10 @@
 
 use egui::emath::TSTransform;
 use egui::{
-    Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2,
+    Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, vec2,
 };
 
-use super::figure::Figure;
+use super::figure::{Figure, Port, Wire};
 use super::node::{HEADER, Node};
 use super::routing::rounded;
 use crate::context::Cx;
@@ -13,7 +13,7 @@ use crate::document::outline::Part;
 use crate::document::value::brief_all;
 use crate::driver::live::Reading;
 use crate::theme::Colours;
-use crate::widgets::paint_text;
+use crate::widgets::{paint_icon, paint_text};
 
 /// Below these zooms, rows and then names are too small to read.
 pub const ROWS_FROM: f32 = 0.48;
@@ -33,7 +33,8 @@ pub fn reading<'a>(cx: &Cx<'a>, node: &Node, output: usize) -> Option<&'a Readin
 
 /// Whether a node is on the chain that led to the chosen action; `None` if no action is chosen.
 fn is_cause(cx: &Cx, node: &Node) -> Option<bool> {
-    let (explanation, path) = (&cx.why()?.explanation, format!("{}{}", cx.view.prefix, node.key.name));
+    let explanation = &cx.why()?.explanation;
+    let path = format!("{}{}", cx.view.prefix, node.key.name);
     let is_in = |(cause, _): &(String, u64)| {
         cause.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
@@ -46,29 +47,39 @@ fn is_cause(cx: &Cx, node: &Node) -> Option<bool> {
 impl Brush<'_> {
     pub fn grid(&self) {
         let area = self.painter.clip_rect();
-        let pitch = (0..)
-            .map(|doubling| 32.0 * self.to_screen.scaling * 2f32.powi(doubling))
-            .find(|&pitch| pitch >= 28.0)
-            .unwrap_or(32.0);
-        let first = area.min
-            + vec2(
-                (self.to_screen.translation.x - area.left()).rem_euclid(pitch),
-                (self.to_screen.translation.y - area.top()).rem_euclid(pitch),
-            );
+        let mut pitch = 32.0 * self.to_screen.scaling;
+        while pitch < 28.0 {
+            pitch *= 2.0;
+        }
+        let origin = self.to_screen.translation - area.min.to_vec2();
+        let first = area.min + vec2(origin.x.rem_euclid(pitch), origin.y.rem_euclid(pitch));
         let mut dots = Mesh::default();
-        for (x, y) in (0..=(area.width() / pitch) as u32)
-            .flat_map(|x| (0..=(area.height() / pitch) as u32).map(move |y| (x, y)))
-        {
-            dots.add_colored_rect(
-                Rect::from_min_size((first + pitch * vec2(x as f32, y as f32)).round(), vec2(1.0, 1.0)),
-                self.colours.line,
-            );
+        for x in 0..=(area.width() / pitch) as u32 {
+            for y in 0..=(area.height() / pitch) as u32 {
+                let at = (first + pitch * vec2(x as f32, y as f32)).round();
+                dots.add_colored_rect(Rect::from_min_size(at, vec2(1.0, 1.0)), self.colours.line);
+            }
         }
         self.painter.add(dots);
     }
 
+    fn wire_colour(&self, figure: &Figure, wire: &Wire, glow: f32, cx: &Cx) -> Color32 {
+        let from = &figure.nodes[wire.from.node];
+        let to = &figure.nodes[wire.to.node];
+        if let Some(why) = cx.why() {
+            let carries_a_cause = why.explanation.signals.contains(&from.signals[wire.from.index]);
+            let leads_there = carries_a_cause && is_cause(cx, to) == Some(true);
+            return if leads_there { self.colours.positive } else { self.colours.line };
+        }
+        let lit = self.colours.lit(glow);
+        if cx.view.selection.contains(&from.key) || cx.view.selection.contains(&to.key) {
+            return lit.lerp_to_gamma(self.colours.accent, 0.7 * (1.0 - glow.abs()));
+        }
+        lit
+    }
+
     /// `hovered` is the output whose wires are pointed at.
-    pub fn wires(&self, figure: &Figure, cx: &Cx, hovered: Option<(usize, usize)>) {
+    pub fn wires(&self, figure: &Figure, cx: &Cx, hovered: Option<Port>) {
         let zoom = self.to_screen.scaling;
         let mut plain = Mesh::default();
         for wire in &figure.wires {
@@ -76,24 +87,11 @@ impl Brush<'_> {
             if !Rect::from_points(&points).intersects(self.painter.clip_rect()) {
                 continue;
             }
-            let reading = reading(cx, &figure.nodes[wire.from.0], wire.from.1);
+            let reading = reading(cx, &figure.nodes[wire.from.node], wire.from.index);
             let glow = reading.map_or(0.0, |reading| reading.glow);
-            let is_chosen = [wire.from.0, wire.to.0]
-                .iter()
-                .any(|&node| cx.view.selection.contains(&figure.nodes[node].key));
-            let (from, to) = (&figure.nodes[wire.from.0], &figure.nodes[wire.to.0]);
-            let leads_there = cx.why().map(|why| {
-                why.explanation.signals.contains(&from.signals[wire.from.1]) && is_cause(cx, to) == Some(true)
-            });
-            let colour = match hovered == Some(wire.from) {
-                true => self.colours.accent,
-                false if leads_there == Some(true) => self.colours.positive,
-                false if leads_there == Some(false) => self.colours.line,
-                false if is_chosen => {
-                    self.colours.lit(glow).lerp_to_gamma(self.colours.accent, 0.7 * (1.0 - glow.abs()))
-                }
-                false => self.colours.lit(glow),
-            };
+            let is_hovered = hovered == Some(wire.from);
+            let colour =
+                if is_hovered { self.colours.accent } else { self.wire_colour(figure, wire, glow, cx) };
             let is_vector = reading.is_some_and(|reading| reading.values.len() > 1);
             let width = (if is_vector { 2.2 } else { 1.3 } + 0.6 * glow.abs()) * zoom.clamp(0.6, 1.5);
             if !self.is_plain {
@@ -112,15 +110,21 @@ impl Brush<'_> {
     }
 
     pub fn nodes(&self, nodes: &[&Node], cx: &Cx) {
-        let (zoom, colours) = (self.to_screen.scaling, &self.colours);
-        let (mut plain, beneath) = (Mesh::default(), self.painter.add(egui::Shape::Noop));
+        let zoom = self.to_screen.scaling;
+        let colours = &self.colours;
+        let mut plain = Mesh::default();
+        let beneath = self.painter.add(Shape::Noop);
         for node in nodes {
-            let (rect, has_problem) = (self.to_screen * node.rect, !cx.marks_on(&node.key).is_empty());
-            let outline = match (cx.view.selection.contains(&node.key), has_problem) {
-                _ if is_cause(cx, node) == Some(true) => Stroke::new(2.5, colours.positive),
-                (true, _) => Stroke::new(2.0, colours.accent),
-                (_, true) => Stroke::new(2.0, colours.error),
-                _ => Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55)),
+            let rect = self.to_screen * node.rect;
+            let has_problem = !cx.marks_on(&node.key).is_empty();
+            let outline = if is_cause(cx, node) == Some(true) {
+                Stroke::new(2.5, colours.positive)
+            } else if cx.view.selection.contains(&node.key) {
+                Stroke::new(2.0, colours.accent)
+            } else if has_problem {
+                Stroke::new(2.0, colours.error)
+            } else {
+                Stroke::new(1.0, colours.line.lerp_to_gamma(node.colour, 0.55))
             };
             let header = rect.with_max_y(rect.top() + HEADER * zoom);
             let tint = colours.card.lerp_to_gamma(node.colour, if zoom < NAMES_FROM { 0.7 } else { 0.26 });
@@ -168,7 +172,9 @@ impl Brush<'_> {
     }
 
     fn note(&self, node: &Node, outline: Stroke) {
-        let (rect, zoom, colours) = (self.to_screen * node.rect, self.to_screen.scaling, &self.colours);
+        let rect = self.to_screen * node.rect;
+        let zoom = self.to_screen.scaling;
+        let colours = &self.colours;
         self.painter.rect(
             rect,
             3,
@@ -182,7 +188,8 @@ impl Brush<'_> {
     }
 
     fn card(&self, node: &Node, header: Rect, outline: Stroke, tint: Color32) {
-        let (rect, zoom) = (self.to_screen * node.rect, self.to_screen.scaling);
+        let rect = self.to_screen * node.rect;
+        let zoom = self.to_screen.scaling;
         let radius =
             (zoom * if matches!(node.key.part, Part::Input | Part::Output) { 16.0 } else { 6.0 }) as u8;
         if node.is_subsystem {
@@ -201,94 +208,85 @@ impl Brush<'_> {
     }
 
     fn details(&self, node: &Node, header: Rect, cx: &Cx) {
-        let (zoom, colours, painter) = (self.to_screen.scaling, &self.colours, self.painter);
+        self.title(node, header);
+        let output_names: Vec<(f32, f32)> =
+            (0..node.outputs.len()).filter_map(|index| self.output(node, index, cx)).collect();
+        for (index, row) in node.rows.iter().enumerate() {
+            let beside = output_names.iter().find(|(y, _)| *y == row.y).map_or(0.0, |(_, width)| *width);
+            self.row(node, index, header.width() - beside);
+        }
+    }
+
+    fn title(&self, node: &Node, header: Rect) {
+        let Self { painter, colours, .. } = self;
+        let zoom = self.to_screen.scaling;
         let icon =
             Rect::from_center_size(header.left_center() + vec2(19.0 * zoom, 0.0), vec2(16.0, 14.0) * zoom);
-        crate::widgets::paint_icon(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
-        let (left, room) = (header.left() + 34.0 * zoom, header.width() - 34.0 * zoom);
-        paint_text(
-            painter,
-            pos2(left, header.top() + 11.0 * zoom),
-            Align2::LEFT_CENTER,
-            &node.key.name,
-            (12.5 * zoom, colours.text),
-            room,
-        );
+        paint_icon(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
+        let room = header.width() - 34.0 * zoom;
+        let at = header.min + vec2(34.0, 11.0) * zoom;
+        paint_text(painter, at, Align2::LEFT_CENTER, &node.key.name, (12.5 * zoom, colours.text), room);
         if !self.is_plain {
+            let at = header.min + vec2(34.0, 24.0) * zoom;
+            paint_text(painter, at, Align2::LEFT_CENTER, &node.kind, (9.0 * zoom, colours.faint), room);
+        }
+    }
+
+    /// If its name shows, gives its height in the node and the width that the name takes.
+    fn output(&self, node: &Node, index: usize, cx: &Cx) -> Option<(f32, f32)> {
+        let Self { painter, colours, .. } = self;
+        let zoom = self.to_screen.scaling;
+        let at = self.to_screen * node.outlet(index);
+        let reading = reading(cx, node, index);
+        let values = reading.map_or(&[][..], |reading| &reading.values);
+        painter.circle_filled(at, 3.5 * zoom, colours.lit(reading.map_or(0.0, |reading| reading.glow)));
+        if cx.is_probed(&node.signals[index]) {
+            painter.circle_stroke(at, 6.5 * zoom, Stroke::new(1.5, colours.accent));
+        }
+        if let [only] = values
+            && only.abs() >= 1e-3
+            && zoom >= 0.8
+        {
+            let above = at + vec2(6.0, -2.0) * zoom;
+            let style = (9.0 * zoom, colours.faint);
+            paint_text(painter, above, Align2::LEFT_BOTTOM, &brief_all(values), style, 48.0 * zoom);
+        }
+        let (port, y) = &node.outputs[index];
+        if *y <= HEADER {
+            return None;
+        }
+        let backing = painter.add(Shape::Noop);
+        let inside = at - vec2(9.0 * zoom, 0.0);
+        let room = node.rect.width() * zoom * 0.7;
+        let name = paint_text(painter, inside, Align2::RIGHT_CENTER, port, (10.5 * zoom, colours.text), room);
+        if node.has_states && values == [1.0] {
+            let lit = name.expand2(vec2(4.0, 0.5) * zoom);
+            painter.set(backing, Shape::rect_filled(lit, 4, colours.positive.gamma_multiply(0.35)));
+        }
+        Some((*y, name.width() + 12.0 * zoom))
+    }
+
+    fn row(&self, node: &Node, index: usize, room: f32) {
+        let Self { painter, colours, .. } = self;
+        let zoom = self.to_screen.scaling;
+        let row = &node.rows[index];
+        let at = self.to_screen * node.inlet(index);
+        if row.has_port && !self.is_plain {
+            painter.circle_filled(at, 3.0 * zoom + 1.0, colours.wire);
+            painter.circle_filled(at, 3.0 * zoom - 0.3, colours.paper);
+        }
+        if row.y > HEADER {
+            let colour =
+                if row.has_port { colours.faint } else { node.colour.lerp_to_gamma(colours.text, 0.4) };
+            let inside = at + vec2(9.0 * zoom, 0.0);
             paint_text(
                 painter,
-                pos2(left, header.top() + 24.0 * zoom),
+                inside,
                 Align2::LEFT_CENTER,
-                &node.kind,
-                (9.0 * zoom, colours.faint),
-                room,
+                &row.text,
+                (10.5 * zoom, colour),
+                room - 10.0 * zoom,
             );
-        }
-
-        let mut taken = Vec::new();
-        for (index, (port, y)) in node.outputs.iter().enumerate() {
-            let (at, reading) = (self.to_screen * node.outlet(index), reading(cx, node, index));
-            painter.circle_filled(at, 3.5 * zoom, colours.lit(reading.map_or(0.0, |reading| reading.glow)));
-            if cx.is_probed(&node.signals[index]) {
-                painter.circle_stroke(at, 6.5 * zoom, Stroke::new(1.5, colours.accent));
-            }
-            if *y > HEADER {
-                let backing = painter.add(egui::Shape::Noop);
-                let name = paint_text(
-                    painter,
-                    at - vec2(9.0 * zoom, 0.0),
-                    Align2::RIGHT_CENTER,
-                    port,
-                    (10.5 * zoom, colours.text),
-                    header.width() * 0.7,
-                );
-                if node.has_states && reading.is_some_and(|reading| reading.values == [1.0]) {
-                    painter.set(
-                        backing,
-                        egui::Shape::rect_filled(
-                            name.expand2(vec2(4.0, 0.5) * zoom),
-                            4,
-                            colours.positive.gamma_multiply(0.35),
-                        ),
-                    );
-                }
-                taken.push((*y, name.width() + 12.0 * zoom));
-            }
-            if let Some([only]) = reading
-                .map(|reading| &reading.values[..])
-                .filter(|values| zoom >= 0.8 && values[0].abs() >= 1e-3)
-            {
-                paint_text(
-                    painter,
-                    at + vec2(6.0, -2.0) * zoom,
-                    Align2::LEFT_BOTTOM,
-                    &brief_all(&[*only]),
-                    (9.0 * zoom, colours.faint),
-                    48.0 * zoom,
-                );
-            }
-        }
-        for (index, row) in node.rows.iter().enumerate() {
-            let at = self.to_screen * node.inlet(index);
-            if row.has_port && !self.is_plain {
-                painter.circle_filled(at, 3.0 * zoom + 1.0, colours.wire);
-                painter.circle_filled(at, 3.0 * zoom - 0.3, colours.paper);
-            }
-            let room = header.width()
-                - 10.0 * zoom
-                - taken.iter().find(|(y, _)| *y == row.y).map_or(0.0, |(_, width)| *width);
-            if row.y > HEADER {
-                let colour =
-                    if row.has_port { colours.faint } else { node.colour.lerp_to_gamma(colours.text, 0.4) };
-                paint_text(
-                    painter,
-                    at + vec2(9.0 * zoom, 0.0),
-                    Align2::LEFT_CENTER,
-                    &row.text,
-                    (10.5 * zoom, colour),
-                    room,
-                );
-            }
         }
     }
 
@@ -315,7 +313,8 @@ pub fn tooltip(ui: &mut Ui, name: &str, reading: Option<&Reading>, colours: &Col
     let (rect, _) = ui.allocate_exact_size(vec2(200.0, 44.0), egui::Sense::hover());
     ui.painter().rect_filled(rect, 3, colours.paper);
     let finite = || reading.recent.iter().copied().filter(|value| value.is_finite());
-    let (low, high) = (finite().fold(0.0, f32::min), finite().fold(1e-9, f32::max));
+    let low = finite().fold(0.0, f32::min);
+    let high = finite().fold(1e-9, f32::max);
     let point = |(age, value): (usize, f32)| {
         rect.shrink(3.0).lerp_inside(vec2(1.0 - age as f32 / 300.0, (high - value) / (high - low)))
     };

@@ -35,10 +35,8 @@ impl Verb {
     pub const ON_VIEW: [Self; 4] = [Self::Fit, Self::ZoomIn, Self::ZoomOut, Self::Leave];
 
     fn title_and_shortcut(self) -> (&'static str, KeyboardShortcut) {
-        let (command, plain) = (
-            |key| KeyboardShortcut::new(Modifiers::COMMAND, key),
-            |key| KeyboardShortcut::new(Modifiers::NONE, key),
-        );
+        let command = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
+        let plain = |key| KeyboardShortcut::new(Modifiers::NONE, key);
         match self {
             Self::Cut => ("Cut", command(Key::X)),
             Self::Copy => ("Copy", command(Key::C)),
@@ -62,13 +60,8 @@ impl Canvas {
         for &verb in verbs {
             let (title, shortcut) = verb.title_and_shortcut();
             let is_possible = !Verb::ON_SELECTION.contains(&verb) || !cx.view.selection.is_empty();
-            if ui
-                .add_enabled(
-                    is_possible,
-                    egui::Button::new(title).shortcut_text(ui.ctx().format_shortcut(&shortcut)),
-                )
-                .clicked()
-            {
+            let button = egui::Button::new(title).shortcut_text(ui.ctx().format_shortcut(&shortcut));
+            if ui.add_enabled(is_possible, button).clicked() {
                 self.perform(verb, ui, cx);
             }
         }
@@ -76,22 +69,25 @@ impl Canvas {
 
     pub(super) fn context_menu(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (hit, pointer) = self.pressed;
-        if let Some((node, output)) = self.figure.signal_at(hit) {
-            let signal = self.figure.nodes[node].signals[output].clone();
-            if ui
-                .button(if cx.is_probed(&signal) { "Take out of the scopes" } else { "Show in the scopes" })
-                .clicked()
-            {
+        if let Some(output) = self.figure.signal_at(hit) {
+            let signal = self.figure.nodes[output.node].signals[output.index].clone();
+            let title = if cx.is_probed(&signal) { "Take out of the scopes" } else { "Show in the scopes" };
+            if ui.button(title).clicked() {
                 cx.toggle_probe(&signal);
             }
         }
         match hit {
-            Hit::Wire(wire) if ui.button("Disconnect").clicked() => cx.edit(self.figure.unplug(wire)),
-            Hit::Wire(_) => {}
-            Hit::Nothing if ui.button("Add a block…").clicked() => {
-                self.offer_blocks(pointer, String::new())
+            Hit::Wire(wire) => {
+                if ui.button("Disconnect").clicked() {
+                    cx.edit(self.figure.unplug(wire));
+                }
             }
-            Hit::Nothing => self.menu(ui, cx, &[Verb::SelectAll, Verb::Find, Verb::Tidy, Verb::Fit]),
+            Hit::Nothing => {
+                if ui.button("Add a block…").clicked() {
+                    self.offer_blocks(pointer, String::new());
+                }
+                self.menu(ui, cx, &[Verb::SelectAll, Verb::Find, Verb::Tidy, Verb::Fit]);
+            }
             _ => self.menu(ui, cx, &Verb::ON_SELECTION),
         }
     }
@@ -106,9 +102,8 @@ impl Canvas {
             .input(|input| input.pointer.hover_pos())
             .filter(|&pointer| self.area.contains(pointer))
             .unwrap_or(self.area.center());
-        if let Some(text) =
-            Some(typed(ui)).filter(|text| text.starts_with(char::is_alphabetic) && self.picker.is_none())
-        {
+        let text = typed(ui);
+        if text.starts_with(char::is_alphabetic) && self.picker.is_none() {
             self.offer_blocks(pointer, text);
         }
         for event in ui.input(|input| input.events.clone()) {
@@ -117,7 +112,7 @@ impl Canvas {
                 Event::Copy => self.perform(Verb::Copy, ui, cx),
                 Event::Key { key: Key::Backspace, pressed: true, .. } => self.perform(Verb::Delete, ui, cx),
                 Event::Paste(text) => {
-                    cx.edit(Edit::Paste(text, self.figure.free_place(self.to_screen.inverse() * pointer)))
+                    cx.edit(Edit::Paste(text, self.figure.free_place(self.to_screen.inverse() * pointer)));
                 }
                 _ => {}
             }
@@ -129,18 +124,26 @@ impl Canvas {
         let copy = || document::copy(cx.workspace.text(&cx.address)?, &cx.address, &placed).ok();
         match verb {
             _ if cx.view.selection.is_empty() && Verb::ON_SELECTION.contains(&verb) => {}
-            Verb::Cut => [Verb::Copy, Verb::Delete].into_iter().for_each(|verb| self.perform(verb, ui, cx)),
-            Verb::Copy => copy().into_iter().for_each(|text| ui.ctx().copy_text(text)),
+            Verb::Cut => {
+                self.perform(Verb::Copy, ui, cx);
+                self.perform(Verb::Delete, ui, cx);
+            }
+            Verb::Copy => {
+                if let Some(text) = copy() {
+                    ui.ctx().copy_text(text);
+                }
+            }
             Verb::Duplicate => {
-                let corner = placed
-                    .iter()
-                    .fold(egui::Pos2::new(f32::MAX, f32::MAX), |corner, (_, place)| corner.min(*place));
-                copy().into_iter().for_each(|text| {
-                    cx.edit(Edit::Paste(text, self.figure.free_place(corner + vec2(0.0, 8.0))))
-                });
+                let corner = placed.iter().map(|(_, place)| *place).reduce(egui::Pos2::min);
+                if let (Some(text), Some(corner)) = (copy(), corner) {
+                    cx.edit(Edit::Paste(text, self.figure.free_place(corner + vec2(0.0, 8.0))));
+                }
             }
             Verb::Delete => cx.edit(Edit::Delete(cx.view.selection.iter().cloned().collect())),
-            Verb::Rename => (cx.view.is_renaming, cx.view.inspecting) = (true, Inspecting::Selection),
+            Verb::Rename => {
+                cx.view.is_renaming = true;
+                cx.view.inspecting = Inspecting::Selection;
+            }
             Verb::Group => {
                 let blocks: Vec<String> = placed
                     .into_iter()
@@ -159,12 +162,13 @@ impl Canvas {
                     Purpose::Find,
                     self.area.center_top() + vec2(-130.0, 8.0),
                     String::new(),
-                ))
+                ));
             }
-            Verb::Tidy | Verb::Fit => {
-                cx.commands.extend((verb == Verb::Tidy).then_some(Command::Edit(Edit::Tidy)));
+            Verb::Tidy => {
+                cx.edit(Edit::Tidy);
                 self.is_fitted = true;
             }
+            Verb::Fit => self.is_fitted = true,
             Verb::ZoomIn | Verb::ZoomOut => {
                 self.zoom_about(
                     self.area.center(),

@@ -6,12 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
 
 use egui::{DragValue, ProgressBar, ScrollArea, TextEdit, Ui};
-use reflexa_runtime::authoring::{self, Excerpt, member_name};
+use reflexa_runtime::export::Excerpt;
 
 use super::Outcome;
 use super::path::PathBox;
-use reflexa_runtime::export::Labels;
-
 use crate::context::{Command, Cx};
 use crate::driver::Order;
 use crate::widgets::section;
@@ -43,27 +41,27 @@ pub struct Export {
 
 impl Drop for Export {
     fn drop(&mut self) {
-        self.job.iter().for_each(|(_, progress)| progress.is_cancelled.store(true, Ordering::Relaxed));
+        if let Some((_, progress)) = &self.job {
+            progress.is_cancelled.store(true, Ordering::Relaxed);
+        }
     }
 }
 
 impl Export {
     pub fn new(cx: &Cx) -> Self {
         let mut signals = cx.workspace.outputs();
-        signals.extend(cx.probes.clone().into_iter().filter(|probe| !cx.workspace.outputs().contains(probe)));
-        let (chosen, first): (_, BTreeSet<String>) =
-            ((0..signals.len()).collect(), signals.iter().cloned().collect());
-        signals.extend(
-            cx.model()
-                .into_iter()
-                .flat_map(authoring::signal_names)
-                .filter(|name| !first.contains(*name))
-                .map(str::to_owned),
-        );
-        let (times, path) = (
-            [0.0, (cx.live.time() * 1e6).round() / 1e6],
-            PathBox::new(cx.workspace, Some("trace"), &["csv", "parquet"]),
-        );
+        for probe in &cx.probes {
+            if !signals.contains(probe) {
+                signals.push(probe.clone());
+            }
+        }
+        let chosen = (0..signals.len()).collect();
+        let listed: BTreeSet<String> = signals.iter().cloned().collect();
+        if let Some(model) = cx.model() {
+            signals.extend(model.signal_names().filter(|name| !listed.contains(*name)).map(str::to_owned));
+        }
+        let times = [0.0, (cx.live.time() * 1e6).round() / 1e6];
+        let path = PathBox::new(cx.workspace, Some("trace"), &["csv", "parquet"]);
         Self {
             signals,
             chosen,
@@ -83,7 +81,9 @@ impl Export {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) -> Outcome {
         ui.heading("Export a trace");
         let is_entered = ui.add_enabled_ui(self.job.is_none(), |ui| self.form(ui, cx)).inner;
-        self.error.iter().for_each(|error| _ = ui.colored_label(cx.colours.error, error));
+        if let Some(error) = &self.error {
+            ui.colored_label(cx.colours.error, error);
+        }
         if let Some((job, _)) = self.job.take_if(|(job, _)| job.is_finished()) {
             self.error =
                 job.join().unwrap_or_else(|_| Err("The export stopped unexpectedly.".to_owned())).err();
@@ -93,24 +93,20 @@ impl Export {
             }
         }
         if let Some((_, progress)) = &self.job {
-            ui.add(
-                ProgressBar::new(
-                    (progress.steps.load(Ordering::Relaxed) as f64 * cx.live.step_size()
-                        / self.times[1].max(1e-9)) as f32,
-                )
-                .animate(true),
-            );
+            let seconds = progress.steps.load(Ordering::Relaxed) as f64 * cx.live.step_size();
+            ui.add(ProgressBar::new((seconds / self.times[1].max(1e-9)) as f32).animate(true));
         }
         let can_start = self.job.is_none() && !self.chosen.is_empty() && cx.model().is_some();
-        match super::buttons(ui, &[("Write the file", can_start)]) {
-            Some(None) => return Outcome::Closed,
-            clicked if can_start && (is_entered || clicked.is_some()) => self.start(cx),
+        match super::buttons(ui, "Write the file", can_start, None) {
+            Outcome::Closed => return Outcome::Closed,
+            Outcome::First => self.start(cx),
+            _ if can_start && is_entered => self.start(cx),
             _ => {}
         }
         Outcome::Open
     }
 
-    fn form(&mut self, ui: &mut Ui, cx: &Cx) -> bool {
+    fn choose_signals(&mut self, ui: &mut Ui) {
         section(ui, &format!("Signals: {} chosen", self.chosen.len()));
         let query = self.query.to_lowercase();
         let shown: Vec<usize> = (0..self.signals.len())
@@ -141,6 +137,11 @@ impl Export {
                 }
             },
         );
+    }
+
+    /// True when Enter is pressed in the path.
+    fn form(&mut self, ui: &mut Ui, cx: &Cx) -> bool {
+        self.choose_signals(ui);
         section(ui, "Members");
         ui.horizontal(|ui| {
             ui.radio_value(&mut self.only_chosen_members, false, "Everyone");
@@ -189,24 +190,28 @@ impl Export {
 
     fn start(&mut self, cx: &mut Cx) {
         let Some(model) = cx.model() else { return };
-        let members = (0..model.members().len())
-            .filter(|member| !self.only_chosen_members || cx.chosen.contains(member));
-        let (path, [name, text]) = (self.path.path(), self.column.each_ref().map(|text| text.trim()));
-        let ending = path.extension().unwrap_or_default().to_string_lossy();
-        let excerpt = Excerpt {
-            events: self.has_events.then(|| path.with_extension(format!("events.{ending}"))),
-            labels: if name.is_empty() || text.is_empty() {
-                Labels::default()
-            } else {
-                Labels::default().column(name, text)
-            },
-            has_note: self.has_note,
-            signals: self.chosen.iter().map(|&index| self.signals[index].clone()).collect(),
-            members: members.map(|member| member_name(model, member).to_owned()).collect(),
-            times: self.times,
-            every: self.every,
-        };
-        let ((reply, log), progress) = (crossbeam_channel::bounded(1), Arc::new(Progress::default()));
+        let path = self.path.path();
+        let mut excerpt = Excerpt::default();
+        excerpt.signals = self.chosen.iter().map(|&index| self.signals[index].clone()).collect();
+        for (member, name) in model.members().enumerate() {
+            if !self.only_chosen_members || cx.chosen.contains(&member) {
+                excerpt.members.push(name.to_owned());
+            }
+        }
+        excerpt.times = self.times;
+        excerpt.every = self.every;
+        excerpt.has_note = self.has_note;
+        if self.has_events {
+            let ending = path.extension().unwrap_or_default().to_string_lossy();
+            excerpt.events = Some(path.with_extension(format!("events.{ending}")));
+        }
+        let [name, text] = self.column.each_ref().map(|text| text.trim());
+        if !name.is_empty() && !text.is_empty() {
+            excerpt.labels = excerpt.labels.column(name, text);
+        }
+
+        let (reply, log) = crossbeam_channel::bounded(1);
+        let progress = Arc::new(Progress::default());
         cx.run(Order::SendLog(reply));
         let shared = progress.clone();
         let goes_on = move |steps| {
@@ -215,8 +220,9 @@ impl Export {
         };
         let job = std::thread::spawn(move || {
             let log = log.recv().map_err(|_| "Nothing is running.".to_owned())?;
-            log.export(&excerpt, &path, goes_on).map_err(|error| error.sentence())
+            excerpt.write(log, &path, goes_on).map_err(|error| error.sentence())
         });
-        (self.job, self.error) = (Some((job, progress)), None);
+        self.job = Some((job, progress));
+        self.error = None;
     }
 }

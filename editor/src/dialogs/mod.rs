@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use egui::{Align, Button, Id, Layout, Modal, Ui};
 use export::Export;
 use path::PathBox;
-use reflexa_runtime::authoring::Address;
+use reflexa_source::document::Address;
 
 use crate::context::{Cx, Next, Purpose};
 use crate::document::recovery::Recovery;
@@ -32,37 +32,37 @@ pub enum Outcome {
     Open,
     Closed,
     Path(PathBuf),
-    /// The first of two ways, or the second.
-    Chose(bool),
+    /// The button that is offered first, which is the usual way on.
+    First,
+    Second,
 }
 
-/// A row of buttons and Cancel: which was clicked, where `None` is Cancel.
-fn buttons(ui: &mut Ui, choices: &[(&str, bool)]) -> Option<Option<usize>> {
+/// A row of one or two buttons, and Cancel.
+fn buttons(ui: &mut Ui, first: &str, is_possible: bool, second: Option<&str>) -> Outcome {
     ui.add_space(8.0);
-    let row = ui.allocate_ui_with_layout(
-        egui::vec2(ui.available_width(), 24.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            let mut clicked = None;
-            for (index, &(title, is_possible)) in choices.iter().enumerate() {
-                let button = if index == 0 {
-                    Button::new(title).fill(ui.visuals().selection.bg_fill)
-                } else {
-                    Button::new(title)
-                };
-                clicked = clicked.or(ui.add_enabled(is_possible, button).clicked().then_some(Some(index)));
-            }
-            clicked.or(ui.button("Cancel").clicked().then_some(None))
-        },
-    );
-    row.inner
+    let mut outcome = Outcome::Open;
+    let size = egui::vec2(ui.available_width(), 24.0);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        let usual = Button::new(first).fill(ui.visuals().selection.bg_fill);
+        if ui.add_enabled(is_possible, usual).clicked() {
+            outcome = Outcome::First;
+        }
+        if let Some(second) = second
+            && ui.button(second).clicked()
+        {
+            outcome = Outcome::Second;
+        }
+        if ui.button("Cancel").clicked() {
+            outcome = Outcome::Closed;
+        }
+    });
+    outcome
 }
 
-fn question(ui: &mut Ui, title: &str, text: &str, ways: [&str; 2]) -> Outcome {
+fn question(ui: &mut Ui, title: &str, text: &str, [first, second]: [&str; 2]) -> Outcome {
     ui.heading(title);
     hint(ui, text);
-    buttons(ui, &ways.map(|way| (way, true)))
-        .map_or(Outcome::Open, |way| way.map_or(Outcome::Closed, |way| Outcome::Chose(way == 0)))
+    buttons(ui, first, true, Some(second))
 }
 
 impl Dialog {
@@ -115,10 +115,12 @@ impl Dialog {
                 ui.heading(title);
                 hint(ui, text);
                 let is_entered = path.show(ui);
-                error.iter().for_each(|error| _ = ui.colored_label(cx.colours.error, error));
-                match buttons(ui, &[(verb, true)]) {
-                    Some(None) => Outcome::Closed,
-                    None if !is_entered => Outcome::Open,
+                if let Some(error) = error {
+                    ui.colored_label(cx.colours.error, error.as_str());
+                }
+                match buttons(ui, verb, true, None) {
+                    Outcome::Closed => Outcome::Closed,
+                    Outcome::Open if !is_entered => Outcome::Open,
                     _ => Outcome::Path(path.path()),
                 }
             }
@@ -131,7 +133,8 @@ impl Dialog {
             ),
             Self::Conflict(address) => {
                 let text = format!(
-                    "{address} was changed by another program, and you have changed it here too. Loading theirs can be undone."
+                    "{address} was changed by another program, and you have changed it here too. \
+                     Loading theirs can be undone."
                 );
                 question(ui, "The file has changed", &text, ["Keep mine", "Load theirs"])
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crossbeam_channel::{Receiver, bounded};
 use egui::{Id, TextEdit, Ui};
-use reflexa_runtime::authoring::Address;
+use reflexa_source::document::Address;
 
 use crate::document::workspace::Workspace;
 use crate::widgets::select_all;
@@ -60,7 +60,8 @@ impl PathBox {
 
     /// True when Enter is pressed in it.
     pub fn show(&mut self, ui: &mut Ui) -> bool {
-        let (id, mut is_entered) = (Id::unique("path"), false);
+        let id = Id::unique("path");
+        let mut is_entered = false;
         ui.horizontal(|ui| {
             let typed = ui
                 .add(TextEdit::singleline(&mut self.text).id(id).desired_width(ui.available_width() - 84.0))
@@ -77,7 +78,9 @@ impl PathBox {
         });
         if let Some(picked) = self.browsing.as_ref().and_then(|browsing| browsing.try_recv().ok()) {
             self.browsing = None;
-            picked.into_iter().for_each(|path| self.text = path.display().to_string());
+            if let Some(path) = picked {
+                self.text = path.display().to_string();
+            }
         }
         if self.would_replace() {
             ui.colored_label(
@@ -89,9 +92,12 @@ impl PathBox {
     }
 
     fn browse(&mut self) {
-        let ((done, browsing), path, is_new_file) = (bounded(1), self.path(), self.is_new_file);
+        let (done, browsing) = bounded(1);
+        let path = self.path();
+        let is_new_file = self.is_new_file;
         let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-        let name = path.file_name().filter(|_| is_new_file).unwrap_or_default().to_string_lossy();
+        let name =
+            if is_new_file { path.file_name().unwrap_or_default().to_string_lossy() } else { "".into() };
         let dialog = rfd::FileDialog::new()
             .add_filter(self.endings.join(", "), self.endings)
             .set_directory(folder)

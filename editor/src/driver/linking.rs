@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::Sender;
+use reflexa_links::{Link, LinkKind, Monitor, Settings};
 use reflexa_runtime::Model;
-use reflexa_runtime::links::{Link, LinkKind, Monitor, Settings};
 
 use super::Order;
 
@@ -38,14 +38,20 @@ impl Linking {
     }
 
     pub fn remove(&mut self, index: usize) {
-        self.links.drain(index..self.links.len().min(index + 1)).for_each(|link| link.monitor.close());
+        if index < self.links.len() {
+            self.links.remove(index).monitor.close();
+        }
     }
 
     pub fn open_waiting(&mut self, model: &Model, orders: &Sender<Order>) {
         for link in self.links.iter_mut().filter(|link| link.is_waiting) {
             link.is_waiting = false;
-            let (kind, target, monitor) = (link.kind, link.target.clone(), link.monitor.clone());
-            let (settings, model, orders) = (self.settings.clone(), model.clone(), orders.clone());
+            let kind = link.kind;
+            let target = link.target.clone();
+            let monitor = link.monitor.clone();
+            let settings = self.settings.clone();
+            let model = model.clone();
+            let orders = orders.clone();
             std::thread::spawn(move || match Link::open(kind, &target, &settings, &model, &monitor) {
                 Ok(link) => _ = orders.send(Order::Link(link)),
                 Err(error) => monitor.fail(error.sentence()),
@@ -56,7 +62,11 @@ impl Linking {
 
 impl Drop for Linking {
     fn drop(&mut self) {
-        self.links.iter().for_each(|link| link.monitor.close());
-        self.links.iter().for_each(|link| _ = link.monitor.finish(PATIENCE));
+        for link in &self.links {
+            link.monitor.close();
+        }
+        for link in &self.links {
+            link.monitor.finish(PATIENCE);
+        }
     }
 }

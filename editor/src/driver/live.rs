@@ -4,9 +4,9 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
-use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{Explanation, MemberState};
 use reflexa_runtime::realtime::Timing;
+use reflexa_runtime::replay::Explanation;
+use reflexa_runtime::{MemberState, Model};
 
 use super::scene::Scene;
 use super::sound::Sound;
@@ -38,6 +38,28 @@ pub struct Reading {
     pub recent: VecDeque<f32>,
 }
 
+impl Reading {
+    /// `fading` is what is left of the glow after a step.
+    fn take(&mut self, values: &[f64], fading: f32) {
+        values.clone_into(&mut self.values);
+        let mut strongest = 0.0f64;
+        for &value in values {
+            if value.abs() > strongest.abs() {
+                strongest = value;
+            }
+        }
+        let now = (strongest as f32).clamp(-1.0, 1.0);
+        let faded = self.glow * fading;
+        self.glow = if now.abs() >= faded.abs() { now } else { faded };
+        self.recent.push_back(strongest as f32);
+        keep_last(&mut self.recent, RECENT_STEPS);
+    }
+}
+
+fn keep_last<T>(queue: &mut VecDeque<T>, most: usize) {
+    queue.drain(..queue.len().saturating_sub(most));
+}
+
 /// The names of what a sample holds.
 #[derive(Default)]
 pub struct Contents {
@@ -55,7 +77,7 @@ pub struct Sample {
     pub wires: Vec<f64>,
     /// By probe, then member.
     pub probes: Vec<f32>,
-    /// Those that hold, each with the member.
+    /// Those that hold: the place among the contents' states, and the member.
     pub states: Vec<(usize, usize)>,
     pub events: Vec<Event>,
 }
@@ -87,7 +109,7 @@ pub struct Why {
 #[derive(Default)]
 pub struct Present {
     pub scene: Scene,
-    pub members: Arc<[MemberState]>,
+    pub members: Vec<MemberState>,
     pub sound: Option<(Sound, f32)>,
     pub timing: Timing,
 }
@@ -134,7 +156,11 @@ impl Live {
             }
             Update::Edited(model, renamed) => self.edit(model, renamed),
             Update::Stepped(sample) => self.record(sample),
-            Update::Refocused => self.wires.values_mut().for_each(|reading| reading.recent.clear()),
+            Update::Refocused => {
+                for reading in self.wires.values_mut() {
+                    reading.recent.clear();
+                }
+            }
             Update::Sought(step) => self.seek(step),
             Update::Forked(step) => self.fork(step),
             Update::Explained(why) => self.why = Some(why),
@@ -146,94 +172,123 @@ impl Live {
         if step != self.step {
             self.wires.clear();
         }
-        self.latest.iter_mut().for_each(HashMap::clear);
+        self.latest.fill(HashMap::new());
         for event in self.events.iter().take_while(|event| event.step < step) {
             self.latest[event.member].insert(event.name.clone(), event.clone());
         }
     }
 
     fn fork(&mut self, step: u64) {
-        (self.steps, self.why) = (step, None);
+        self.steps = step;
+        self.why = None;
         self.events.retain(|event| event.step < step);
-        self.tracks.values_mut().for_each(|track| track.cut(step));
+        for track in self.tracks.values_mut() {
+            track.cut(step);
+        }
         for spells in self.spells.values_mut().flat_map(HashMap::values_mut) {
             spells.retain(|spell| spell.start < step);
-            spells.iter_mut().for_each(|spell| spell.end = spell.end.min(step));
+            for spell in spells {
+                spell.end = spell.end.min(step);
+            }
         }
     }
 
     fn edit(&mut self, model: Model, renamed: Vec<(String, String)>) {
         let Some(old) = self.model.replace(model.clone()) else { return };
         for (from, to) in renamed {
-            self.tracks.remove(&from).into_iter().for_each(|track| _ = self.tracks.insert(to.clone(), track));
+            if let Some(track) = self.tracks.remove(&from) {
+                self.tracks.insert(to, track);
+            }
         }
-        if old.members().eq(model.members()) {
-            return;
+        if !old.members().eq(model.members()) {
+            self.recast(&old, &model);
         }
-        let places = |from: &Model, to: &Model| -> Vec<Option<usize>> {
-            let index: HashMap<&str, usize> = to.members().zip(0..).collect();
-            from.members().map(|name| index.get(name).copied()).collect()
-        };
-        let (was, is) = (places(&model, &old), places(&old, &model));
-        self.tracks.values_mut().for_each(|track| track.recast(&was));
+    }
+
+    /// Members keep their past by name.
+    fn recast(&mut self, old: &Model, new: &Model) {
+        let old_places: Vec<Option<usize>> = new.members().map(|name| old.member_index(name)).collect();
+        let new_places: Vec<Option<usize>> = old.members().map(|name| new.member_index(name)).collect();
+        for track in self.tracks.values_mut() {
+            track.recast(&old_places);
+        }
         self.spells.clear();
-        self.latest = was
-            .iter()
-            .map(|was| was.map(|was| std::mem::take(&mut self.latest[was])).unwrap_or_default())
-            .collect();
-        self.events.retain_mut(|event| is[event.member].inspect(|&member| event.member = member).is_some());
+        let mut latest = vec![HashMap::new(); old_places.len()];
+        for (own, place) in self.latest.drain(..).zip(&new_places) {
+            if let Some(place) = *place {
+                latest[place] = own;
+            }
+        }
+        self.latest = latest;
+        self.events.retain_mut(|event| {
+            let Some(member) = new_places[event.member] else { return false };
+            event.member = member;
+            true
+        });
     }
 
     fn record(&mut self, sample: Sample) {
-        let Sample { step, contents, .. } = &sample;
-        let fading = (-self.step_size() / AFTERGLOW).exp() as f32;
-        let mut values = &sample.wires[..];
-        if self.wires.len() != contents.wires.len()
-            || contents.wires.iter().any(|(name, _)| !self.wires.contains_key(name))
-        {
-            self.wires = contents
-                .wires
-                .iter()
-                .map(|(name, _)| (name.clone(), self.wires.remove(name).unwrap_or_default()))
-                .collect();
+        let step = sample.step;
+        self.record_wires(&sample);
+        self.record_probes(&sample);
+        let is_at_the_present = step + 1 >= self.steps;
+        if is_at_the_present {
+            self.record_states(&sample);
         }
-        for (name, width) in &contents.wires {
-            let (Some(reading), Some(own)) = (self.wires.get_mut(name), values.split_off(..*width)) else {
-                continue;
-            };
-            own.clone_into(&mut reading.values);
-            let strongest =
-                own.iter().fold(0.0, |most: f64, &value| if value.abs() > most.abs() { value } else { most })
-                    as f32;
-            let (now, faded) = (strongest.clamp(-1.0, 1.0), reading.glow * fading);
-            reading.glow = if now.abs() >= faded.abs() { now } else { faded };
-            reading.recent.push_back(strongest);
-            reading.recent.drain(..reading.recent.len().saturating_sub(RECENT_STEPS));
-        }
-        let members = self.latest.len();
-        self.tracks.retain(|name, _| contents.probes.contains(name));
-        for (name, values) in contents.probes.iter().zip(sample.probes.chunks(members)) {
-            let track = self.tracks.entry(name.clone()).or_insert_with(|| Track::new(members, *step));
-            if track.steps.end <= *step {
-                track.push(*step, values);
-            }
-        }
-        for &(state, member) in sample.states.iter().filter(|_| step + 1 >= self.steps) {
-            let spells =
-                self.spells.entry(contents.states[state].clone()).or_default().entry(member).or_default();
-            match spells.back_mut() {
-                Some(last) if last.end >= *step => last.end = step + 1,
-                _ => spells.push_back(*step..step + 1),
-            }
-            spells.drain(..spells.len().saturating_sub(MOST_SPELLS));
-        }
-        let is_new = *step >= self.steps;
-        (self.step, self.steps) = (*step, self.steps.max(step + 1));
-        self.why.take_if(|why| why.event.step != *step);
+        let is_new = step >= self.steps;
+        self.step = step;
+        self.steps = self.steps.max(step + 1);
+        self.why.take_if(|why| why.event.step != step);
         for event in sample.events {
             self.latest[event.member].insert(event.name.clone(), event.clone());
-            self.events.extend(is_new.then_some(event));
+            if is_new {
+                self.events.push_back(event);
+            }
         }
-        self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
+        keep_last(&mut self.events, MOST_EVENTS);
+    }
+
+    fn record_wires(&mut self, sample: &Sample) {
+        let wires = &sample.contents.wires;
+        let are_the_same =
+            self.wires.len() == wires.len() && wires.iter().all(|(name, _)| self.wires.contains_key(name));
+        if !are_the_same {
+            let mut old = std::mem::take(&mut self.wires);
+            for (name, _) in wires {
+                self.wires.entry(name.clone()).or_insert_with(|| old.remove(name).unwrap_or_default());
+            }
+        }
+        let fading = (-self.step_size() / AFTERGLOW).exp() as f32;
+        let mut values = &sample.wires[..];
+        for (name, width) in wires {
+            if let (Some(reading), Some(own)) = (self.wires.get_mut(name), values.split_off(..*width)) {
+                reading.take(own, fading);
+            }
+        }
+    }
+
+    fn record_probes(&mut self, sample: &Sample) {
+        let names = &sample.contents.probes;
+        let members = self.latest.len();
+        self.tracks.retain(|name, _| names.contains(name));
+        for (name, values) in names.iter().zip(sample.probes.chunks(members)) {
+            let track = self.tracks.entry(name.clone()).or_insert_with(|| Track::new(members, sample.step));
+            if track.steps.end <= sample.step {
+                track.push(sample.step, values);
+            }
+        }
+    }
+
+    fn record_states(&mut self, sample: &Sample) {
+        let step = sample.step;
+        for &(state, member) in &sample.states {
+            let by_member = self.spells.entry(sample.contents.states[state].clone()).or_default();
+            let spells = by_member.entry(member).or_default();
+            match spells.back_mut() {
+                Some(last) if last.end >= step => last.end = step + 1,
+                _ => spells.push_back(step..step + 1),
+            }
+            keep_last(spells, MOST_SPELLS);
+        }
     }
 }

@@ -3,6 +3,7 @@
 pub mod linking;
 pub mod live;
 mod order;
+mod run;
 mod runner;
 pub mod sampler;
 pub mod scene;
@@ -16,7 +17,7 @@ use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 use linking::Linking;
 use live::Live;
 pub use order::Order;
-use reflexa_runtime::authoring::Revision;
+use reflexa_runtime::replay::Revision;
 use reflexa_runtime::{Error, Model, Problem};
 use runner::Runner;
 use sampler::Interest;
@@ -25,6 +26,11 @@ use crate::document::workspace::{Renames, Workspace};
 
 const QUEUED_ORDERS: usize = 256;
 
+struct Compiled {
+    revision: Revision,
+    outcome: Result<Model, Error>,
+}
+
 pub struct Driver {
     pub live: Arc<Mutex<Live>>,
     orders: Sender<Order>,
@@ -32,7 +38,7 @@ pub struct Driver {
     unsent: VecDeque<Order>,
     /// The revision of the workspace that was last sent to be compiled.
     revision: Option<u64>,
-    compiling: Option<Receiver<(Revision, Result<Model, Error>)>>,
+    compiling: Option<Receiver<Compiled>>,
     /// What was renamed since the running model.
     renames: Renames,
     starts_afresh: bool,
@@ -52,27 +58,27 @@ pub struct Driver {
 
 impl Driver {
     pub fn start() -> Self {
-        let (live, (orders, inbox)) = (Arc::new(Mutex::new(Live::default())), bounded(QUEUED_ORDERS));
+        let live = Arc::new(Mutex::new(Live::default()));
+        let (orders, inbox) = bounded(QUEUED_ORDERS);
         let runner = Runner::new(live.clone());
         std::thread::spawn(move || runner.run(&inbox));
-        let (unsent, revision, compiling, renames, problems, interest, focus) = Default::default();
         Self {
             live,
             orders,
-            unsent,
-            revision,
-            compiling,
-            renames,
+            unsent: VecDeque::new(),
+            revision: None,
+            compiling: None,
+            renames: Renames::new(),
             starts_afresh: true,
             models: 0,
             fade: 0.0,
-            problems,
+            problems: Vec::new(),
             is_paused: false,
             speed: 1.0,
             linking: Linking::default(),
             model: None,
-            interest,
-            focus,
+            interest: Interest::default(),
+            focus: String::new(),
         }
     }
 
@@ -97,7 +103,9 @@ impl Driver {
 
     /// Forgets the run, for another diagram.
     pub fn close(&mut self) {
-        (self.revision, self.compiling, self.starts_afresh) = (None, None, true);
+        self.revision = None;
+        self.compiling = None;
+        self.starts_afresh = true;
         self.model = None;
         self.renames.clear();
         self.problems.clear();
@@ -125,44 +133,55 @@ impl Driver {
         self.is_up_to_date(workspace) && live.models == self.models && live.model.is_some()
     }
 
-    /// Hands a compiled model to the run, and starts to compile a changed workspace. Gives the renames that took effect.
+    /// Hands a compiled model to the run, and starts to compile a changed workspace.
+    /// Gives the edit that took effect, if one did.
     pub fn follow(&mut self, workspace: &mut Workspace, wake: &egui::Context) -> Option<Revision> {
         self.flush();
-        let mut loaded = None;
-        if let Some((revision, outcome)) =
-            self.compiling.as_ref().and_then(|compiling| compiling.try_recv().ok())
+        let loaded = self.take_compiled();
+        if self.compiling.is_none() && self.revision != Some(workspace.revision) {
+            self.compile(workspace, wake.clone());
+        }
+        // A link must reach the run after the model that it was opened for.
+        if let Some(model) = &self.model
+            && self.unsent.is_empty()
         {
-            self.compiling = None;
-            self.problems = outcome.as_ref().map_or_else(Error::problems, |model| model.warnings()).to_vec();
-            if let Ok(model) = outcome {
-                self.renames.clear();
-                loaded = Some(revision.clone());
-                let afresh = std::mem::take(&mut self.starts_afresh);
-                self.models += 1;
-                self.model = Some(model.clone());
-                self.order(Order::Load { model: Box::new(model), revision, afresh });
-            }
+            self.linking.open_waiting(model, &self.orders);
         }
-        if self.compiling.is_none() && self.revision.replace(workspace.revision) != Some(workspace.revision) {
-            self.renames.append(&mut workspace.renames);
-            let revision = Revision {
-                setup: workspace.setup(),
-                renamed: self.renames.clone(),
-                fade: std::mem::take(&mut self.fade),
-            };
-            let ((done, compiling), wake) = (bounded(1), wake.clone());
-            std::thread::spawn(move || {
-                let outcome = revision.setup.load();
-                // Nobody listens if another diagram has been opened meanwhile.
-                _ = done.send((revision, outcome));
-                wake.request_repaint();
-            });
-            self.compiling = Some(compiling);
-        }
-        self.model
-            .iter()
-            .filter(|_| self.unsent.is_empty())
-            .for_each(|model| self.linking.open_waiting(model, &self.orders));
         loaded
+    }
+
+    fn take_compiled(&mut self) -> Option<Revision> {
+        let Compiled { revision, outcome } = self.compiling.as_ref()?.try_recv().ok()?;
+        self.compiling = None;
+        let model = match outcome {
+            Ok(model) => model,
+            Err(error) => {
+                self.problems = error.problems().to_vec();
+                return None;
+            }
+        };
+        self.problems = model.warnings().to_vec();
+        self.renames.clear();
+        self.models += 1;
+        self.model = Some(model.clone());
+        let afresh = std::mem::take(&mut self.starts_afresh);
+        self.order(Order::Load { model: Box::new(model), revision: revision.clone(), afresh });
+        Some(revision)
+    }
+
+    fn compile(&mut self, workspace: &mut Workspace, wake: egui::Context) {
+        self.revision = Some(workspace.revision);
+        self.renames.append(&mut workspace.renames);
+        let mut revision = Revision::new(workspace.setup());
+        revision.renamed = self.renames.clone();
+        revision.fade = std::mem::take(&mut self.fade);
+        let (done, compiling) = bounded(1);
+        std::thread::spawn(move || {
+            let outcome = revision.setup.load();
+            // Nobody listens if another diagram has been opened meanwhile.
+            _ = done.send(Compiled { revision, outcome });
+            wake.request_repaint();
+        });
+        self.compiling = Some(compiling);
     }
 }

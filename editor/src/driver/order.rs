@@ -1,8 +1,8 @@
 //! What the window can tell the run.
 
 use crossbeam_channel::Sender;
-use reflexa_runtime::authoring::{Log, Revision};
-use reflexa_runtime::links::Link;
+use reflexa_links::Link;
+use reflexa_runtime::replay::{Log, Revision};
 use reflexa_runtime::{Change, Model};
 
 use super::live::Event;
@@ -33,4 +33,18 @@ pub enum Order {
     Seek(u64),
     /// Goes to an action, and finds what led to it.
     Explain(Event),
+}
+
+impl Order {
+    /// Whether it changes what the run does from here on.
+    pub fn steers(&self) -> bool {
+        matches!(
+            self,
+            Self::Load { afresh: false, .. }
+                | Self::Apply(_)
+                | Self::Press(..)
+                | Self::Play(_)
+                | Self::Link(_)
+        )
+    }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use reflexa_runtime::authoring::{self, Placed, blocks_of_type, columns_of, own_signal};
-use reflexa_runtime::{Model, Simulation};
+use reflexa_runtime::{BlockInstance, Error, Model, Simulation, Variable};
 
 const MOST_PROPS: usize = 2000;
 
@@ -22,10 +21,17 @@ pub struct Body {
     pub size: f32,
 }
 
+/// The words in a `prop` block's fields.
+#[derive(PartialEq)]
+pub struct Look {
+    pub shape: String,
+    pub colour: String,
+    pub label: String,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Prop {
-    /// Its shape, colour and label.
-    pub words: Arc<[String; 3]>,
+    pub look: Arc<Look>,
     pub place: [f32; 2],
     pub size: f32,
     pub heading: f32,
@@ -40,11 +46,81 @@ pub struct Scene {
     pub hills: Vec<[f64; 4]>,
 }
 
-/// One block, with the watched columns of the outputs that repeat its fields.
+/// One block that the stage draws.
 struct Source {
-    role: usize,
-    words: Arc<[String; 3]>,
-    columns: Vec<usize>,
+    /// The members whose diagram has it.
+    players: Vec<usize>,
+    look: Arc<Look>,
+    /// The outputs that repeat its fields, by name.
+    fields: Vec<(String, Variable)>,
+}
+
+/// A source's fields in one step: for each, a row of numbers for each member.
+struct Values<'a>(Vec<(&'a str, usize, Vec<f64>)>);
+
+impl Values<'_> {
+    fn of(&self, field: &str, member: usize) -> &[f64] {
+        let found = self.0.iter().find(|(name, ..)| *name == field);
+        found.map_or(&[], |(_, width, all)| &all[member * width..][..*width])
+    }
+
+    fn at(&self, field: &str, member: usize, element: usize) -> f32 {
+        self.of(field, member).get(element).map_or(0.0, |&number| number as f32)
+    }
+
+    fn body(&self, member: usize) -> Body {
+        let number = |field| self.at(field, member, 0);
+        let point = |field| [0, 1, 2].map(|axis| self.at(field, member, axis));
+        Body {
+            place: point("place"),
+            heading: number("heading"),
+            gaze: point("gaze"),
+            gaze_extent: number("gaze_extent"),
+            face: ["happiness", "sadness", "surprise", "fear", "anger", "disgust"].map(number),
+            posture: number("posture"),
+            shielding: number("shielding"),
+            field_of_view: number("field_of_view"),
+            size: number("size"),
+        }
+    }
+
+    fn props(&self, member: usize, look: &Arc<Look>) -> Vec<Prop> {
+        let prop = |index: usize| Prop {
+            look: look.clone(),
+            place: [self.at("place", member, 3 * index), self.at("place", member, 3 * index + 1)],
+            size: self.at("size", member, index),
+            heading: self.at("heading", member, index),
+            shown: self.at("shown", member, index),
+        };
+        (0..self.of("size", member).len()).map(prop).collect()
+    }
+}
+
+impl Source {
+    /// `None` if nobody plays it.
+    fn new(block: BlockInstance, members: usize) -> Option<Self> {
+        let players: Vec<usize> = (0..members).filter(|&member| block.is_played_by(member)).collect();
+        if players.is_empty() {
+            return None;
+        }
+        let mut fields = Vec::new();
+        for output in block.block_type().outputs.iter().filter(|output| output.repeats_field) {
+            fields.push((output.name.to_string(), block.output(&output.name)?));
+        }
+        let word = |field| block.text(field).to_owned();
+        let look = Arc::new(Look { shape: word("shape"), colour: word("colour"), label: word("label") });
+        Some(Self { players, look, fields })
+    }
+
+    fn read(&self, simulation: &Simulation) -> Result<Values<'_>, Error> {
+        let mut values = Vec::new();
+        for (name, signal) in &self.fields {
+            let mut all = vec![0.0; simulation.model().members().len() * signal.width()];
+            simulation.read(signal, &mut all)?;
+            values.push((name.as_str(), signal.width(), all));
+        }
+        Ok(Values(values))
+    }
 }
 
 #[derive(Default)]
@@ -54,103 +130,56 @@ pub struct SceneSampler {
     terrains: Vec<Source>,
 }
 
-const TYPES: [&str; 3] = ["body", "prop", "terrain"];
-
-fn shown_signals(model: &Model, block: &Placed) -> impl Iterator<Item = String> {
-    block
-        .block_type
-        .outputs
-        .iter()
-        .filter(|output| output.repeats_field)
-        .map(|output| own_signal(model, block, &output.name))
-}
-
 impl SceneSampler {
+    pub fn new(model: &Model) -> Self {
+        let of_type = |name: &str| {
+            let blocks = model.block_instances().filter(|block| block.block_type().name == name);
+            blocks.filter_map(|block| Source::new(block, model.members().len())).collect()
+        };
+        Self { bodies: of_type("body"), props: of_type("prop"), terrains: of_type("terrain") }
+    }
+
     /// What must be watched.
-    pub fn signals(model: &Model) -> Vec<String> {
-        TYPES
-            .iter()
-            .flat_map(|name| blocks_of_type(model, name))
-            .flat_map(|block| shown_signals(model, block))
-            .collect()
+    pub fn signals(&self) -> impl Iterator<Item = &Variable> {
+        let sources = self.bodies.iter().chain(&self.props).chain(&self.terrains);
+        sources.flat_map(|source| &source.fields).map(|(_, signal)| signal)
     }
 
-    pub fn new(simulation: &Simulation) -> Self {
-        let model = simulation.model();
-        let source = |block: &Placed| {
-            let columns = shown_signals(model, block).flat_map(|signal| columns_of(model, &signal));
-            let columns: Vec<usize> =
-                columns.filter_map(|column| authoring::column_index(simulation, &column)).collect();
-            let words = Arc::new(["shape", "colour", "label"].map(|field| block.text(field).to_owned()));
-            (!columns.is_empty()).then_some(Source { role: block.role, words, columns })
-        };
-        let [bodies, props, terrains] =
-            TYPES.map(|name| blocks_of_type(model, name).filter_map(source).collect());
-        Self { bodies, props, terrains }
-    }
-
-    pub fn sample(&self, simulation: &Simulation) -> Scene {
-        let (model, mut scene) = (simulation.model(), Scene::default());
-        let read = |source: &Source, index: usize, member: usize| {
-            authoring::read(simulation, source.columns[index], member)
-        };
-        let players = |source: &Source| {
-            let role = source.role;
-            (0..model.members().len()).filter(move |&member| authoring::role_of(model, member) == role)
-        };
-        scene.bodies.resize(
-            if self.bodies.is_empty() && self.props.is_empty() { 0 } else { model.members().len() },
-            Body::default(),
-        );
+    pub fn sample(&self, simulation: &Simulation) -> Result<Scene, Error> {
+        let mut scene = Scene::default();
+        if !self.bodies.is_empty() || !self.props.is_empty() {
+            scene.bodies = vec![Body::default(); simulation.model().members().len()];
+        }
         // Backwards, so that a diagram's first block counts.
         for source in self.props.iter().rev() {
-            let (count, mut last) = (source.columns.len() / 6, Vec::new());
-            for member in players(source) {
-                let at = |index: usize| read(source, index, member) as f32;
-                let prop = |i: usize| Prop {
-                    words: source.words.clone(),
-                    place: [at(3 * i), at(3 * i + 1)],
-                    size: at(3 * count + i),
-                    heading: at(4 * count + i),
-                    shown: at(5 * count + i),
-                };
-                scene.bodies[member].place = [at(0), at(1), 0.0];
+            let values = source.read(simulation)?;
+            let mut last = Vec::new();
+            for &member in &source.players {
+                scene.bodies[member].place =
+                    [values.at("place", member, 0), values.at("place", member, 1), 0.0];
+                if scene.props.len() >= MOST_PROPS {
+                    continue;
+                }
                 // What all members agree on is one thing.
-                if scene.props.len() < MOST_PROPS && !(0..count).map(prop).eq(last.iter().cloned()) {
-                    last = (0..count).map(prop).collect();
-                    scene.props.extend(last.iter().cloned());
+                let props = values.props(member, &source.look);
+                if props != last {
+                    scene.props.extend_from_slice(&props);
+                    last = props;
                 }
             }
         }
         scene.props.reverse();
-        for (source, member) in
-            self.bodies.iter().rev().flat_map(|source| players(source).map(move |member| (source, member)))
-        {
-            let [
-                x,
-                y,
-                z,
-                heading,
-                gaze_x,
-                gaze_y,
-                gaze_z,
-                gaze_extent,
-                face @ ..,
-                posture,
-                shielding,
-                field_of_view,
-                size,
-            ] = std::array::from_fn::<_, 18, _>(|index| read(source, index, member) as f32);
-            let (place, gaze) = ([x, y, z], [gaze_x, gaze_y, gaze_z]);
-            scene.bodies[member] =
-                Body { place, heading, gaze, gaze_extent, face, posture, shielding, field_of_view, size };
+        for source in self.bodies.iter().rev() {
+            let values = source.read(simulation)?;
+            for &member in &source.players {
+                scene.bodies[member] = values.body(member);
+            }
         }
-        if let Some((source, member)) =
-            self.terrains.iter().find_map(|source| Some((source, players(source).next()?)))
-        {
-            let hill = |hill: usize| std::array::from_fn(|index| read(source, 4 * hill + index, member));
-            scene.hills = (0..source.columns.len() / 4).map(hill).collect();
+        if let Some(source) = self.terrains.first() {
+            let values = source.read(simulation)?;
+            let (hills, _) = values.of("hills", source.players[0]).as_chunks();
+            scene.hills = hills.to_vec();
         }
-        scene
+        Ok(scene)
     }
 }

@@ -1,6 +1,6 @@
 //! Sounds that the user places in the room. They are played through a diagram's inputs.
 
-use reflexa_runtime::{Change, Model, authoring};
+use reflexa_runtime::{Change, Model};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SoundKind {
@@ -13,7 +13,19 @@ impl SoundKind {
     pub const ALL: [Self; 3] = [Self::Door, Self::Phone, Self::Chatter];
 
     pub fn name(self) -> &'static str {
-        ["Door slam", "Phone", "Chatter"][self as usize]
+        match self {
+            Self::Door => "Door slam",
+            Self::Phone => "Phone",
+            Self::Chatter => "Chatter",
+        }
+    }
+
+    fn valence(self) -> f64 {
+        match self {
+            Self::Door => -1.0,
+            Self::Phone => -0.8,
+            Self::Chatter => 0.7,
+        }
     }
 
     /// The amplitude some seconds after the start, or `None` once it is over.
@@ -33,17 +45,9 @@ pub struct Sound {
     pub at: [f32; 2],
 }
 
-fn width(model: &Model, input: &str) -> Option<usize> {
-    authoring::inputs(model)
-        .find(|known| known.name == input)?
-        .default
-        .as_ref()
-        .map(|default| default.elements.len())
-}
-
 /// Whether a model has the input that sounds go to.
 pub fn can_hear(model: &Model) -> bool {
-    width(model, "amplitude").is_some()
+    model.inputs().any(|input| input.name() == "amplitude")
 }
 
 impl Sound {
@@ -51,21 +55,20 @@ impl Sound {
     pub fn change(self, model: &Model, amplitude: f64) -> Change {
         let values = [
             ("amplitude", 0, amplitude),
-            ("valence", 0, [-1.0, -0.8, 0.7][self.kind as usize]),
+            ("valence", 0, self.kind.valence()),
             ("source", 0, self.at[0].into()),
             ("source", 1, self.at[1].into()),
             ("source", 2, 1.2),
         ];
-        values.into_iter().fold(Change::for_all(), |change, (name, element, value)| match authoring::inputs(
-            model,
-        )
-        .find(|input| input.name == name)
-        .filter(|_| width(model, name) > Some(element))
-        {
-            Some(input) => {
-                change.input(format!("{name}[{element}]"), &[value.clamp(input.limits.min, input.limits.max)])
+        let mut change = Change::for_all();
+        for input in model.inputs() {
+            for (name, element, value) in values {
+                if name == input.name() && element < input.width() {
+                    change =
+                        change.input(format!("{name}[{element}]"), &[value.clamp(input.min(), input.max())]);
+                }
             }
-            None => change,
-        })
+        }
+        change
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 /// The numbers kept of the recent past, and again of the whole run.
 const BUDGET: usize = 1 << 21;
-const LENGTHS: (usize, usize) = (16, 8192);
+const SHORTEST: usize = 16;
+const LONGEST: usize = 8192;
 
 /// The least and the greatest of some values; both NaN if there are none.
 pub type Extent = [f32; 2];
@@ -32,15 +33,14 @@ pub struct Track {
 
 impl Track {
     pub fn new(members: usize, first_step: u64) -> Self {
-        let length = (BUDGET / members).clamp(LENGTHS.0, LENGTHS.1) / 2 * 2;
-        let (recent, buckets) = (vec![f32::NAN; members * length], vec![NOTHING; members * length]);
+        let length = (BUDGET / members).clamp(SHORTEST, LONGEST) / 2 * 2;
         Self {
             members,
             length,
             steps: first_step..first_step,
-            recent,
+            recent: vec![f32::NAN; members * length],
             whole_from: 0,
-            buckets,
+            buckets: vec![NOTHING; members * length],
             bucket_steps: 1,
             extent: NOTHING,
         }
@@ -55,13 +55,15 @@ impl Track {
         self.steps.end += 1;
         if age / self.bucket_steps == self.length as u64 {
             for own in self.buckets.chunks_mut(self.length) {
-                (0..self.length / 2)
-                    .for_each(|bucket| own[bucket] = widened(own[2 * bucket], own[2 * bucket + 1]));
+                for bucket in 0..self.length / 2 {
+                    own[bucket] = widened(own[2 * bucket], own[2 * bucket + 1]);
+                }
                 own[self.length / 2..].fill(NOTHING);
             }
             self.bucket_steps *= 2;
         }
-        let (place, bucket) = (age as usize % self.length, (age / self.bucket_steps) as usize);
+        let place = age as usize % self.length;
+        let bucket = (age / self.bucket_steps) as usize;
         for ((&value, recent), buckets) in
             values.iter().zip(self.recent.chunks_mut(self.length)).zip(self.buckets.chunks_mut(self.length))
         {
@@ -81,7 +83,8 @@ impl Track {
             self.steps.end = step;
             let bucket = (step - self.steps.start) / self.bucket_steps;
             for member in 0..self.members {
-                let (own, first) = (self.own(member), self.steps.start + bucket * self.bucket_steps);
+                let own = self.own(member);
+                let first = self.steps.start + bucket * self.bucket_steps;
                 let left = (first..step)
                     .map(|step| self.over(member..member + 1, step..step + 1))
                     .fold(NOTHING, widened);
@@ -96,13 +99,17 @@ impl Track {
     pub fn recast(&mut self, was: &[Option<usize>]) {
         let mut new = Self::new(was.len(), self.steps.end);
         if new.length == self.length {
-            for (member, was) in was.iter().enumerate().filter_map(|(member, was)| Some((member, (*was)?))) {
-                let (from, to) = (self.own(was), self.own(member));
+            for (member, was) in was.iter().enumerate() {
+                let Some(was) = *was else { continue };
+                let from = self.own(was);
+                let to = self.own(member);
                 new.recent[to.clone()].copy_from_slice(&self.recent[from.clone()]);
                 new.buckets[to].copy_from_slice(&self.buckets[from]);
             }
             new.whole_from = self.whole_from;
-            (new.steps, new.bucket_steps, new.extent) = (self.steps.clone(), self.bucket_steps, self.extent);
+            new.steps = self.steps.clone();
+            new.bucket_steps = self.bucket_steps;
+            new.extent = self.extent;
         }
         *self = new;
     }
@@ -113,14 +120,17 @@ impl Track {
 
     /// The extent of some members' values over some steps.
     pub fn over(&self, members: Range<usize>, steps: Range<u64>) -> Extent {
-        let (from, to) = (steps.start.max(self.steps.start), steps.end.min(self.steps.end));
+        let from = steps.start.max(self.steps.start);
+        let to = steps.end.min(self.steps.end);
         if from >= to || members.end > self.members {
             return NOTHING;
         }
         let is_whole = from >= self.whole_from
             && self.steps.end - from <= self.length as u64
             && to - from < 4 * self.bucket_steps;
-        let (from, to, mut extent) = (from - self.steps.start, to - self.steps.start, NOTHING);
+        let from = from - self.steps.start;
+        let to = to - self.steps.start;
+        let mut extent = NOTHING;
         for member in members {
             extent = if is_whole {
                 let own = &self.recent[self.own(member)];
@@ -141,8 +151,10 @@ mod tests {
     #[test]
     fn a_million_steps_take_flat_memory_and_a_spike_still_shows() {
         let mut track = Track::new(2, 0);
-        (0..1_000_000).for_each(|step| track.push(step, &[0.0, if step == 123_457 { 9.0 } else { 0.0 }]));
-        assert!(track.recent.len() <= 2 * LENGTHS.1 && track.buckets.len() <= 2 * LENGTHS.1);
+        for step in 0..1_000_000 {
+            track.push(step, &[0.0, if step == 123_457 { 9.0 } else { 0.0 }]);
+        }
+        assert!(track.recent.len() <= 2 * LONGEST && track.buckets.len() <= 2 * LONGEST);
         let pixels: Vec<f32> =
             (0..500).map(|pixel| track.over(1..2, pixel * 2000..(pixel + 1) * 2000)[1]).collect();
         assert_eq!(
@@ -154,7 +166,9 @@ mod tests {
     #[test]
     fn a_nan_is_one_gap_and_hides_no_neighbour() {
         let mut track = Track::new(1, 0);
-        (0..).zip([1.0, 2.0, 3.0, f32::NAN, 5.0, 6.0]).for_each(|(step, value)| track.push(step, &[value]));
+        for (step, value) in (0..).zip([1.0, 2.0, 3.0, f32::NAN, 5.0, 6.0]) {
+            track.push(step, &[value]);
+        }
         let shown: Vec<_> = (0..6)
             .map(|step| Some(track.over(0..1, step..step + 1)[0]).filter(|value| !value.is_nan()))
             .collect();

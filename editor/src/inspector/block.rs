@@ -9,30 +9,22 @@ use super::{field, rules};
 use crate::document::edit::Entry;
 use crate::document::outline::{CATALOG, Key, Outline, Part};
 use crate::document::toml::{find, keys};
-
-use crate::widgets::{hint, section};
+use crate::widgets::{hint, one_line, section};
 
 pub fn show(ui: &mut Ui, form: &mut Form) {
     let item = find(form.cx.outline.root(), &form.key.path()).cloned().unwrap_or_default();
-    let known: Vec<String> = match (
-        form.cx.workspace.type_of(&form.cx.address, &form.key.name),
-        form.cx.subsystem(&form.key.name),
-    ) {
-        (_, Some(used)) => subsystem(ui, form, used),
-        (Some(block), _) => typed(ui, form, block),
-        _ if find(&item, &["use"]).is_some() => {
-            form.text(ui, "use", ("use", &Entry::Whole), "A path from this file, or a bundled diagram");
-            return;
-        }
-        _ => {
-            form.choice(ui, "type", &CATALOG.iter().map(|block| block.name).collect::<Vec<_>>(), "");
-            return;
-        }
+    let known = if let Some(used) = form.cx.subsystem(&form.key.name) {
+        subsystem(ui, form, used)
+    } else if let Some(block) = form.cx.workspace.type_of(&form.cx.address, &form.key.name) {
+        typed(ui, form, block)
+    } else if find(&item, &["use"]).is_some() {
+        return form.text(ui, "use", ("use", &Entry::Whole), "A path from this file, or a bundled diagram");
+    } else {
+        let types: Vec<&str> = CATALOG.iter().map(|block| block.name).collect();
+        return form.choice(ui, "type", &types, "");
     };
-    for stray in keys(&item, &[])
-        .iter()
-        .filter(|key| !known.contains(key) && !["type", "use", "doc"].contains(&key.as_str()))
-    {
+    let is_stray = |key: &&String| !known.contains(key) && !["type", "use", "doc"].contains(&key.as_str());
+    for stray in keys(&item, &[]).iter().filter(is_stray) {
         if ui.button(format!("Remove the unknown field {stray}")).clicked() {
             form.set(stray, &Entry::Whole, None);
         }
@@ -41,74 +33,72 @@ pub fn show(ui: &mut Ui, form: &mut Form) {
     form.prose(ui, "doc", "Why it is here");
 }
 
+/// Gives the names of its fields.
 fn typed(ui: &mut Ui, form: &mut Form, block: &BlockType) -> Vec<String> {
     hint(ui, &format!("{}: {}", block.name, block.summary));
     rules::show(ui, form, block);
-    block.fields.iter().for_each(|declared| field::show(ui, form, declared, (declared.name, &Entry::Whole)));
+    for declared in &block.fields {
+        field::show(ui, form, declared, (declared.name, &Entry::Whole));
+    }
     if !block.outputs.is_empty() {
         section(ui, "Outputs");
     }
-    block.outputs.iter().for_each(|output| form.signal(ui, &output.name, &output.name, output.doc));
+    for output in &block.outputs {
+        form.signal(ui, &output.name, &output.name, output.doc);
+    }
     section(ui, "Equations");
     ui.add(egui::Label::new(RichText::new(block.equations).monospace().size(10.5).weak()).wrap());
     block.fields.iter().map(|field| field.name.to_owned()).collect()
 }
 
+/// Gives the names of its fields.
 fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
     ui.horizontal(|ui| {
         if ui.button("Open").on_hover_text("Or double-click it").clicked() {
             form.cx.view.enter(format!("{}{}/", form.cx.view.prefix, form.key.name));
         }
-        ui.add(
-            egui::Label::new(
-                RichText::new(used.root().get("title").and_then(Item::as_str).unwrap_or("")).weak(),
-            )
-            .truncate(),
-        );
+        let title = used.root().get("title").and_then(Item::as_str).unwrap_or("");
+        one_line(ui, RichText::new(title).weak());
     });
     let mut known = vec!["enable".to_owned(), "every".to_owned()];
-    for (part, title) in [(Part::Input, "Inputs"), (Part::Param, "Parameters")]
-        .into_iter()
-        .filter(|(part, _)| !used.names(*part).is_empty())
-    {
-        section(ui, title);
-        for name in used.names(part) {
-            form.value(
-                ui,
-                &name,
-                (&name, &Entry::Whole),
-                &About::declared(used.root(), &Key::new(part, &name)),
-                true,
-            );
+    for (part, title) in [(Part::Input, "Inputs"), (Part::Param, "Parameters")] {
+        let names = used.names(part);
+        if !names.is_empty() {
+            section(ui, title);
+        }
+        for name in names {
+            let about = About::declared(used.root(), &Key::new(part, &name));
+            form.value(ui, &name, (&name, &Entry::Whole), &about, true);
             known.push(name);
         }
     }
     section(ui, "When it runs");
-    let (enable, when) = (form.given("enable", &Entry::Whole), Entry::named("when"));
-    let condition = form.given("enable", &when);
+    enable(ui, form);
+    let about = About { unit: "s".to_owned(), ..About::of("Runs it at a slower rate.", "each step") };
+    form.value(ui, "every", ("every", &Entry::Whole), &about, true);
+    section(ui, "Outputs");
+    for output in used.names(Part::Output) {
+        form.signal(ui, &output, &output, "");
+    }
+    known
+}
+
+/// It is a bare condition, or a table that has one as `when`.
+fn enable(ui: &mut Ui, form: &mut Form) {
+    let when = Entry::named("when");
+    let entry = if form.given("enable", &when).is_some() { when } else { Entry::Whole };
     form.value(
         ui,
         "enable",
-        ("enable", if condition.is_some() { &when } else { &Entry::Whole }),
+        ("enable", &entry),
         &About::of("It runs only while this is true.", "always"),
         true,
     );
+    let Some(Item::Value(condition)) = form.given("enable", &entry) else { return };
     let mut reads_zero =
         form.given("enable", &Entry::named("off")).is_some_and(|off| off.as_str() == Some("zero"));
-    if let Some(Item::Value(condition)) = condition.or(enable)
-        && ui.checkbox(&mut reads_zero, "Outputs read 0 while it is off").changed()
-    {
+    if ui.checkbox(&mut reads_zero, "Outputs read 0 while it is off").changed() {
         let table = InlineTable::from_iter([("when", condition.clone()), ("off", "zero".into())]);
         form.set("enable", &Entry::Whole, Some(if reads_zero { table.into() } else { condition }));
     }
-    form.value(
-        ui,
-        "every",
-        ("every", &Entry::Whole),
-        &About { unit: "s".to_owned(), ..About::of("Runs it at a slower rate.", "each step") },
-        true,
-    );
-    section(ui, "Outputs");
-    used.names(Part::Output).iter().for_each(|output| form.signal(ui, output, output, ""));
-    known
 }

@@ -12,11 +12,36 @@ use crate::document::value;
 use crate::document::workspace::split_path;
 use crate::widgets::{hint, section, text_box};
 
-const SETTINGS: [(&str, &str, &str, &str); 4] = [
-    ("title", "", "", ""),
-    ("step", "s", "0.01", "The time from one step to the next. A change starts the run again."),
-    ("duration", "s", "10", "How long the command line runs it. Here it runs until it is paused."),
-    ("seed", "", "0", "Another seed gives other random numbers. A change starts the run again."),
+/// A key at the top of the file.
+struct Setting {
+    key: &'static str,
+    unit: &'static str,
+    default: &'static str,
+    doc: &'static str,
+}
+
+const TITLE: Setting = Setting { key: "title", unit: "", default: "", doc: "" };
+
+/// A subsystem takes these from the top diagram.
+const OF_THE_RUN: [Setting; 3] = [
+    Setting {
+        key: "step",
+        unit: "s",
+        default: "0.01",
+        doc: "The time from one step to the next. A change starts the run again.",
+    },
+    Setting {
+        key: "duration",
+        unit: "s",
+        default: "10",
+        doc: "How long the command line runs it. Here it runs until it is paused.",
+    },
+    Setting {
+        key: "seed",
+        unit: "",
+        default: "0",
+        doc: "Another seed gives other random numbers. A change starts the run again.",
+    },
 ];
 
 const GIVEN_ABOVE: &str =
@@ -31,69 +56,18 @@ fn is_given_above(cx: &Cx, key: &Key) -> bool {
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
     let outline = cx.outline.clone();
-    outline
-        .root()
-        .get("doc")
-        .and_then(|doc| doc.as_str())
-        .into_iter()
-        .for_each(|doc| hint(ui, &doc.replace('\n', " ")));
-    for (key, unit, default, doc) in
-        SETTINGS.into_iter().take(if cx.view.prefix.is_empty() { SETTINGS.len() } else { 1 })
-    {
-        line(ui, key, unit, doc, |ui, _| {
-            let text = outline.root().get(key).map_or(String::new(), value::show);
-            if let Some(typed) = text_box(
-                ui,
-                &format!("Setting {key}"),
-                Id::unique((&cx.view.prefix, key)),
-                &text,
-                default,
-                f32::INFINITY,
-            ) {
-                cx.edit(Edit::SetTop(
-                    key,
-                    (!typed.is_empty())
-                        .then(|| if key == "title" { typed.into() } else { value::parse(&typed) }),
-                ));
-            }
-        });
+    if let Some(doc) = outline.root().get("doc").and_then(|doc| doc.as_str()) {
+        hint(ui, &doc.replace('\n', " "));
+    }
+    setting(ui, cx, &TITLE);
+    if cx.view.prefix.is_empty() {
+        for of_the_run in &OF_THE_RUN {
+            setting(ui, cx, of_the_run);
+        }
     }
     section(ui, "Parameters");
-    for key in outline.names(Part::Param).into_iter().map(|name| Key::new(Part::Param, name)) {
-        let about = About::declared(outline.root(), &key);
-        if is_given_above(cx, &key) {
-            let values = cx
-                .live
-                .wires
-                .get(&cx.signal(&key, "out"))
-                .map_or(String::new(), |reading| value::brief_all(&reading.values));
-            line(ui, &key.name, &about.unit, &about.doc, |ui, _| {
-                _ = ui.weak(format!("{values}, from above")).on_hover_text(GIVEN_ABOVE)
-            });
-            continue;
-        }
-        if grid::of_param(ui, cx, &key, &about) {
-            continue;
-        }
-        ui.horizontal(|ui| {
-            ui.allocate_ui(egui::vec2(ui.available_width() - 30.0, 20.0), |ui| {
-                Form { key: &key, references: Vec::new(), cx }.value(
-                    ui,
-                    &key.name,
-                    ("value", &Entry::Whole),
-                    &about,
-                    false,
-                );
-            });
-            if ui
-                .button("…")
-                .accessible_name(format!("Details of {}", key.name))
-                .on_hover_text("Its name, limits and unit")
-                .clicked()
-            {
-                cx.view.select([key.clone()]);
-            }
-        });
+    for name in outline.names(Part::Param) {
+        param(ui, cx, &Key::new(Part::Param, name));
     }
     ui.horizontal_wrapped(|ui| {
         for part in [Part::Param, Part::Input, Part::Output] {
@@ -104,8 +78,48 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
     });
 }
 
+fn setting(ui: &mut Ui, cx: &mut Cx, &Setting { key, unit, default, doc }: &Setting) {
+    line(ui, key, unit, doc, |ui, _| {
+        let text = cx.outline.root().get(key).map_or(String::new(), value::show);
+        let id = Id::unique((&cx.view.prefix, key));
+        let Some(typed) = text_box(ui, &format!("Setting {key}"), id, &text, default, f32::INFINITY) else {
+            return;
+        };
+        let value = match key {
+            _ if typed.is_empty() => None,
+            "title" => Some(typed.into()),
+            _ => Some(value::parse(&typed)),
+        };
+        cx.edit(Edit::SetTop(key, value));
+    });
+}
+
+fn param(ui: &mut Ui, cx: &mut Cx, key: &Key) {
+    let about = About::declared(cx.outline.root(), key);
+    if is_given_above(cx, key) {
+        let values = cx.brief_values(&cx.signal(key, "out"));
+        return line(ui, &key.name, &about.unit, &about.doc, |ui, _| {
+            ui.weak(format!("{values}, from above")).on_hover_text(GIVEN_ABOVE);
+        });
+    }
+    if grid::of_param(ui, cx, key, &about) {
+        return;
+    }
+    ui.horizontal(|ui| {
+        ui.allocate_ui(egui::vec2(ui.available_width() - 30.0, 20.0), |ui| {
+            let mut form = Form { key, references: Vec::new(), cx };
+            form.value(ui, &key.name, ("value", &Entry::Whole), &about, false);
+        });
+        let details = ui.button("…").accessible_name(format!("Details of {}", key.name));
+        if details.on_hover_text("Its name, limits and unit").clicked() {
+            cx.view.select([key.clone()]);
+        }
+    });
+}
+
 pub fn port(ui: &mut Ui, form: &mut Form) {
-    let (part, whole) = (form.key.part, &Entry::Whole);
+    let part = form.key.part;
+    let whole = &Entry::Whole;
     if part == Part::Note {
         return form.prose(ui, "text", "");
     }
@@ -134,9 +148,9 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
             false,
         );
     } else {
-        ["min", "max"].into_iter().for_each(|limit| {
-            form.value(ui, limit, (limit, whole), &About::of("Also the end of its slider.", "none"), false)
-        });
+        for limit in ["min", "max"] {
+            form.value(ui, limit, (limit, whole), &About::of("Also the end of its slider.", "none"), false);
+        }
     }
     if part == Part::Input {
         form.choice(

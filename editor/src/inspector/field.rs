@@ -22,16 +22,17 @@ pub fn show(ui: &mut Ui, form: &mut Form, field: &Field, place @ (top, entry): P
         limits: Some((field.min, field.max)),
         ..About::of(field.doc, &default)
     };
-    let (name, given) = (field.name, form.given(top, entry));
+    let name = field.name;
+    let given = form.given(top, entry);
     match field.kind {
         FieldKind::Choice(words) => form.choice(ui, name, words, field.doc),
         FieldKind::Text | FieldKind::File => form.text(ui, name, place, field.doc),
         FieldKind::Names => names(ui, form, field, place),
         FieldKind::Operands => {
             let count = given.as_ref().map_or(0, |given| given.as_array().map_or(1, |items| items.len()));
-            (0..count).for_each(|index| {
-                form.value(ui, &format!("{name} {}", index + 1), (name, &Entry::Item(index)), &about, true)
-            });
+            for index in 0..count {
+                form.value(ui, &format!("{name} {}", index + 1), (name, &Entry::Item(index)), &about, true);
+            }
             if ui.small_button("Add another").clicked() {
                 form.set(name, &Entry::Item(count), Some(0.into()));
             }
@@ -50,11 +51,13 @@ pub fn show(ui: &mut Ui, form: &mut Form, field: &Field, place @ (top, entry): P
         }
         kind => {
             form.value(ui, name, place, &about, matches!(kind, FieldKind::Signal | FieldKind::Rows));
-            if let Some((values, columns @ Some(_))) =
-                given.as_ref().and_then(value::as_rows).filter(|_| kind == FieldKind::Rows)
+            if kind == FieldKind::Rows
+                && let Some((values, columns @ Some(_))) = given.as_ref().and_then(value::as_rows)
             {
                 let grid = Grid { name, columns, labels: &[], rows: &[], limits: (field.min, field.max) };
-                grid.show(ui, &values).into_iter().for_each(|changed| form.set(top, entry, Some(changed)));
+                if let Some(changed) = grid.show(ui, &values) {
+                    form.set(top, entry, Some(changed));
+                }
             }
         }
     }
@@ -64,7 +67,8 @@ pub fn show(ui: &mut Ui, form: &mut Form, field: &Field, place @ (top, entry): P
 fn names(ui: &mut Ui, form: &mut Form, field: &Field, (top, entry): Place) {
     let shown = form.given(top, entry).map_or(String::new(), |given| value::show(&given));
     line(ui, field.name, "", field.doc, |ui, _| {
-        let (label, id) = (format!("Field {}", field.name), form.id(top, entry));
+        let label = format!("Field {}", field.name);
+        let id = form.id(top, entry);
         if let Some(typed) = text_box(ui, &label, id, shown.trim_matches(['[', ']']), "", f32::INFINITY) {
             let names: Array = typed.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
             form.set(top, entry, (!names.is_empty()).then(|| names.into()));
@@ -80,7 +84,9 @@ fn table(ui: &mut Ui, form: &mut Form, field: &Field, key: &str, (top, entry): P
         Some(format!("{key}: {} {}", inner.name, value::show(&form.given(top, &entry.join(inner.name))?)))
     });
     CollapsingHeader::new(name.as_deref().unwrap_or(key)).id_salt((top, entry)).show(ui, |ui| {
-        field.entries.iter().for_each(|inner| show(ui, form, inner, (top, &entry.join(inner.name))));
+        for inner in &field.entries {
+            show(ui, form, inner, (top, &entry.join(inner.name)));
+        }
         if ui.small_button("Remove").accessible_name(format!("Remove {key} of {}", field.name)).clicked() {
             form.set(top, entry, None);
         }
@@ -89,7 +95,8 @@ fn table(ui: &mut Ui, form: &mut Form, field: &Field, key: &str, (top, entry): P
 
 /// `count` is `None` if the field has been left out.
 fn add_entry(ui: &mut Ui, form: &mut Form, field: &Field, (top, entry): Place, count: Option<usize>) {
-    let (label, empty) = (format!("New entry of {}", field.name), Value::from(InlineTable::new()));
+    let label = format!("New entry of {}", field.name);
+    let empty = Value::from(InlineTable::new());
     if field.kind != FieldKind::Sequence {
         if let Some(key) =
             text_box(ui, &label, form.id(top, entry), "", "Type a name to add one", f32::INFINITY)

@@ -8,7 +8,7 @@ use crate::document::edit::{Edit, Entry, Target};
 use crate::document::outline::{Key, Part};
 use crate::document::toml::find;
 use crate::document::value;
-use crate::widgets::{named, paint_text, text_area, text_box};
+use crate::widgets::{named, one_line, paint_text, text_area, text_box};
 
 const LABEL_WIDTH: &str = "label width";
 const WIDE_LABELS: f32 = 170.0;
@@ -49,16 +49,8 @@ pub fn line(ui: &mut Ui, label: &str, unit: &str, doc: &str, add: impl FnOnce(&m
             );
         }
         let response = named(response, &format!("Label of {label}"));
-        add(
-            ui,
-            &response.on_hover_text(
-                format!(
-                    "{label} {}\n{doc}",
-                    if unit.is_empty() { String::new() } else { format!("({unit})") }
-                )
-                .trim(),
-            ),
-        );
+        let heading = if unit.is_empty() { label.to_owned() } else { format!("{label} ({unit})") };
+        add(ui, &response.on_hover_text(format!("{heading}\n{doc}").trim()));
     });
 }
 
@@ -68,13 +60,16 @@ pub fn scrubbed(label: &Response, number: f64, (min, max): (f64, f64)) -> Option
     if label.drag_started() {
         label.ctx.data_mut(|data| data.insert_temp(label.id, number));
     }
-    let start = label
-        .ctx
-        .data(|data| data.get_temp::<f64>(label.id))
-        .filter(|start| label.dragged() && start.is_finite() && min <= max)?;
-    let per_unit = 10f64.powf(2.0 - if start == 0.0 { 0.0 } else { start.abs().log10().floor() });
+    let start = label.ctx.data(|data| data.get_temp::<f64>(label.id))?;
+    if !(label.dragged() && start.is_finite() && min <= max) {
+        return None;
+    }
+    // A pixel changes the third digit.
+    let magnitude = if start == 0.0 { 0.0 } else { start.abs().log10().floor() };
+    let per_unit = 10f64.powf(2.0 - magnitude);
     let moved = (start * per_unit + f64::from(label.total_drag_delta()?.x) * 2.0).round() / per_unit;
-    Some(moved.clamp(min, max)).filter(|&moved| moved != number)
+    let moved = moved.clamp(min, max);
+    (moved != number).then_some(moved)
 }
 
 /// What is known of a numeric field.
@@ -123,11 +118,10 @@ impl Form<'_, '_> {
         match entry {
             Entry::Whole => Some(whole.clone()),
             Entry::Within(_) => find(whole, &entry.keys()).cloned(),
-            Entry::Item(index) => {
-                whole.as_array().map_or(Some(whole.clone()).filter(|_| *index == 0), |items| {
-                    items.get(*index).map(Item::from)
-                })
-            }
+            Entry::Item(index) => match whole.as_array() {
+                Some(items) => items.get(*index).map(Item::from),
+                None => (*index == 0).then(|| whole.clone()),
+            },
         }
     }
 
@@ -151,15 +145,12 @@ impl Form<'_, '_> {
         let given = self.given(field, entry);
         line(ui, label, &about.unit, &about.help(), |ui, handle| {
             let number = given.as_ref().map_or(about.default.parse().ok(), value::as_number);
-            if let Some(moved) = number.and_then(|number| {
-                scrubbed(handle, number, about.limits.unwrap_or((f64::NEG_INFINITY, f64::INFINITY)))
-            }) {
+            let limits = about.limits.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+            if let Some(moved) = number.and_then(|number| scrubbed(handle, number, limits)) {
                 self.set(field, entry, Some(value::number(moved)));
             }
-            let (text, width) = (
-                given.as_ref().map_or(String::new(), value::show),
-                ui.available_width() - if can_be_wired { 38.0 } else { 8.0 },
-            );
+            let text = given.as_ref().map_or(String::new(), value::show);
+            let width = ui.available_width() - if can_be_wired { 38.0 } else { 8.0 };
             if let Some(typed) =
                 text_box(ui, &format!("Field {label}"), self.id(field, entry), &text, &about.default, width)
             {
@@ -176,14 +167,11 @@ impl Form<'_, '_> {
     }
 
     fn sources(&mut self, ui: &mut Ui, field: &str, entry: &Entry, is_fixed: bool) {
-        if is_fixed
-            && *entry == Entry::Whole
-            && ui
-                .button("Make it a parameter")
-                .on_hover_text("Then each member can have its own value")
-                .clicked()
-        {
-            self.cx.edit(Edit::Promote(Target::new(self.key, field)));
+        if is_fixed && *entry == Entry::Whole {
+            let promote = ui.button("Make it a parameter");
+            if promote.on_hover_text("Then each member can have its own value").clicked() {
+                self.cx.edit(Edit::Promote(Target::new(self.key, field)));
+            }
         }
         if ui.button(if *entry == Entry::Whole { "Back to the default" } else { "Remove it" }).clicked() {
             self.set(field, entry, None);
@@ -194,10 +182,11 @@ impl Form<'_, '_> {
             ui.add_enabled_ui(!names.is_empty(), |ui| {
                 ui.menu_button(title, |ui| {
                     ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
-                        names
-                            .iter()
-                            .filter(|name| ui.button(*name).clicked())
-                            .for_each(|name| self.set(field, entry, Some(name.into())));
+                        for name in &names {
+                            if ui.button(name).clicked() {
+                                self.set(field, entry, Some(name.into()));
+                            }
+                        }
                     })
                 })
             });
@@ -228,14 +217,14 @@ impl Form<'_, '_> {
         let present =
             self.given(field, &Entry::Whole).map_or(words[0].to_owned(), |given| value::show(&given));
         line(ui, field, "", doc, |ui, _| {
-            let list = ComboBox::from_id_salt(field)
-                .width(ui.available_width())
-                .selected_text(&present)
-                .show_ui(ui, |ui| {
-                    let clicked =
-                        words.iter().filter(|word| ui.selectable_label(**word == present, **word).clicked());
-                    clicked.for_each(|word| self.set(field, &Entry::Whole, Some((*word).into())));
-                });
+            let list = ComboBox::from_id_salt(field).width(ui.available_width()).selected_text(&present);
+            let list = list.show_ui(ui, |ui| {
+                for &word in words {
+                    if ui.selectable_label(word == present, word).clicked() {
+                        self.set(field, &Entry::Whole, Some(word.into()));
+                    }
+                }
+            });
             list.response.accessible_name(format!("Field {field}"));
         });
     }
@@ -244,20 +233,11 @@ impl Form<'_, '_> {
     pub fn signal(&mut self, ui: &mut Ui, port: &str, label: &str, doc: &str) {
         let signal = self.cx.signal(self.key, port);
         line(ui, label, "", doc, |ui, _| {
-            if ui
-                .add(egui::Button::new("scope").selected(self.cx.is_probed(&signal)))
-                .accessible_name(format!("Probe {label}"))
-                .clicked()
-            {
+            let scope = egui::Button::new("scope").selected(self.cx.is_probed(&signal));
+            if ui.add(scope).accessible_name(format!("Probe {label}")).clicked() {
                 self.cx.toggle_probe(&signal);
             }
-            let values = self
-                .cx
-                .live
-                .wires
-                .get(&signal)
-                .map_or(String::new(), |reading| value::brief_all(&reading.values));
-            ui.add(egui::Label::new(egui::RichText::new(values).color(self.cx.colours.positive)).truncate());
+            one_line(ui, egui::RichText::new(self.cx.brief_values(&signal)).color(self.cx.colours.positive));
         });
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use egui::{Id, Slider, SliderClamping, Ui};
-use reflexa_runtime::Change;
-use reflexa_runtime::authoring::{self, Between, member_name};
+use reflexa_runtime::{Change, Variable};
 
 use super::form::line;
 use crate::context::Cx;
 use crate::driver::Order;
+use crate::lookup::member_name;
 use crate::widgets::hint;
 
 const MOST_ELEMENTS: usize = 12;
@@ -16,81 +16,98 @@ const PRESS_SECONDS: f64 = 0.15;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {
     let Some(model) = cx.model() else { return };
-    if authoring::inputs(model).next().is_none() {
+    if model.inputs().len() == 0 {
         return hint(ui, "The diagram has no inputs. Add one from the blocks on the left.");
     }
     let id = Id::unique("inputs are aimed");
     let mut is_aimed = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     ui.checkbox(&mut is_aimed, "Only for the chosen members");
     ui.data_mut(|data| data.insert_temp(id, is_aimed));
-    let change = |cx: &Cx, name: &str, value: f64| match is_aimed {
-        true => Change::for_members(cx.chosen.iter().map(|&member| member_name(model, member)))
-            .input(name, &[value]),
-        false => Change::for_all().input(name, &[value]),
+    let aim = if is_aimed {
+        Change::for_members(cx.chosen.iter().map(|&member| member_name(model, member)))
+    } else {
+        Change::for_all()
     };
-    for input in authoring::inputs(model) {
-        let defaults = input.default.as_ref().map_or(&[][..], |default| &default.elements);
-        let present =
-            cx.live.wires.get(&format!("{}.out", input.name)).map_or(defaults, |reading| &reading.values);
+    for input in model.inputs() {
+        let defaults = input.default();
+        let reading = cx.live.wires.get(&format!("{}.out", input.name()));
+        let present = reading.map_or(defaults, |reading| &reading.values);
         for (element, (&default, &now)) in defaults.iter().zip(present).enumerate().take(MOST_ELEMENTS) {
-            let name =
-                if defaults.len() == 1 { input.name.clone() } else { format!("{}[{element}]", input.name) };
-            let (min, max, reach) = (
-                input.limits.min,
-                input.limits.max,
-                if input.unit == "m" { 10.0 } else { (2.0 * default.abs()).max(1.0) },
-            );
-            let low = if min.is_finite() {
-                min
-            } else if default < 0.0 || input.unit == "m" {
-                -reach
-            } else {
-                0.0
+            let name = match input.width() {
+                1 => input.name().to_owned(),
+                _ => format!("{}[{element}]", input.name()),
             };
-            let high = if max.is_finite() { max } else { reach.max(low + 1.0) };
-            line(ui, &name, &input.unit, &input.doc, |ui, _| {
-                if input.between == Between::Pulse {
-                    let sent =
-                        pulse(ui, &name, low..=high).map(|size| change(cx, &name, size.clamp(min, max)));
-                    return sent.into_iter().for_each(|change| cx.run(Order::Apply(change)));
-                } else if defaults.len() == 1
-                    && ui
-                        .button("!")
-                        .accessible_name(format!("Press {name}"))
-                        .on_hover_text("A brief 1")
-                        .clicked()
-                {
-                    let (press, release) =
-                        (change(cx, &name, 1f64.clamp(min, max)), change(cx, &name, default));
-                    cx.run(Order::Press(press, release, PRESS_SECONDS));
-                }
-                // The run shows a new value only with its next step.
-                let sent = Id::unique(("sent", &name));
-                let mut value = ui
-                    .data(|data| data.get_temp::<(u64, f64)>(sent))
-                    .filter(|(step, _)| *step == cx.live.step)
-                    .map_or(now, |(_, value)| value);
-                ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
-                let slider =
-                    Slider::new(&mut value, low..=high).clamping(SliderClamping::Never).max_decimals(2);
-                if ui.add(slider).accessible_name(format!("Input {name}")).changed() {
-                    ui.data_mut(|data| data.insert_temp(sent, (cx.live.step, value)));
-                    cx.run(Order::Apply(change(cx, &name, value.clamp(min, max))));
+            let control = Control { input: &input, name, default, aim: &aim };
+            line(ui, &control.name, input.unit(), input.doc(), |ui, _| {
+                if input.is_pulse() {
+                    control.pulse(ui, cx);
+                } else {
+                    control.level(ui, cx, now);
                 }
             });
         }
     }
 }
 
-/// A button, and a slider for the size that it sends. Gives that size on a click.
-fn pulse(ui: &mut Ui, name: &str, sizes: RangeInclusive<f64>) -> Option<f64> {
-    let id = Id::unique(("size of a pulse", name));
-    let mut size = ui.data(|data| data.get_temp(id)).unwrap_or(1f64.min(*sizes.end()));
-    let button =
-        ui.button("!").accessible_name(format!("Press {name}")).on_hover_text("One pulse of this size");
-    ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
-    ui.add(Slider::new(&mut size, sizes).clamping(SliderClamping::Never).max_decimals(2))
-        .accessible_name(format!("Size of {name}"));
-    ui.data_mut(|data| data.insert_temp(id, size));
-    button.clicked().then_some(size)
+/// For one element of an input.
+struct Control<'a> {
+    input: &'a Variable,
+    name: String,
+    default: f64,
+    /// A change for those who are meant, with nothing in it yet.
+    aim: &'a Change,
+}
+
+impl Control<'_> {
+    fn change(&self, value: f64) -> Change {
+        self.aim.clone().input(&self.name, &[value.clamp(self.input.min(), self.input.max())])
+    }
+
+    /// The input's limits, or else a guess from its unit and its default.
+    fn range(&self) -> RangeInclusive<f64> {
+        let is_a_place = self.input.unit() == "m";
+        let reach = if is_a_place { 10.0 } else { (2.0 * self.default.abs()).max(1.0) };
+        let usual_low = if self.default < 0.0 || is_a_place { -reach } else { 0.0 };
+        let low = if self.input.min().is_finite() { self.input.min() } else { usual_low };
+        let high = if self.input.max().is_finite() { self.input.max() } else { reach.max(low + 1.0) };
+        low..=high
+    }
+
+    fn button(&self, ui: &mut Ui, hint: &str) -> bool {
+        ui.button("!").accessible_name(format!("Press {}", self.name)).on_hover_text(hint).clicked()
+    }
+
+    /// Whether the value was changed.
+    fn slider(&self, ui: &mut Ui, value: &mut f64, noun: &str) -> bool {
+        ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
+        let slider = Slider::new(value, self.range()).clamping(SliderClamping::Never).max_decimals(2);
+        ui.add(slider).accessible_name(format!("{noun} {}", self.name)).changed()
+    }
+
+    fn level(&self, ui: &mut Ui, cx: &mut Cx, now: f64) {
+        if self.input.width() == 1 && self.button(ui, "A brief 1") {
+            cx.run(Order::Press(self.change(1.0), self.change(self.default), PRESS_SECONDS));
+        }
+        // The run shows a new value only with its next step.
+        let sent = Id::unique(("sent", &self.name));
+        let mut value = match ui.data(|data| data.get_temp::<(u64, f64)>(sent)) {
+            Some((step, value)) if step == cx.live.step => value,
+            _ => now,
+        };
+        if self.slider(ui, &mut value, "Input") {
+            ui.data_mut(|data| data.insert_temp(sent, (cx.live.step, value)));
+            cx.run(Order::Apply(self.change(value)));
+        }
+    }
+
+    /// A button, and a slider for the size that it sends.
+    fn pulse(&self, ui: &mut Ui, cx: &mut Cx) {
+        let id = Id::unique(("size of a pulse", &self.name));
+        let mut size = ui.data(|data| data.get_temp(id)).unwrap_or(self.range().end().min(1.0));
+        if self.button(ui, "One pulse of this size") {
+            cx.run(Order::Apply(self.change(size)));
+        }
+        self.slider(ui, &mut size, "Size of");
+        ui.data_mut(|data| data.insert_temp(id, size));
+    }
 }

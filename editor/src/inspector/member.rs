@@ -1,14 +1,16 @@
 //! The parameters of the chosen members.
 
 use egui::{Id, Ui};
-use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{self, MemberState, Param, member_name, short_name, within_role};
+use reflexa_runtime::{MemberState, Model, Variable};
+use reflexa_source::document::role_path::within_role;
+use toml_edit::Value;
 
 use super::form::{About, line, scrubbed};
 use super::grid::Grid;
 use crate::context::Cx;
 use crate::document::members::MemberEdit;
 use crate::document::value;
+use crate::lookup::{is_own_value, member_name, param_names, params_of, seat_param};
 use crate::widgets::{dot, hint, section, text_box};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {
@@ -26,78 +28,75 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         }
     });
     make_set(ui, cx, model, state);
-    if authoring::params_of(model, cx.focus).next().is_none() {
-        return hint(
-            ui,
-            "Members differ by their parameters, and the diagram has none yet. Select a block, open … beside a field, and choose \"Make it a parameter\".",
-        );
+    let params = params_of(model, cx.focus);
+    if params.is_empty() {
+        let advice = "Members differ by their parameters, and the diagram has none yet. \
+                      Select a block, open … beside a field, and choose \"Make it a parameter\".";
+        return hint(ui, advice);
     }
     let mut heading = "";
-    for (path, param) in authoring::params_of(model, cx.focus) {
-        let subsystem = within_role(path).rsplit_once('/').map_or("", |(subsystem, _)| subsystem);
-        if std::mem::replace(&mut heading, subsystem) != subsystem {
+    for param in &params {
+        let subsystem = within_role(param.name()).rsplit_once('/').map_or("", |(subsystem, _)| subsystem);
+        if subsystem != heading {
+            heading = subsystem;
             section(ui, subsystem);
         }
-        one(ui, cx, [within_role(path), short_name(model, path)].map(str::to_owned), param, state);
+        one(ui, cx, param, state);
     }
 }
 
-fn one(ui: &mut Ui, cx: &mut Cx, names: [String; 2], param: &Param, state: &MemberState) {
-    let (values, is_own) =
-        (state.values.get(param.elements()).unwrap_or_default(), state.differs_from_sets(param));
-    let limits = (param.limits.min, param.limits.max);
-    let label = names[0].rsplit('/').next().unwrap_or_default();
-    let mut change = None;
+fn one(ui: &mut Ui, cx: &mut Cx, param: &Variable, state: &MemberState) {
+    let names = param_names(param);
+    let values = state.value(param);
+    let limits = (param.min(), param.max());
     let grid = Grid {
-        name: &names[1],
-        columns: param.default.columns,
-        labels: &param.labels,
-        rows: &param.rows,
+        name: &names.short,
+        columns: param.matrix_columns(),
+        labels: param.labels(),
+        rows: param.row_labels(),
         limits,
     };
-    line(
-        ui,
-        label,
-        &param.unit,
-        &About { limits: Some(limits), ..About::of(&param.doc, "") }.help(),
-        |ui, handle| {
-            if let [only] = values {
-                change = scrubbed(handle, *only, limits).map(|moved| Some(value::number(moved)));
+    let has_grid = grid.suits(values.len());
+    // `None` leaves it to the sets.
+    let set = |cx: &mut Cx, value: Option<Value>| {
+        cx.recast(0.0, |chosen| MemberEdit::Param { chosen, names: names.clone(), value });
+    };
+    let label = names.path.rsplit('/').next().unwrap_or_default();
+    let about = About { limits: Some(limits), ..About::of(param.doc(), "") };
+    line(ui, label, param.unit(), &about.help(), |ui, handle| {
+        if let [only] = values
+            && let Some(moved) = scrubbed(handle, *only, limits)
+        {
+            set(cx, Some(value::number(moved)));
+        }
+        let is_own = is_own_value(state, param);
+        ui.visuals_mut().override_text_color = is_own.then_some(cx.colours.positive);
+        if !has_grid {
+            let name = format!("Member's {}", names.short);
+            let id = Id::unique(("param", &names.path, cx.focus));
+            let width = ui.available_width() - 38.0;
+            if let Some(typed) = text_box(ui, &name, id, &rounded(values), "", width) {
+                set(cx, (!typed.trim().is_empty()).then(|| value::parse(&typed)));
             }
-            ui.visuals_mut().override_text_color = is_own.then_some(cx.colours.positive);
-            let rounded: Vec<f64> =
-                values.iter().map(|value| format!("{value:.4e}").parse().unwrap_or(*value)).collect();
-            let (id, width) = (Id::unique(("param", &names[0], cx.focus)), ui.available_width() - 38.0);
-            if !grid.suits(values.len())
-                && let Some(typed) = text_box(
-                    ui,
-                    &format!("Member's {}", names[1]),
-                    id,
-                    &value::show(&value::numbers(&rounded).into()),
-                    "",
-                    width,
-                )
-            {
-                change = Some((!typed.trim().is_empty()).then(|| value::parse(&typed)));
+        }
+        if is_own {
+            let of_sets = value::brief_all(state.value_of_sets(param));
+            let clear = ui.button("×").accessible_name(format!("Clear {}", names.short));
+            if clear.on_hover_text(format!("Back to the set's {of_sets}")).clicked() {
+                set(cx, None);
             }
-            let of_set = value::brief_all(state.of_sets.get(param.elements()).unwrap_or_default());
-            if is_own
-                && ui
-                    .button("×")
-                    .accessible_name(format!("Clear {}", names[1]))
-                    .on_hover_text(format!("Back to the set's {of_set}"))
-                    .clicked()
-            {
-                change = Some(None);
-            }
-        },
-    );
-    if grid.suits(values.len()) {
-        change = grid.show(ui, values).map(Some).or(change);
+        }
+    });
+    if has_grid && let Some(changed) = grid.show(ui, values) {
+        set(cx, Some(changed));
     }
-    change
-        .into_iter()
-        .for_each(|value| cx.recast(0.0, |chosen| MemberEdit::Param { chosen, names: names.clone(), value }));
+}
+
+/// To five digits, as they would be typed.
+fn rounded(values: &[f64]) -> String {
+    let rounded: Vec<f64> =
+        values.iter().map(|value| format!("{value:.4e}").parse().unwrap_or(*value)).collect();
+    value::show(&value::numbers(&rounded).into())
 }
 
 fn make_set(ui: &mut Ui, cx: &mut Cx, model: &Model, state: &MemberState) {
@@ -105,31 +104,20 @@ fn make_set(ui: &mut Ui, cx: &mut Cx, model: &Model, state: &MemberState) {
     if std::mem::take(&mut cx.view.is_making_set) {
         ui.memory_mut(|memory| memory.request_focus(id));
     }
-    line(
-        ui,
-        "Keep as a set",
-        "",
-        "Makes a set of this member's values, all but its seat, for others to use.",
-        |ui, _| {
-            let Some(name) = text_box(ui, "New set's name", id, "", "a name, then Enter", f32::INFINITY)
-            else {
-                return;
-            };
-            let seat = authoring::seat_param(model, cx.focus).map(|(path, _)| path);
-            let changed = authoring::params_of(model, cx.focus)
-                .filter(|(path, _)| Some(*path) != seat)
-                .filter_map(|(path, param)| {
-                    let values = state
-                        .values
-                        .get(param.elements())
-                        .filter(|values| **values != param.default.elements[..])?;
-                    Some((
-                        [within_role(path), short_name(model, path)].map(str::to_owned),
-                        value::rows(values, param.default.columns),
-                    ))
-                });
-            let (name, values) = (name.trim().to_owned(), changed.collect());
-            cx.recast(0.0, |chosen| MemberEdit::MakeSet { chosen, name, values });
-        },
-    );
+    let doc = "Makes a set of this member's values, all but its seat, for others to use.";
+    line(ui, "Keep as a set", "", doc, |ui, _| {
+        let Some(typed) = text_box(ui, "New set's name", id, "", "a name, then Enter", f32::INFINITY) else {
+            return;
+        };
+        let seat = seat_param(model, cx.focus);
+        let mut values = Vec::new();
+        for param in params_of(model, cx.focus) {
+            let own = state.value(&param);
+            let is_the_seat = seat.as_ref().is_some_and(|seat| seat.name() == param.name());
+            if !is_the_seat && own != param.default() {
+                values.push((param_names(&param), value::rows(own, param.matrix_columns())));
+            }
+        }
+        cx.recast(0.0, |chosen| MemberEdit::MakeSet { chosen, name: typed.trim().to_owned(), values });
+    });
 }

@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
             ui,
             &mut cx.view.inspecting,
             &[(Inspecting::Selection, title), (Inspecting::Member, "Member"), (Inspecting::Inputs, "Inputs")],
-        )
+        );
     });
     ui.separator();
     ScrollArea::vertical().id_salt(cx.view.inspecting as u8).auto_shrink(false).show(ui, |ui| {
@@ -34,9 +34,11 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
             (Inspecting::Inputs, _) => inputs::show(ui, cx),
             (_, None) => diagram::show(ui, cx, canvas),
             (_, Some(key)) if cx.view.selection.len() == 1 => {
-                match cx.subsystem(&key.name).filter(|_| key.part == Part::Block) {
-                    Some(_) => one(ui, cx, &key, canvas),
-                    None => form::with_short_labels(ui, |ui| one(ui, cx, &key, canvas)),
+                let is_subsystem = key.part == Part::Block && cx.subsystem(&key.name).is_some();
+                if is_subsystem {
+                    one(ui, cx, &key, canvas);
+                } else {
+                    form::with_short_labels(ui, |ui| one(ui, cx, &key, canvas));
                 }
             }
             _ => {
@@ -55,14 +57,16 @@ fn one(ui: &mut Ui, cx: &mut Cx, key: &Key, canvas: &Canvas) {
             select_all(ui, id, &key.name);
         }
         form::line(ui, "Name", "", "Whatever uses it follows a new name.", |ui, _| {
-            text_box(ui, "Name", id, &key.name, "", f32::INFINITY)
-                .into_iter()
-                .for_each(|name| cx.edit(Edit::Rename(key.clone(), name)));
+            if let Some(name) = text_box(ui, "Name", id, &key.name, "", f32::INFINITY) {
+                cx.edit(Edit::Rename(key.clone(), name));
+            }
         });
     }
     for mark in cx.marks_on(key) {
         ui.add(egui::Label::new(egui::RichText::new(mark.problem.message()).color(cx.colours.error)).wrap());
-        mark.problem.help().into_iter().for_each(|help| hint(ui, help));
+        if let Some(help) = mark.problem.help() {
+            hint(ui, help);
+        }
     }
     let mut form = form::Form { key, references: canvas.references(), cx };
     match key.part {

@@ -3,15 +3,15 @@
 use egui::{
     Align2, CollapsingHeader, Color32, Id, Mesh, Painter, Rect, RichText, Sense, Stroke, Ui, pos2, vec2,
 };
-use reflexa_runtime::authoring;
 use reflexa_runtime::blocks::BlockType;
 use reflexa_runtime::blocks::fuzzy::{Explanation, RuleBase, shape};
+use reflexa_runtime::blocks::hosting::definition;
 
 use super::form::Form;
 use crate::document::edit::{Edit, Entry};
 use crate::document::value::{self, brief};
 use crate::theme::{self, Colours};
-use crate::widgets::{hint, named, paint_text, section, text_area};
+use crate::widgets::{hint, named, one_line, paint_text, section, text_area};
 
 const MOST_FIRING: usize = 12;
 const MOST_TERMS: usize = 40;
@@ -28,8 +28,8 @@ struct Plot {
 impl Plot {
     fn new(ui: &mut Ui, name: &str, title: &str, extent @ [low, high]: [f64; 2]) -> Self {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 68.0), Sense::hover());
-        let (whole, colours) =
-            (named(response, &format!("Curves of {name}")).rect, crate::theme::colours(ui.ctx()));
+        let whole = named(response, &format!("Curves of {name}")).rect;
+        let colours = crate::theme::colours(ui.ctx());
         let rect = Rect::from_min_max(whole.min + vec2(0.0, 16.0), whole.max - vec2(0.0, 12.0));
         painter.rect_filled(rect, 3, colours.paper);
         paint_text(&painter, whole.min, Align2::LEFT_TOP, title, (11.5, colours.text), whole.width());
@@ -57,22 +57,27 @@ impl Plot {
             egui::lerp(self.extent[0]..=self.extent[1], f64::from(sample) / f64::from(SAMPLES))
         });
         let points: Vec<(f64, f64)> = places.map(|x| (x, degree(x))).collect();
-        let mut fill = Mesh::default();
-        for (&(x, y), index) in points.iter().zip(0..).filter(|_| level > 0.0) {
-            [0.0, y.min(level)]
-                .into_iter()
-                .for_each(|y| fill.colored_vertex(self.at(x, y), colour.gamma_multiply(0.55)));
-            (2 * index..2 * index + 2)
-                .filter(|_| index > 0)
-                .for_each(|last| fill.add_triangle(last - 2, last - 1, last));
+        if level > 0.0 {
+            self.fill(&points, level, colour.gamma_multiply(0.55));
         }
-        self.painter.add(fill);
-        for pair in points.windows(2).filter(|pair| pair[0].1 + pair[1].1 > 0.0) {
-            self.painter.line_segment(
-                [self.at(pair[0].0, pair[0].1), self.at(pair[1].0, pair[1].1)],
-                Stroke::new(1.2, colour),
-            );
+        for &[(x, y), (next_x, next_y)] in points.array_windows() {
+            if y + next_y > 0.0 {
+                self.painter.line_segment([self.at(x, y), self.at(next_x, next_y)], Stroke::new(1.2, colour));
+            }
         }
+    }
+
+    /// A strip of triangles between the axis and the curve.
+    fn fill(&self, points: &[(f64, f64)], level: f64, colour: Color32) {
+        let mut strip = Mesh::default();
+        for &(x, y) in points {
+            strip.colored_vertex(self.at(x, 0.0), colour);
+            strip.colored_vertex(self.at(x, y.min(level)), colour);
+        }
+        for last in 2..2 * points.len() as u32 {
+            strip.add_triangle(last - 2, last - 1, last);
+        }
+        self.painter.add(strip);
     }
 
     fn mark(&self, x: f64) {
@@ -86,7 +91,9 @@ pub fn show(ui: &mut Ui, form: &mut Form, block: &BlockType) {
     match block.name {
         "membership" => _ = membership(ui, form),
         "fuzzy" => {
-            authoring::rule_base(block).into_iter().for_each(|base| rule_base(ui, form, &base));
+            if let Some(base) = definition::<RuleBase>(block) {
+                rule_base(ui, form, &base);
+            }
             source(ui, form);
         }
         _ => {}
@@ -95,10 +102,11 @@ pub fn show(ui: &mut Ui, form: &mut Form, block: &BlockType) {
 
 fn membership(ui: &mut Ui, form: &Form) -> Option<()> {
     let name = form.given("shape", &Entry::Whole).map_or("triangle".to_owned(), |shape| value::show(&shape));
-    let (shape, (at, _)) =
-        (shape::spelling(&name.replace('_', ""))?.shape, value::as_rows(&form.given("at", &Entry::Whole)?)?);
+    let shape = shape::spelling(&name.replace('_', ""))?.shape;
+    let (at, _) = value::as_rows(&form.given("at", &Entry::Whole)?)?;
     let numbers = std::array::from_fn(|index| at.get(index).copied().unwrap_or(0.0));
-    let ([low, high], now) = (shape.hull(numbers), form.cx.live.wires.get(&form.cx.signal(form.key, "out")));
+    let [low, high] = shape.hull(numbers);
+    let now = form.cx.live.wires.get(&form.cx.signal(form.key, "out"));
     let plot = Plot::new(ui, &form.key.name, &name, [low - 0.1 * (high - low), high + 0.1 * (high - low)]);
     plot.curve(|x| shape.degree(numbers, x), now.map_or(0.0, |now| now.values[0]), theme::hue(0));
     Some(())
@@ -115,27 +123,20 @@ fn rule_base(ui: &mut Ui, form: &Form, base: &RuleBase) {
     let title = format!("{} of {} rules firing", firing.len(), base.rules.len());
     CollapsingHeader::new(title).id_salt("firing").default_open(true).show_unindented(ui, |ui| {
         // Of one height, so that what is below stays still.
-        egui::ScrollArea::vertical()
-            .id_salt("rules")
-            .max_height(110.0)
-            .min_scrolled_height(110.0)
-            .auto_shrink(false)
-            .show(ui, |ui| {
-                for (rule, &degree) in firing.into_iter().take(MOST_FIRING) {
-                    let (bar, _) = ui.allocate_exact_size(
-                        vec2(ui.available_width() * degree.min(1.0) as f32, 2.0),
-                        Sense::hover(),
-                    );
-                    ui.painter().rect_filled(bar, 1, form.cx.colours.positive);
-                    ui.add(
-                        egui::Label::new(RichText::new(format!("{}  {}", brief(degree), rule.text)).small())
-                            .truncate(),
-                    );
-                }
-            });
+        let area = egui::ScrollArea::vertical().id_salt("rules").max_height(110.0).min_scrolled_height(110.0);
+        area.auto_shrink(false).show(ui, |ui| {
+            for (rule, &degree) in firing.into_iter().take(MOST_FIRING) {
+                let size = vec2(ui.available_width() * degree.min(1.0) as f32, 2.0);
+                let (bar, _) = ui.allocate_exact_size(size, Sense::hover());
+                ui.painter().rect_filled(bar, 1, form.cx.colours.positive);
+                one_line(ui, RichText::new(format!("{}  {}", brief(degree), rule.text)).small());
+            }
+        });
     });
     CollapsingHeader::new("Membership").default_open(true).show_unindented(ui, |ui| {
-        (0..base.variables.len()).for_each(|index| variable(ui, base, index, &explanation));
+        for index in 0..base.variables.len() {
+            variable(ui, base, index, &explanation);
+        }
     });
     hint(ui, &format!("Read as {} would.", base.dialect.name));
 }
@@ -153,16 +154,18 @@ fn variable(
     let word = if degrees[strongest] > 0.0 { &base.terms[strongest].name } else { "" };
     let title = format!("{} = {}   {word}", variable.name, brief(variables[index]));
     let plot = Plot::new(ui, &variable.name, &title, base.extent(variable, variables));
-    for (rank, term) in
-        variable.terms.clone().take(MOST_TERMS).enumerate().filter(|_| ui.is_rect_visible(plot.rect))
-    {
+    if !ui.is_rect_visible(plot.rect) {
+        return;
+    }
+    for (number, term) in variable.terms.clone().take(MOST_TERMS).enumerate() {
+        let colour = theme::hue(number);
         match base.place_of(term, variables) {
             Some(x) => {
                 let foot = plot.at(x, 0.0);
-                plot.painter.line_segment([foot, pos2(foot.x, plot.rect.top())], (1.0, theme::hue(rank)));
-                plot.painter.line_segment([foot, plot.at(x, degrees[term])], (5.0, theme::hue(rank)));
+                plot.painter.line_segment([foot, pos2(foot.x, plot.rect.top())], (1.0, colour));
+                plot.painter.line_segment([foot, plot.at(x, degrees[term])], (5.0, colour));
             }
-            None => plot.curve(|x| base.terms[term].degree(x, variables), degrees[term], theme::hue(rank)),
+            None => plot.curve(|x| base.terms[term].degree(x, variables), degrees[term], colour),
         }
     }
     plot.mark(variables[index]);

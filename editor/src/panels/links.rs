@@ -1,7 +1,7 @@
 //! The links to other programs: how each is doing, and a line to add another.
 
 use egui::{ComboBox, Grid, Id, Key, RichText, ScrollArea, TextEdit, Ui};
-use reflexa_runtime::links::LinkKind;
+use reflexa_links::LinkKind;
 
 use crate::context::{Command, Cx};
 use crate::theme;
@@ -40,70 +40,64 @@ fn usual(kind: LinkKind, member: &str) -> (String, &'static str) {
 
 pub fn title(cx: &Cx) -> String {
     let links = &cx.driver.linking.links;
-    match links.iter().filter(|link| link.monitor.status().is_well).count() {
-        _ if links.is_empty() => "Links".to_owned(),
-        well => format!("Links ({well} of {})", links.len()),
+    if links.is_empty() {
+        return "Links".to_owned();
     }
+    let well = links.iter().filter(|link| link.monitor.status().is_well).count();
+    format!("Links ({well} of {})", links.len())
 }
 
 impl Panel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (example, words) = usual(LinkKind::ALL[self.kind], &cx.view.focus);
-        ui.horizontal(|ui| {
-            let kinds = ComboBox::from_id_salt("kind of link").show_index(
-                ui,
-                &mut self.kind,
-                LinkKind::ALL.len(),
-                |kind| LinkKind::ALL[kind].title(),
-            );
-            kinds.accessible_name("Kind of link");
-            let target = ui
-                .add(TextEdit::singleline(&mut self.target).hint_text(example.clone()).desired_width(200.0))
-                .accessible_name("Link to");
-            if ui.button("Open the link").clicked()
-                || target.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
-            {
-                let typed = std::mem::take(&mut self.target).trim().to_owned();
-                cx.commands.push(Command::Link(
-                    LinkKind::ALL[self.kind],
-                    if typed.is_empty() { example } else { typed },
-                ));
-            }
-            if matches!(LinkKind::ALL[self.kind], LinkKind::SmartBody | LinkKind::Bml | LinkKind::Vmc) {
-                ui.weak("mapping");
-                let mapping = cx
-                    .driver
-                    .linking
-                    .settings
-                    .mapping
-                    .as_ref()
-                    .map_or(String::new(), |path| path.display().to_string());
-                let typed =
-                    text_box(ui, "Mapping", Id::unique("mapping"), &mapping, "the bundled one", 160.0);
-                cx.commands
-                    .extend(typed.map(|path| Command::Mapping((!path.is_empty()).then(|| path.into()))));
-            }
-        });
+        ui.horizontal(|ui| self.new_link(ui, cx, example));
         hint(ui, words);
         ScrollArea::both().id_salt("links").auto_shrink(false).show(ui, |ui| {
-            Grid::new("links").min_col_width(8.0).spacing([12.0, 4.0]).show(ui, |ui| {
-                for (index, link) in cx.driver.linking.links.iter().enumerate() {
-                    let status = link.monitor.status();
-                    dot(ui, if status.is_well { theme::hue(2) } else { cx.colours.error });
-                    ui.label(&link.monitor.name);
-                    if ui.button("Close").accessible_name(format!("Close {}", link.monitor.name)).clicked() {
-                        cx.commands.push(Command::Unlink(index));
-                    }
-                    ui.weak(status.to_string());
-                    ui.label(&status.state);
-                    if let Some(last) = status.warnings.iter().rev().find(|warning| **warning != status.state)
-                    {
-                        ui.label(RichText::new(last).color(cx.colours.positive))
-                            .on_hover_text(status.warnings.join("\n"));
-                    }
-                    ui.end_row();
-                }
-            });
+            Grid::new("links").min_col_width(8.0).spacing([12.0, 4.0]).show(ui, |ui| rows(ui, cx));
         });
+    }
+
+    fn new_link(&mut self, ui: &mut Ui, cx: &mut Cx, example: String) {
+        ComboBox::from_id_salt("kind of link")
+            .show_index(ui, &mut self.kind, LinkKind::ALL.len(), |kind| LinkKind::ALL[kind].title())
+            .accessible_name("Kind of link");
+        let kind = LinkKind::ALL[self.kind];
+        let target = TextEdit::singleline(&mut self.target).hint_text(example.clone()).desired_width(200.0);
+        let target = ui.add(target).accessible_name("Link to");
+        let is_entered = target.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if ui.button("Open the link").clicked() || is_entered {
+            let typed = std::mem::take(&mut self.target).trim().to_owned();
+            cx.commands.push(Command::Link(kind, if typed.is_empty() { example } else { typed }));
+        }
+        if let LinkKind::SmartBody | LinkKind::Bml | LinkKind::Vmc = kind {
+            mapping(ui, cx);
+        }
+    }
+}
+
+fn mapping(ui: &mut Ui, cx: &mut Cx) {
+    ui.weak("mapping");
+    let path = cx.driver.linking.settings.mapping.as_ref();
+    let shown = path.map_or(String::new(), |path| path.display().to_string());
+    if let Some(typed) = text_box(ui, "Mapping", Id::unique("mapping"), &shown, "the bundled one", 160.0) {
+        cx.commands.push(Command::Mapping((!typed.is_empty()).then(|| typed.into())));
+    }
+}
+
+fn rows(ui: &mut Ui, cx: &mut Cx) {
+    for (index, link) in cx.driver.linking.links.iter().enumerate() {
+        let status = link.monitor.status();
+        dot(ui, if status.is_well { theme::hue(2) } else { cx.colours.error });
+        ui.label(&link.monitor.name);
+        if ui.button("Close").accessible_name(format!("Close {}", link.monitor.name)).clicked() {
+            cx.commands.push(Command::Unlink(index));
+        }
+        ui.weak(status.to_string());
+        ui.label(&status.state);
+        if let Some(last) = status.warnings.iter().rev().find(|warning| **warning != status.state) {
+            ui.label(RichText::new(last).color(cx.colours.positive))
+                .on_hover_text(status.warnings.join("\n"));
+        }
+        ui.end_row();
     }
 }

@@ -1,12 +1,14 @@
 //! The lists of events and of problems. A click on a line leads to its block.
 
 use egui::{Align2, Frame, Margin, Modifiers, Panel, RichText, ScrollArea, Sense, Ui, vec2};
-use reflexa_runtime::authoring::member_name;
+use reflexa_runtime::Model;
 
 use crate::context::Cx;
 use crate::document::outline::{Part, all_keys};
 use crate::document::workspace::split_path;
 use crate::driver::Order;
+use crate::driver::live::Event;
+use crate::lookup::member_name;
 use crate::widgets::{hint, named, paint_text};
 
 pub fn events(ui: &mut Ui, cx: &mut Cx, only_chosen: &mut bool) {
@@ -27,88 +29,79 @@ pub fn events(ui: &mut Ui, cx: &mut Cx, only_chosen: &mut bool) {
         return hint(ui, "What action blocks emit is listed here, the latest first.");
     }
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().id_salt("events").auto_shrink(false).show_rows(
-        ui,
-        19.0,
-        events.len(),
-        |ui, rows| {
-            for event in &events[rows] {
-                let (rect, response) =
-                    ui.allocate_exact_size(vec2(ui.available_width(), 19.0), Sense::click());
-                let is_asked = cx.why().is_some_and(|why| {
-                    (why.event.step, why.event.member, &why.event.block)
-                        == (event.step, event.member, &event.block)
-                });
-                if response.hovered() || is_asked {
-                    ui.painter().rect_filled(rect, 3, cx.colours.line);
-                }
-                let (time, colours) = (format!("{:.2} s", event.step as f64 * model.step_size()), cx.colours);
-                let cells = [
-                    (&*time, colours.faint, 70.0),
-                    (member_name(model, event.member), colours.text, 100.0),
-                    (&event.name, super::plot::action_colour(&event.name), 80.0),
-                    (&event.words, colours.text, 160.0),
-                    (&event.details, colours.faint, 400.0),
-                ];
-                cells.into_iter().fold(rect.left_center() + vec2(4.0, 0.0), |at, (text, colour, width)| {
-                    paint_text(
-                        &ui.painter_at(rect),
-                        at,
-                        Align2::LEFT_CENTER,
-                        text,
-                        (12.5, colour),
-                        width - 6.0,
-                    );
-                    at + vec2(width, 0.0)
-                });
-                if named(response, &format!("{} of {} at {time}", event.name, cells[1].0)).clicked() {
-                    cx.choose(event.member, Modifiers::NONE);
-                    cx.view.asks_why = true;
-                    cx.view.go_to_block(&event.block);
-                    cx.run(Order::Explain((*event).clone()));
-                }
-            }
-        },
-    );
+    let area = ScrollArea::vertical().id_salt("events").auto_shrink(false);
+    area.show_rows(ui, 19.0, events.len(), |ui, rows| {
+        for event in &events[rows] {
+            event_row(ui, cx, model, event);
+        }
+    });
+}
+
+fn event_row(ui: &mut Ui, cx: &mut Cx, model: &Model, event: &Event) {
+    let colours = cx.colours;
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 19.0), Sense::click());
+    let is_asked = cx.why().is_some_and(|why| {
+        why.event.step == event.step && why.event.member == event.member && why.event.block == event.block
+    });
+    if response.hovered() || is_asked {
+        ui.painter().rect_filled(rect, 3, colours.line);
+    }
+    let time = format!("{:.2} s", event.step as f64 * model.step_size());
+    let member = member_name(model, event.member);
+    let cells = [
+        (&*time, colours.faint, 70.0),
+        (member, colours.text, 100.0),
+        (&event.name, super::plot::action_colour(&event.name), 80.0),
+        (&event.words, colours.text, 160.0),
+        (&event.details, colours.faint, 400.0),
+    ];
+    let mut at = rect.left_center() + vec2(4.0, 0.0);
+    for (text, colour, width) in cells {
+        paint_text(&ui.painter_at(rect), at, Align2::LEFT_CENTER, text, (12.5, colour), width - 6.0);
+        at.x += width;
+    }
+    if named(response, &format!("{} of {member} at {time}", event.name)).clicked() {
+        cx.choose(event.member, Modifiers::NONE);
+        cx.view.asks_why = true;
+        cx.view.go_to_block(&event.block);
+        cx.run(Order::Explain(event.clone()));
+    }
 }
 
 /// The blocks that led to the chosen action, the earliest first.
 fn chain(ui: &mut Ui, cx: &mut Cx) {
     let Some(why) = cx.why() else { return };
-    Panel::right("why")
-        .frame(Frame::NONE.inner_margin(Margin::symmetric(8, 0)))
-        .default_size(ui.available_width() * 0.42)
-        .resizable(true)
-        .show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.strong(format!("What led to {} of {}", why.event.name, why.member));
-                cx.view.asks_why &= !ui.small_button("×").accessible_name("Hide the chain").clicked();
-            });
-            ScrollArea::vertical().id_salt("chain").auto_shrink(false).show(ui, |ui| {
-                for links in why.explanation.chain.chunk_by(|a, b| a.1 == b.1) {
-                    ui.horizontal_wrapped(|ui| {
-                        ui.spacing_mut().item_spacing = vec2(4.0, 0.0);
-                        ui.weak(format!("{:.2} s ", links[0].1 as f64 * cx.live.step_size()));
-                        for (path, _) in links {
-                            let (prefix, name) = split_path(path);
-                            if ui
-                                .small_button(name)
-                                .on_hover_text(path)
-                                .accessible_name(format!("Cause {path}"))
-                                .clicked()
-                            {
-                                let root = cx.workspace.outline_at(prefix).map(|outline| outline.root());
-                                let key = root
-                                    .into_iter()
-                                    .flat_map(all_keys)
-                                    .find(|key| key.name == name && key.part != Part::Output);
-                                key.into_iter().for_each(|key| cx.view.go_to(prefix, key));
-                            }
-                        }
-                    });
-                }
-            });
+    let panel = Panel::right("why").frame(Frame::NONE.inner_margin(Margin::symmetric(8, 0)));
+    panel.default_size(ui.available_width() * 0.42).resizable(true).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.strong(format!("What led to {} of {}", why.event.name, why.member));
+            if ui.small_button("×").accessible_name("Hide the chain").clicked() {
+                cx.view.asks_why = false;
+            }
         });
+        ScrollArea::vertical().id_salt("chain").auto_shrink(false).show(ui, |ui| {
+            for causes in why.explanation.chain.chunk_by(|(_, step), (_, next)| step == next) {
+                ui.horizontal_wrapped(|ui| causes_of_one_step(ui, cx, causes));
+            }
+        });
+    });
+}
+
+fn causes_of_one_step(ui: &mut Ui, cx: &mut Cx, causes: &[(String, u64)]) {
+    ui.spacing_mut().item_spacing = vec2(4.0, 0.0);
+    let (_, step) = causes[0];
+    ui.weak(format!("{:.2} s ", step as f64 * cx.live.step_size()));
+    for (path, _) in causes {
+        let (prefix, name) = split_path(path);
+        let button = ui.small_button(name).on_hover_text(path).accessible_name(format!("Cause {path}"));
+        if button.clicked()
+            && let Some(outline) = cx.workspace.outline_at(prefix)
+            && let Some(key) =
+                all_keys(outline.root()).into_iter().find(|key| key.name == name && key.part != Part::Output)
+        {
+            cx.view.go_to(prefix, key);
+        }
+    }
 }
 
 pub fn problems(ui: &mut Ui, cx: &mut Cx) {
@@ -117,27 +110,20 @@ pub fn problems(ui: &mut Ui, cx: &mut Cx) {
     }
     ScrollArea::vertical().id_salt("problems").auto_shrink(false).show(ui, |ui| {
         for mark in cx.marks {
-            let colour = if mark.problem.is_error() { cx.colours.error } else { cx.colours.positive };
-            let line = ui.add(
-                egui::Button::new(RichText::new(mark.problem.message()).color(colour)).frame(false).wrap(),
-            );
-            let place = mark.problem.file().zip(mark.line).map(|(file, line)| format!("{file}, line {line}"));
-            hint(
-                ui,
-                &mark
-                    .problem
-                    .help()
-                    .map(str::to_owned)
-                    .into_iter()
-                    .chain(place)
-                    .collect::<Vec<_>>()
-                    .join("  ·  "),
-            );
+            let problem = &mark.problem;
+            let colour = if problem.is_error() { cx.colours.error } else { cx.colours.positive };
+            let line =
+                ui.add(egui::Button::new(RichText::new(problem.message()).color(colour)).frame(false).wrap());
+            let mut details = Vec::from_iter(problem.help().map(str::to_owned));
+            if let (Some(file), Some(line)) = (problem.file(), mark.line) {
+                details.push(format!("{file}, line {line}"));
+            }
+            hint(ui, &details.join("  ·  "));
             if line.clicked()
                 && let Some((address, key)) = &mark.place
+                && let Some((prefix, _)) = cx.workspace.instances.iter().find(|(_, known)| known == address)
             {
-                let instance = cx.workspace.instances.iter().find(|(_, known)| known == address);
-                instance.into_iter().for_each(|(prefix, _)| cx.view.go_to(prefix, key.clone()));
+                cx.view.go_to(prefix, key.clone());
             }
         }
     });

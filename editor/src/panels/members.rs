@@ -2,24 +2,15 @@
 
 use egui::{Align2, ComboBox, DragValue, Response, ScrollArea, Sense, Ui, vec2};
 use reflexa_runtime::Model;
-use reflexa_runtime::authoring::{self, member_name};
-use toml_edit::InlineTable;
+use toml_edit::{InlineTable, Value};
 
 use crate::context::{Command, Cx, Inspecting};
 use crate::document::members::MemberEdit;
 use crate::document::value;
+use crate::lookup::{member_name, prefix_of, seat_param};
 use crate::widgets::{named, paint_text};
 
 const ROW_OF_SEATS: usize = 6;
-
-pub fn sets_of(cx: &Cx, model: &Model, member: usize) -> Vec<String> {
-    cx.state(member)
-        .into_iter()
-        .flat_map(|state| &state.sets)
-        .filter_map(|&set| model.sets().nth(set))
-        .map(str::to_owned)
-        .collect()
-}
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, fade: &mut f64) {
     let Some(model) = cx.model() else { return };
@@ -52,25 +43,22 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, fade: &mut f64) {
         fading.accessible_name("Fade").on_hover_text("How long a swap of sets takes");
     });
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().id_salt("members").auto_shrink(false).show_rows(
-        ui,
-        20.0,
-        model.members().len(),
-        |ui, rows| {
-            for member in rows {
-                let rect = row(ui, cx, member, ui.available_width(), "Member").rect;
-                let sets = sets_of(cx, model, member).join(" ");
-                paint_text(
-                    ui.painter(),
-                    rect.right_center() - vec2(12.0, 0.0),
-                    Align2::RIGHT_CENTER,
-                    &sets,
-                    (11.0, cx.colours.faint),
-                    rect.width() * 0.45,
-                );
-            }
-        },
-    );
+    let area = ScrollArea::vertical().id_salt("members").auto_shrink(false);
+    area.show_rows(ui, 20.0, model.members().len(), |ui, rows| {
+        for member in rows {
+            let rect = row(ui, cx, member, ui.available_width(), "Member").rect;
+            let at = rect.right_center() - vec2(12.0, 0.0);
+            let sets = cx.sets_of(member).join(" ");
+            paint_text(
+                ui.painter(),
+                at,
+                Align2::RIGHT_CENTER,
+                &sets,
+                (11.0, cx.colours.faint),
+                rect.width() * 0.45,
+            );
+        }
+    });
 }
 
 /// A member's colour and name, on a row that chooses it.
@@ -97,71 +85,79 @@ pub fn row(ui: &mut Ui, cx: &mut Cx, member: usize, width: f32, noun: &str) -> R
 }
 
 fn swap(ui: &mut Ui, cx: &mut Cx, model: &Model, fade: f64) {
-    let present = sets_of(cx, model, cx.focus);
+    let present = cx.sets_of(cx.focus);
     let shown = if present.is_empty() { "no set".to_owned() } else { present.join(" ") };
     // The list would widen past the panel to fit a long name.
     let shown =
         if shown.chars().count() > 10 { shown.chars().take(9).chain(['…']).collect() } else { shown };
-    let list = ComboBox::from_id_salt("set")
-        .width(84.0)
-        .height(360.0)
-        .truncate()
-        .selected_text(shown)
-        .show_ui(ui, |ui| {
-            let mut chosen = ui.selectable_label(present.is_empty(), "no set").clicked().then(Vec::new);
-            for set in model.sets().collect::<Vec<_>>().into_iter().rev() {
-                let is_used = present.iter().any(|name| name == set);
-                if ui
-                    .selectable_label(is_used, set)
-                    .on_hover_text("Ctrl-click adds it to the member's sets")
-                    .clicked()
-                {
-                    let adds = ui.input(|input| input.modifiers.command);
-                    let others = present.iter().filter(|name| adds && *name != set).cloned();
-                    chosen = Some(others.chain((!adds || !is_used).then(|| set.to_owned())).collect());
-                }
-            }
-            chosen.into_iter().for_each(|sets| cx.recast(fade, |members| MemberEdit::Sets(members, sets)));
-            ui.separator();
-            if ui.button("New set from this member…").clicked() {
-                (cx.view.inspecting, cx.view.is_making_set) = (Inspecting::Member, true);
-            }
-        });
+    let list = ComboBox::from_id_salt("set").width(84.0).height(360.0).truncate().selected_text(shown);
+    let list = list.show_ui(ui, |ui| {
+        if let Some(sets) = choose_sets(ui, model, &present) {
+            cx.recast(fade, |members| MemberEdit::Sets(members, sets));
+        }
+        ui.separator();
+        if ui.button("New set from this member…").clicked() {
+            cx.view.inspecting = Inspecting::Member;
+            cx.view.is_making_set = true;
+        }
+    });
     list.response.accessible_name("Set");
 }
 
-/// Seats newcomers behind everyone else, if the diagram has seats.
+/// Gives the members' new sets after a click.
+fn choose_sets(ui: &mut Ui, model: &Model, present: &[&str]) -> Option<Vec<String>> {
+    let mut chosen = None;
+    if ui.selectable_label(present.is_empty(), "no set").clicked() {
+        chosen = Some(Vec::new());
+    }
+    let all: Vec<&str> = model.sets().collect();
+    for set in all.into_iter().rev() {
+        let is_used = present.contains(&set);
+        if !ui
+            .selectable_label(is_used, set)
+            .on_hover_text("Ctrl-click adds it to the member's sets")
+            .clicked()
+        {
+            continue;
+        }
+        let mut sets = present.to_vec();
+        if !ui.input(|input| input.modifiers.command) {
+            sets = vec![set];
+        } else if is_used {
+            sets.retain(|name| *name != set);
+        } else {
+            sets.push(set);
+        }
+        chosen = Some(sets.into_iter().map(str::to_owned).collect());
+    }
+    chosen
+}
+
 fn add(cx: &mut Cx, model: &Model, stem: &str, count: usize) {
     let is_free = |name: &String| {
-        !authoring::has_member_or_group(model, name)
-            && !authoring::has_member_or_group(model, &format!("{name}_1"))
+        model.find_members(name).is_err() && model.find_members(&format!("{name}_1")).is_err()
     };
     let name = (1..).map(|number| format!("{stem}{number}")).find(is_free).unwrap_or_default();
-    let seat = authoring::seat_param(model, cx.focus)
-        .filter(|_| authoring::role_of(model, cx.focus) == 0)
-        .map(|(path, _)| {
-            let places = || {
-                cx.live
-                    .present
-                    .scene
-                    .bodies
-                    .iter()
-                    .map(|body| body.place.map(|x| (f64::from(x) * 100.0).round() / 100.0))
-            };
-            let (left, back) = (
-                places().map(|place| place[0]).reduce(f64::min),
-                places().map(|place| place[1]).reduce(f64::max),
-            );
-            let first = value::numbers(&[
-                left.unwrap_or(0.0),
-                (back.unwrap_or(0.0) * 100.0 + 130.0).round() / 100.0,
-                places().next().map_or(0.0, |place| place[2]),
-            ]);
-            let grid = InlineTable::from_iter([("columns", (count as i64).into()), ("first", first.clone())]);
-            (
-                authoring::short_name(model, path).to_owned(),
-                if count == 1 { first } else { InlineTable::from_iter([("grid", grid)]).into() },
-            )
-        });
+    // Newcomers play the top diagram.
+    let seat = match seat_param(model, cx.focus) {
+        Some(param) if prefix_of(model, cx.focus).is_empty() => {
+            Some((param.short_name().to_owned(), seats_behind_everyone(cx, count)))
+        }
+        _ => None,
+    };
     cx.commands.push(Command::Recast(MemberEdit::Add { name, count, seat }, 0.0));
+}
+
+fn seats_behind_everyone(cx: &Cx, count: usize) -> Value {
+    const BETWEEN_ROWS: f32 = 1.3;
+    let places = || cx.live.present.scene.bodies.iter().map(|body| body.place);
+    let left = places().map(|[x, _, _]| x).reduce(f32::min).unwrap_or(0.0);
+    let back = places().map(|[_, y, _]| y).reduce(f32::max).unwrap_or(0.0);
+    let height = places().next().map_or(0.0, |[_, _, z]| z);
+    let first = value::seat([left, back + BETWEEN_ROWS, height]);
+    if count == 1 {
+        return first;
+    }
+    let grid = InlineTable::from_iter([("columns", (count as i64).into()), ("first", first)]);
+    InlineTable::from_iter([("grid", grid)]).into()
 }

@@ -5,9 +5,8 @@ use egui::{ScrollArea, TextEdit, Ui};
 use crate::canvas::Canvas;
 use crate::context::{Command, Cx, Next};
 use crate::document::edit::Template;
-use crate::widgets::{hint, section};
-
 use crate::offers::{LIBRARY, OFFERS, matching};
+use crate::widgets::{hint, section};
 
 pub fn blocks(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas, query: &mut String) {
     ui.add(TextEdit::singleline(query).hint_text("Search").desired_width(f32::INFINITY))
@@ -15,7 +14,8 @@ pub fn blocks(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas, query: &mut String) {
     ScrollArea::vertical().id_salt("blocks").auto_shrink(false).show(ui, |ui| {
         let mut heading = "";
         for offer in matching(query).iter().filter(|offer| offer.heading != LIBRARY) {
-            if std::mem::replace(&mut heading, offer.heading) != offer.heading && query.is_empty() {
+            if offer.heading != heading && query.is_empty() {
+                heading = offer.heading;
                 section(ui, heading);
             }
             if offer.show_draggable(ui, "Add") {

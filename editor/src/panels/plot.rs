@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use egui::{Align2, Color32, ColorImage, Painter, Pos2, Rangef, Rect, Stroke, pos2};
+use reflexa_drafting::ticks::{multiples, round_gap};
 
 use crate::document::value::brief;
 use crate::driver::track::{Extent, Track};
@@ -30,6 +31,11 @@ impl Axis {
         self.first + f64::from((x - self.pixels.min) / self.pixels.span()) * self.steps
     }
 
+    /// The step that the pointer is nearest to, if it is over the plots.
+    pub fn cursor(&self, plots: &egui::Response) -> Option<u64> {
+        Some(self.step(plots.hover_pos()?.x).round().max(0.0) as u64)
+    }
+
     /// The steps in sight, in at most about `most` slices. They do not shift as the axis scrolls.
     pub fn slices(&self, most: f32) -> impl Iterator<Item = Range<u64>> + use<> {
         let length = (self.steps / f64::from(most.max(1.0))).ceil().max(1.0) as u64;
@@ -40,32 +46,28 @@ impl Axis {
     /// Round times, with their places.
     pub fn ticks(&self, h: f64) -> impl Iterator<Item = (f64, f32)> {
         let least = self.steps * h * 80.0 / f64::from(self.pixels.span().max(1.0));
-        let decade = 10f64.powf(least.log10().floor());
-        let gap = [1.0, 2.0, 5.0]
-            .into_iter()
-            .map(|factor| factor * decade)
-            .find(|&gap| gap >= least)
-            .unwrap_or(10.0 * decade);
-        let ticks =
-            (self.first.max(0.0) * h / gap).ceil() as u64..=((self.first + self.steps) * h / gap) as u64;
-        ticks.map(move |tick| ((tick as f64 * gap * 1e6).round() / 1e6, self.x(tick as f64 * gap / h)))
+        let times = multiples(round_gap(least), self.first.max(0.0) * h, (self.first + self.steps) * h);
+        times.map(move |time| (time, self.x(time / h)))
     }
 }
 
 /// The lines of one member's track. Each slice shows its whole extent, and one without values is a gap.
 pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) -> Vec<Vec<Pos2>> {
-    let mut lines = vec![Vec::<Pos2>::new()];
+    let mut lines = Vec::new();
+    let mut line: Vec<Pos2> = Vec::new();
     for slice in axis.slices(axis.pixels.span() / 1.5) {
-        let ([low, high], x) = (track.over(member..member + 1, slice.clone()), axis.x(slice.start as f64));
-        let Some(line) = lines.last_mut().filter(|line| !low.is_nan() || line.is_empty()) else {
-            lines.push(Vec::new());
+        let x = axis.x(slice.start as f64);
+        let [low, high] = track.over(member..member + 1, slice);
+        if low.is_nan() {
+            lines.push(std::mem::take(&mut line));
             continue;
-        };
+        }
+        // The nearer end comes first.
         let mut points = [pos2(x, y(low)), pos2(x, y(high))];
         if line.last().is_some_and(|last| (last.y - points[1].y).abs() < (last.y - points[0].y).abs()) {
             points.reverse();
         }
-        for point in points.into_iter().filter(|_| !low.is_nan()) {
+        for point in points {
             match &mut line[..] {
                 [.., last] if *last == point => {}
                 [.., before, last] if before.y == point.y && last.y == point.y => *last = point,
@@ -73,6 +75,7 @@ pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) 
             }
         }
     }
+    lines.push(line);
     lines.retain(|line| !line.is_empty());
     lines
 }
@@ -81,10 +84,13 @@ pub fn lines(track: &Track, member: usize, axis: &Axis, y: impl Fn(f32) -> f32) 
 pub fn paint_lines(painter: &Painter, lines: Vec<Vec<Pos2>>, stroke: Stroke) {
     // Most pieces are upright, and far cheaper as plain rectangles.
     let mut upright = egui::Mesh::default();
-    for line in lines {
-        for pair in line.windows(2).chain(line.get(..1).filter(|_| line.len() == 1)) {
-            let (a, b) = (pair[0], pair[pair.len() - 1]);
-            if b.x - a.x <= 2.5 && (a.y - b.y).abs() >= 1.0 || a == b {
+    for mut line in lines {
+        // A lone point is a dot.
+        if let [only] = line[..] {
+            line.push(only);
+        }
+        for &[a, b] in line.array_windows() {
+            if (b.x - a.x <= 2.5 && (a.y - b.y).abs() >= 1.0) || a == b {
                 let rect = Rect::from_two_pos(a, b);
                 upright.add_colored_rect(
                     rect.expand2(egui::vec2((stroke.width - rect.width()).max(0.0), stroke.width) / 2.0),
@@ -100,7 +106,8 @@ pub fn paint_lines(painter: &Painter, lines: Vec<Vec<Pos2>>, stroke: Stroke) {
 
 /// A range to draw in, which takes in 0 and is never empty.
 pub fn scale([low, high]: Extent) -> Extent {
-    let (low, high) = (low.min(0.0), high.max(0.0));
+    let low = low.min(0.0);
+    let high = high.max(0.0);
     if low < high { [low, high] } else { [0.0, 1.0] }
 }
 
@@ -127,10 +134,10 @@ pub fn raster(
     height: f32,
     colours: &Colours,
 ) -> (ColorImage, Range<u64>) {
-    let (slices, rows): (Vec<_>, _) =
-        (axis.slices(axis.pixels.span() / 2.0).collect(), members.min(height.max(1.0) as usize));
-    let ([low, high], mut image) =
-        (scale(track.extent), ColorImage::filled([slices.len(), rows], colours.paper));
+    let slices: Vec<Range<u64>> = axis.slices(axis.pixels.span() / 2.0).collect();
+    let rows = members.min(height.max(1.0) as usize);
+    let [low, high] = scale(track.extent);
+    let mut image = ColorImage::filled([slices.len(), rows], colours.paper);
     for (column, slice) in slices.iter().enumerate() {
         for row in 0..rows {
             let [least, most] = track.over(row * members / rows..(row + 1) * members / rows, slice.clone());

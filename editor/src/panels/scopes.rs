@@ -4,25 +4,20 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use egui::{
-    Align2, Color32, Painter, Rect, Response, ScrollArea, Sense, Shape, Stroke, TextureHandle,
-    TextureOptions, Ui, pos2, vec2,
+    Align2, Color32, Painter, Rect, Response, ScrollArea, Sense, Stroke, TextureHandle, TextureOptions, Ui,
+    pos2, vec2,
 };
-use reflexa_runtime::authoring::{columns_of, member_name};
 
+use super::annotations::{LABELS, MARKS, TIMES, annotate, overlaid};
 use super::plot::{self, Axis};
-use crate::context::Purpose;
-use crate::context::{Command, Cx};
+use crate::context::{Command, Cx, Purpose};
 use crate::document::value::brief;
 use crate::driver::Order;
-use crate::driver::sampler::MOST_PROBED_ELEMENTS;
+use crate::driver::sampler::probed_columns;
 use crate::driver::track::{Track, widened};
-use crate::theme;
+use crate::lookup::member_name;
 use crate::widgets::{hint, named, paint_text};
 
-const MOST_OVERLAID: usize = 6;
-pub(super) const LABELS: f32 = 150.0;
-pub(super) const MARKS: f32 = 14.0;
-pub(super) const TIMES: f32 = 16.0;
 /// Seconds for which a raster is kept before it is drawn anew.
 const RASTER_AGE: f64 = 0.1;
 
@@ -33,13 +28,21 @@ struct Ghost {
     h: f64,
 }
 
+/// A picture of everyone's values.
+struct Raster {
+    texture: TextureHandle,
+    steps: Range<u64>,
+    /// When it was drawn, in seconds.
+    drawn: f64,
+}
+
 pub struct Scopes {
     /// The seconds in sight, and the last of them unless they follow the run.
     span: f64,
     end: Option<f64>,
     shows_everyone: bool,
     ghost: Option<Ghost>,
-    rasters: HashMap<String, (TextureHandle, Range<u64>, f64)>,
+    rasters: HashMap<String, Raster>,
     /// Where they were last drawn, for a picture.
     pub area: Rect,
 }
@@ -62,37 +65,34 @@ impl Scopes {
         if ui.button("Picture").on_hover_text("Save the scopes as a PNG file").clicked() {
             cx.commands.push(Command::AskPath(Purpose::Picture));
         }
-        if ui
-            .add(egui::Button::new("Ghost").selected(self.ghost.is_some()))
-            .on_hover_text("Keep this run in grey; then change something and reset")
-            .clicked()
-        {
-            let keep = |model: &reflexa_runtime::Model| Ghost {
-                tracks: cx.live.tracks.clone(),
-                members: model.members().map(str::to_owned).collect(),
-                h: model.step_size(),
+        let ghost = ui.add(egui::Button::new("Ghost").selected(self.ghost.is_some()));
+        if ghost.on_hover_text("Keep this run in grey; then change something and reset").clicked() {
+            self.ghost = match cx.model() {
+                Some(model) if self.ghost.is_none() => Some(Ghost {
+                    tracks: cx.live.tracks.clone(),
+                    members: model.members().map(str::to_owned).collect(),
+                    h: model.step_size(),
+                }),
+                _ => None,
             };
-            self.ghost = cx.model().filter(|_| self.ghost.is_none()).map(keep);
         }
-        self.shows_everyone ^= ui
-            .add(egui::Button::new("Everyone").selected(self.shows_everyone))
-            .on_hover_text("A line of colour for each member")
-            .clicked();
+        let everyone = ui.add(egui::Button::new("Everyone").selected(self.shows_everyone));
+        if everyone.on_hover_text("A line of colour for each member").clicked() {
+            self.shows_everyone = !self.shows_everyone;
+        }
         if self.end.is_some() && ui.button("Follow").on_hover_text("Go back to the present").clicked() {
             self.end = None;
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (Some(model), probes) = (cx.model(), cx.probes.clone()) else { return };
-        let columns_of = |probe: &'_ String| {
-            columns_of(model, probe)
-                .into_iter()
-                .take(MOST_PROBED_ELEMENTS)
-                .map(|column| (probe.clone(), column))
-                .collect::<Vec<_>>()
-        };
-        let columns: Vec<(String, String)> = probes.iter().flat_map(columns_of).collect();
+        let Some(model) = cx.model() else { return };
+        let mut columns = Vec::new();
+        for probe in &cx.probes {
+            for column in probed_columns(model, probe) {
+                columns.push((probe.clone(), column.name().to_owned()));
+            }
+        }
         self.rasters
             .retain(|name, _| self.shows_everyone && columns.iter().any(|(_, column)| column == name));
         if columns.is_empty() {
@@ -106,20 +106,21 @@ impl Scopes {
             let plots = Rect::from_min_max(whole.min + vec2(LABELS, MARKS), whole.max - vec2(4.0, TIMES));
             let response =
                 named(ui.interact(plots, ui.scope_id().with("plots"), Sense::click_and_drag()), "Plots");
-            let (axis, painter) = (self.steer(ui, &response, cx), ui.painter_at(whole));
-            let cursor = response.hover_pos().map(|pointer| axis.step(pointer.x).round().max(0.0) as u64);
+            let axis = self.steer(ui, &response, cx);
+            let painter = ui.painter_at(whole);
+            let cursor = axis.cursor(&response);
             for (index, (probe, column)) in columns.iter().enumerate() {
                 let rect = Rect::from_min_size(
                     plots.min + vec2(0.0, height * index as f32),
                     vec2(plots.width(), height - 4.0),
                 );
                 painter.rect_filled(rect, 3, cx.colours.paper);
-                axis.ticks(model.step_size()).for_each(|(_, x)| {
-                    _ = painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)))
-                });
+                for (_, x) in axis.ticks(model.step_size()) {
+                    painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)));
+                }
                 match cx.live.tracks.get(column) {
                     Some(track) if self.shows_everyone => {
-                        self.raster(&painter, rect, &axis, (column, track), cx)
+                        self.raster(&painter, rect, &axis, (column, track), cx);
                     }
                     Some(track) => self.traces(&painter, rect, &axis, (column, track), cx),
                     None => {}
@@ -134,7 +135,9 @@ impl Scopes {
 
     /// The wheel zooms, a drag goes back in time, and a double click shows the whole run.
     pub(super) fn steer(&mut self, ui: &Ui, response: &Response, cx: &mut Cx) -> Axis {
-        let (h, now, rect) = (cx.live.step_size(), cx.live.end(), response.rect);
+        let h = cx.live.step_size();
+        let now = cx.live.end();
+        let rect = response.rect;
         let shown = cx.live.time();
         let end = |scopes: &Self| scopes.end.unwrap_or(now.min(shown + 0.9 * scopes.span)).max(scopes.span);
         if let Some(pointer) = response.hover_pos() {
@@ -149,7 +152,8 @@ impl Scopes {
         if response.dragged() {
             self.end = Some(end(self) - f64::from(response.drag_delta().x / rect.width()) * self.span);
         } else if response.double_clicked() {
-            (self.span, self.end) = (now.max(8.0 * h), None);
+            self.span = now.max(8.0 * h);
+            self.end = None;
         }
         let axis = Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h };
         let times = Rect::from_x_y_ranges(rect.x_range(), rect.bottom()..=rect.bottom() + TIMES);
@@ -159,7 +163,9 @@ impl Scopes {
             ruler.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).interact_pointer_pos()
         {
             let step = (axis.step(pointer.x).round() as u64).min(cx.live.steps.saturating_sub(1));
-            cx.commands.extend((step != cx.live.step).then_some(Command::Run(Order::Seek(step))));
+            if step != cx.live.step {
+                cx.run(Order::Seek(step));
+            }
         }
         axis
     }
@@ -198,15 +204,13 @@ impl Scopes {
     ) {
         let now = painter.ctx().input(|input| input.time);
         // One a frame at most, so that the cost is spread.
-        let is_turn = self.rasters.values().all(|(.., drawn)| *drawn < now);
-        if self.rasters.get(column).is_none_or(|(.., drawn)| is_turn && now - drawn > RASTER_AGE) {
+        let is_turn = self.rasters.values().all(|raster| raster.drawn < now);
+        if self.rasters.get(column).is_none_or(|raster| is_turn && now - raster.drawn > RASTER_AGE) {
             let (image, steps) = plot::raster(track, cx.live.latest.len(), axis, rect.height(), &cx.colours);
-            self.rasters.insert(
-                column.to_owned(),
-                (painter.ctx().load_texture(column, image, TextureOptions::NEAREST), steps, now),
-            );
+            let texture = painter.ctx().load_texture(column, image, TextureOptions::NEAREST);
+            self.rasters.insert(column.to_owned(), Raster { texture, steps, drawn: now });
         }
-        if let Some((texture, steps, _)) = self.rasters.get(column) {
+        if let Some(Raster { texture, steps, .. }) = self.rasters.get(column) {
             let spanned =
                 Rect::from_x_y_ranges(axis.x(steps.start as f64)..=axis.x(steps.end as f64), rect.y_range());
             painter.with_clip_rect(rect).image(
@@ -217,12 +221,6 @@ impl Scopes {
             );
         }
     }
-}
-
-/// The members whose lines are drawn, the focused one first.
-fn overlaid(cx: &Cx) -> Vec<(usize, Color32)> {
-    let others = cx.chosen.iter().copied().filter(|&member| member != cx.focus);
-    [cx.focus].into_iter().chain(others).take(MOST_OVERLAID).zip((0..).map(theme::hue)).collect()
 }
 
 fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx: &mut Cx) {
@@ -245,67 +243,5 @@ fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx:
     }
     if response.on_hover_text(format!("{column}\nClick to take it out of the scopes")).clicked() {
         cx.toggle_probe(probe);
-    }
-}
-
-/// Times, the members' names and actions, and the cursor.
-pub(super) fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
-    let (h, members) = (cx.live.step_size(), overlaid(cx));
-    for (time, x) in axis.ticks(h).filter(|(_, x)| *x < plots.right() - 14.0) {
-        paint_text(
-            painter,
-            pos2(x, plots.bottom()),
-            Align2::CENTER_TOP,
-            &format!("{time} s"),
-            (10.5, cx.colours.faint),
-            80.0,
-        );
-    }
-    members.iter().fold(plots.left_bottom() - vec2(LABELS, 0.0), |at, &(member, colour)| {
-        let (name, room) =
-            (cx.model().map_or("", |model| member_name(model, member)), plots.left() - 14.0 - at.x);
-        if room < 16.0 {
-            at
-        } else {
-            paint_text(painter, at, Align2::LEFT_TOP, name, (11.0, colour), room).right_top() + vec2(6.0, 0.0)
-        }
-    });
-    let in_sight = cx.live.events.iter().rev().take_while(|event| event.step as f64 >= axis.first);
-    let own = in_sight.filter(|event| {
-        members.iter().any(|(member, _)| *member == event.member)
-            && axis.x(event.step as f64) <= plots.right()
-    });
-    let mut pointed = Vec::new();
-    for event in own.take(400) {
-        let tip = pos2(axis.x(event.step as f64), plots.top() - 2.0);
-        painter.add(Shape::convex_polygon(
-            vec![tip, tip + vec2(-4.0, -8.0), tip + vec2(4.0, -8.0)],
-            plot::action_colour(&event.name),
-            Stroke::NONE,
-        ));
-        pointed.extend(
-            cursor
-                .filter(|&step| (axis.x(step as f64) - tip.x).abs() < 5.0)
-                .map(|_| format!("{} {}", event.name, event.words)),
-        );
-    }
-    let present = axis.x(cx.live.step as f64);
-    if cx.live.step + 1 < cx.live.steps && plots.x_range().contains(present) {
-        painter.rect_filled(plots.with_min_x(present), 0, cx.colours.paper.gamma_multiply(0.55));
-        painter.vline(present, plots.top()..=plots.bottom() + TIMES, (2.0, cx.colours.positive));
-    }
-    if let Some(step) = cursor {
-        let x = axis.x(step as f64);
-        painter.vline(x, plots.y_range(), (1.0, cx.colours.text));
-        let align = if x > plots.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
-        let text = format!("  {:.2} s  {}  ", step as f64 * h, pointed.join(", "));
-        paint_text(
-            painter,
-            pos2(x, plots.top() + 2.0),
-            align,
-            &text,
-            (11.5, cx.colours.text),
-            plots.width() / 2.0,
-        );
     }
 }

@@ -1,92 +1,89 @@
 //! What the chosen member has believed, desired and done, and which states it was in.
 
-use egui::{Align2, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-use reflexa_runtime::authoring::{self, within_role};
+use egui::{Align2, Color32, Painter, Rangef, Rect, ScrollArea, Sense, Ui, vec2};
+use reflexa_source::document::role_path::within_role;
 
-use super::scopes::{LABELS, MARKS, Scopes, TIMES, annotate};
+use super::annotations::{LABELS, MARKS, TIMES, annotate};
+use super::plot::Axis;
+use super::scopes::Scopes;
 use crate::context::Cx;
-use crate::driver::sampler::states;
+use crate::driver::sampler::{State, states};
 use crate::theme;
 use crate::widgets::{hint, named, paint_text};
 
-const KINDS: [&str; 5] = ["belief", "desire", "plan", "action", "state"];
-const ROW_HEIGHTS: (f32, f32) = (12.0, 24.0);
+/// What an output's doc can call it, each with its hue.
+const KINDS: [(&str, usize); 5] = [("belief", 0), ("desire", 3), ("plan", 4), ("action", 1), ("state", 2)];
+
+/// The heading and the colour of a row. States are headed by their machine's subsystem.
+fn heading_of<'a>(state: &State<'a>) -> (&'a str, Color32) {
+    let is_its_kind = |(kind, _): &(&str, usize)| state.output.doc.contains(&format!(" {kind}:"));
+    let (kind, hue) = KINDS.into_iter().find(is_its_kind).unwrap_or(KINDS[0]);
+    let machine = within_role(state.block.path()).rsplit('/').take(2).last().unwrap_or_default();
+    (if kind == "state" { machine } else { kind }, theme::hue(hue))
+}
 
 impl Scopes {
     pub fn timeline(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(model) = cx.model() else { return };
-        let blocks = authoring::blocks_with_states(model);
-        let own = blocks.filter(|block| block.role == authoring::role_of(model, cx.focus));
-        let rows: Vec<_> = own
-            .flat_map(|block| states(model, block).map(move |(output, signal)| (block, output, signal)))
-            .collect();
+        let mut rows = states(model);
+        rows.retain(|state| state.block.is_played_by(cx.focus));
         if rows.is_empty() {
-            return hint(
-                ui,
-                "The beliefs, desires and plans of event_calculus blocks show here, and the states of state machines.",
-            );
+            let text = "The beliefs, desires and plans of event_calculus blocks show here, \
+                        and the states of state machines.";
+            return hint(ui, text);
         }
         self.area = ui.available_rect_before_wrap();
-        let height = ((self.area.height() - MARKS - TIMES - 1.0) / rows.len() as f32)
-            .clamp(ROW_HEIGHTS.0, ROW_HEIGHTS.1);
+        let height = ((self.area.height() - MARKS - TIMES - 1.0) / rows.len() as f32).clamp(12.0, 24.0);
         ScrollArea::vertical().id_salt("timeline").auto_shrink(false).show(ui, |ui| {
-            let (whole, _) = ui.allocate_exact_size(
-                vec2(ui.available_width(), height * rows.len() as f32 + MARKS + TIMES),
-                Sense::hover(),
-            );
+            let size = vec2(ui.available_width(), height * rows.len() as f32 + MARKS + TIMES);
+            let (whole, _) = ui.allocate_exact_size(size, Sense::hover());
             let bars =
                 Rect::from_min_max(whole.min + vec2(LABELS + 40.0, MARKS), whole.max - vec2(4.0, TIMES));
             let response =
                 named(ui.interact(bars, ui.scope_id().with("bars"), Sense::click_and_drag()), "Bars");
-            let (axis, painter) = (self.steer(ui, &response, cx), ui.painter_at(whole));
+            let axis = self.steer(ui, &response, cx);
+            let painter = ui.painter_at(whole);
             painter.rect_filled(bars, 3, cx.colours.paper);
-            let mut heading = "";
-            for (index, (block, output, signal)) in rows.iter().enumerate() {
-                let kind =
-                    KINDS.iter().position(|kind| output.doc.contains(&format!(" {kind}:"))).unwrap_or(0);
-                let (top, colour) = (bars.top() + height * index as f32, theme::hue([0, 3, 4, 1, 2][kind]));
-                let row = Rect::from_x_y_ranges(whole.left()..=bars.left() - 4.0, top..=top + height);
-                let title = if KINDS[kind] == "state" {
-                    within_role(&block.path).rsplit('/').take(2).last().unwrap_or_default()
-                } else {
-                    KINDS[kind]
-                };
-                if std::mem::replace(&mut heading, title) != title {
+            let mut last_heading = "";
+            for (index, state) in rows.iter().enumerate() {
+                let top = bars.top() + height * index as f32;
+                let label = Rect::from_x_y_ranges(whole.left()..=bars.left() - 4.0, top..=top + height);
+                let (heading, colour) = heading_of(state);
+                if heading != last_heading {
+                    last_heading = heading;
                     painter.hline(whole.x_range(), top, (1.0, cx.colours.line));
-                    paint_text(&painter, row.left_center(), Align2::LEFT_CENTER, title, (10.5, colour), 64.0);
-                }
-                let spells = cx.live.spells.get(signal).and_then(|by_member| by_member.get(&cx.focus));
-                let holds =
-                    spells.and_then(|spells| spells.back()).is_some_and(|last| last.end > cx.live.step);
-                let ink = if holds { cx.colours.text } else { cx.colours.faint };
-                paint_text(
-                    &painter,
-                    row.right_center(),
-                    Align2::RIGHT_CENTER,
-                    &output.name,
-                    (11.0, ink),
-                    124.0,
-                );
-                for spell in spells.into_iter().flatten() {
-                    let (from, to) = (axis.x(spell.start as f64), axis.x(spell.end as f64));
-                    let bar = Rect::from_min_max(
-                        pos2(from, top + 2.0),
-                        pos2(to.max(from + 1.5), top + height - 2.0),
+                    paint_text(
+                        &painter,
+                        label.left_center(),
+                        Align2::LEFT_CENTER,
+                        heading,
+                        (10.5, colour),
+                        64.0,
                     );
-                    painter.with_clip_rect(bars).rect_filled(bar, 2, colour);
                 }
-                let name = format!("{} {}", output.name, if holds { "holds" } else { "does not hold" });
-                if named(ui.interact(row, ui.scope_id().with(index), Sense::click()), &name).clicked() {
-                    cx.view.go_to_block(&block.path);
+                let ys = label.y_range().shrink(2.0);
+                let holds = paint_spells(&painter.with_clip_rect(bars), &axis, ys, state, colour, cx);
+                let ink = if holds { cx.colours.text } else { cx.colours.faint };
+                let name = &state.output.name;
+                paint_text(&painter, label.right_center(), Align2::RIGHT_CENTER, name, (11.0, ink), 124.0);
+                let spoken = format!("{name} {}", if holds { "holds" } else { "does not hold" });
+                if named(ui.interact(label, ui.scope_id().with(index), Sense::click()), &spoken).clicked() {
+                    cx.view.go_to_block(state.block.path());
                 }
             }
-            annotate(
-                &painter,
-                bars,
-                &axis,
-                response.hover_pos().map(|pointer| axis.step(pointer.x).round().max(0.0) as u64),
-                cx,
-            );
+            annotate(&painter, bars, &axis, axis.cursor(&response), cx);
         });
     }
+}
+
+/// Says whether the state holds now.
+fn paint_spells(painter: &Painter, axis: &Axis, ys: Rangef, state: &State, colour: Color32, cx: &Cx) -> bool {
+    let by_member = cx.live.spells.get(state.signal.name());
+    let Some(spells) = by_member.and_then(|by_member| by_member.get(&cx.focus)) else { return false };
+    for spell in spells {
+        let from = axis.x(spell.start as f64);
+        let to = axis.x(spell.end as f64).max(from + 1.5);
+        painter.rect_filled(Rect::from_x_y_ranges(from..=to, ys), 2, colour);
+    }
+    spells.back().is_some_and(|last| last.end > cx.live.step)
 }

@@ -4,14 +4,13 @@ use egui::{
     Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, RichText, Slider,
     ThemePreference, Ui,
 };
-use reflexa_runtime::authoring::Address;
+use reflexa_source::document::Address;
 
 use crate::canvas::{Canvas, Verb};
-use crate::context::Purpose;
-use crate::context::{Command, Cx, Next};
+use crate::context::{Command, Cx, Next, Purpose};
 use crate::driver::Order;
 use crate::settings::Settings;
-use crate::widgets::{Strokes, icon_button};
+use crate::widgets::{Strokes, icon_button, one_line};
 
 const RUN: Strokes = &[&[(0.1, 0.0), (1.0, 0.5), (0.1, 1.0)]];
 const PAUSE: Strokes =
@@ -21,43 +20,89 @@ const STEP: Strokes =
 const RESET: Strokes =
     &[&[(1.0, 0.0), (1.0, 1.0), (0.3, 0.5)], &[(0.0, 0.0), (0.25, 0.0), (0.25, 1.0), (0.0, 1.0)]];
 
-type Item = (&'static str, Modifiers, Key, fn(&Cx) -> Command);
+/// A command with a shortcut.
+#[derive(Clone, Copy)]
+enum Item {
+    New,
+    Open,
+    Save,
+    SaveAs,
+    Export,
+    Quit,
+    Undo,
+    Redo,
+    /// The other usual shortcut for it.
+    RedoWithY,
+    Pause,
+    Step,
+    Reset,
+}
 
-const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
-const FILE: [Item; 6] = [
-    ("New", Modifiers::COMMAND, Key::N, |_| Command::Leave(Next::Blank)),
-    ("Open…", Modifiers::COMMAND, Key::O, |_| Command::AskPath(Purpose::Open)),
-    ("Save", Modifiers::COMMAND, Key::S, |_| Command::Save),
-    ("Save as…", SHIFTED, Key::S, |_| Command::AskPath(Purpose::SaveAs(None))),
-    ("Export a trace…", Modifiers::COMMAND, Key::E, |_| Command::Export),
-    ("Quit", Modifiers::COMMAND, Key::Q, |_| Command::Leave(Next::Quit)),
-];
-const HISTORY: [Item; 2] =
-    [("Undo", Modifiers::COMMAND, Key::Z, |_| Command::Undo), ("Redo", SHIFTED, Key::Z, |_| Command::Redo)];
-const UNLISTED: [Item; 4] = [
-    ("", Modifiers::COMMAND, Key::Y, |_| Command::Redo),
-    ("", Modifiers::NONE, Key::Space, |cx| Command::Run(Order::Pause(!cx.driver.is_paused))),
-    ("", Modifiers::NONE, Key::Period, |_| Command::Run(Order::StepOnce)),
-    ("", Modifiers::COMMAND, Key::R, |_| Command::Run(Order::Reset)),
-];
+impl Item {
+    /// They act even while text is being typed.
+    const OF_FILES: [Self; 6] = [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::Quit];
+    const OTHERS: [Self; 6] = [Self::Undo, Self::Redo, Self::RedoWithY, Self::Pause, Self::Step, Self::Reset];
 
-/// While text is being typed, only the file's shortcuts act.
-pub fn shortcuts(ui: &Ui, cx: &mut Cx, has_keyboard: bool) {
-    let mut items: Vec<&Item> =
-        FILE.iter().chain(HISTORY.iter().chain(&UNLISTED).filter(|_| has_keyboard)).collect();
-    // A shortcut also answers with Shift held, so those that need it go first.
-    items.sort_by_key(|item| !item.1.shift);
-    for (_, modifiers, key, command) in items {
-        if ui.input_mut(|input| input.consume_key(*modifiers, *key)) {
-            cx.commands.push(command(cx));
+    fn shortcut(self) -> KeyboardShortcut {
+        let plain = |key| KeyboardShortcut::new(Modifiers::NONE, key);
+        let command = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
+        let shifted = |key| KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key);
+        match self {
+            Self::New => command(Key::N),
+            Self::Open => command(Key::O),
+            Self::Save => command(Key::S),
+            Self::SaveAs => shifted(Key::S),
+            Self::Export => command(Key::E),
+            Self::Quit => command(Key::Q),
+            Self::Undo => command(Key::Z),
+            Self::Redo => shifted(Key::Z),
+            Self::RedoWithY => command(Key::Y),
+            Self::Pause => plain(Key::Space),
+            Self::Step => plain(Key::Period),
+            Self::Reset => command(Key::R),
+        }
+    }
+
+    fn command(self, cx: &Cx) -> Command {
+        match self {
+            Self::New => Command::Leave(Next::Blank),
+            Self::Open => Command::AskPath(Purpose::Open),
+            Self::Save => Command::Save,
+            Self::SaveAs => Command::AskPath(Purpose::SaveAs(None)),
+            Self::Export => Command::Export,
+            Self::Quit => Command::Leave(Next::Quit),
+            Self::Undo => Command::Undo,
+            Self::Redo | Self::RedoWithY => Command::Redo,
+            Self::Pause => Command::Run(Order::Pause(!cx.driver.is_paused)),
+            Self::Step => Command::Run(Order::StepOnce),
+            Self::Reset => Command::Run(Order::Reset),
+        }
+    }
+
+    fn show(self, ui: &mut Ui, cx: &mut Cx, title: &str) {
+        let is_possible = match self {
+            Self::Undo => cx.workspace.can_undo(),
+            Self::Redo => cx.workspace.can_redo(),
+            _ => true,
+        };
+        let button = Button::new(title).shortcut_text(ui.ctx().format_shortcut(&self.shortcut()));
+        if ui.add_enabled(is_possible, button).clicked() {
+            cx.commands.push(self.command(cx));
         }
     }
 }
 
-fn item(ui: &mut Ui, cx: &mut Cx, (title, modifiers, key, command): &Item, is_possible: bool) {
-    let shortcut = ui.ctx().format_shortcut(&KeyboardShortcut::new(*modifiers, *key));
-    if ui.add_enabled(is_possible, Button::new(*title).shortcut_text(shortcut)).clicked() {
-        cx.commands.push(command(cx));
+pub fn shortcuts(ui: &Ui, cx: &mut Cx, has_keyboard: bool) {
+    let mut items = Item::OF_FILES.to_vec();
+    if has_keyboard {
+        items.extend(Item::OTHERS);
+    }
+    // A shortcut also answers with Shift held, so those that need it go first.
+    items.sort_by_key(|item| !item.shortcut().modifiers.shift);
+    for item in items {
+        if ui.input_mut(|input| input.consume_shortcut(&item.shortcut())) {
+            cx.commands.push(item.command(cx));
+        }
     }
 }
 
@@ -65,16 +110,12 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
     MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| file_menu(ui, cx, settings));
         ui.menu_button("Edit", |ui| {
-            item(ui, cx, &HISTORY[0], cx.workspace.can_undo());
-            item(ui, cx, &HISTORY[1], cx.workspace.can_redo());
+            Item::Undo.show(ui, cx, "Undo");
+            Item::Redo.show(ui, cx, "Redo");
             ui.separator();
             canvas.menu(ui, cx, &Verb::ON_SELECTION);
-            if ui
-                .add(Button::new("Paste").shortcut_text(
-                    ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::V)),
-                ))
-                .clicked()
-            {
+            let paste = ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::V));
+            if ui.add(Button::new("Paste").shortcut_text(paste)).clicked() {
                 ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
             }
             ui.separator();
@@ -105,7 +146,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
 }
 
 fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
-    FILE[..2].iter().for_each(|entry| item(ui, cx, entry, true));
+    Item::New.show(ui, cx, "New");
+    Item::Open.show(ui, cx, "Open…");
     ui.menu_button("Open recent", |ui| {
         for path in &settings.recent {
             if ui.button(path.display().to_string()).clicked() {
@@ -116,16 +158,17 @@ fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
             ui.weak("No files yet");
         }
     });
-    FILE[2..4].iter().for_each(|entry| item(ui, cx, entry, true));
+    Item::Save.show(ui, cx, "Save");
+    Item::SaveAs.show(ui, cx, "Save as…");
     ui.separator();
     for (title, purpose) in [("Load a cast…", Purpose::LoadCast), ("Save the cast…", Purpose::SaveCast)] {
         if ui.button(title).clicked() {
             cx.commands.push(Command::AskPath(purpose));
         }
     }
-    item(ui, cx, &FILE[4], true);
+    Item::Export.show(ui, cx, "Export a trace…");
     ui.separator();
-    item(ui, cx, &FILE[5], true);
+    Item::Quit.show(ui, cx, "Quit");
 }
 
 fn controls(ui: &mut Ui, cx: &mut Cx) {
@@ -187,7 +230,8 @@ fn controls(ui: &mut Ui, cx: &mut Cx) {
 
 pub fn breadcrumb(ui: &mut Ui, cx: &mut Cx) {
     ui.horizontal(|ui| {
-        let (prefix, mut end) = (cx.view.prefix.clone(), 0);
+        let prefix = cx.view.prefix.clone();
+        let mut end = 0;
         let title =
             cx.workspace.title(&cx.workspace.top) + if cx.workspace.has_unsaved_work() { " *" } else { "" };
         for (depth, name) in [title.as_str()].into_iter().chain(prefix.split_terminator('/')).enumerate() {
@@ -205,13 +249,15 @@ pub fn breadcrumb(ui: &mut Ui, cx: &mut Cx) {
             }
         }
         let is_bundled = reflexa_runtime::bundled_diagrams().any(|name| name == cx.address.to_string());
-        let note = match cx.workspace.is_changed(&cx.address) {
-            _ if !is_bundled => String::new(),
-            true => format!("your copy of {}", cx.address),
-            false => format!("{}; a change makes your own copy", cx.address),
+        let note = if !is_bundled {
+            String::new()
+        } else if cx.workspace.is_changed(&cx.address) {
+            format!("your copy of {}", cx.address)
+        } else {
+            format!("{}; a change makes your own copy", cx.address)
         };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add(egui::Label::new(RichText::new(note).small().weak()).truncate())
+            one_line(ui, RichText::new(note).small().weak());
         });
     });
 }

@@ -112,17 +112,19 @@ pub fn read_entry(
     entry: &Entry,
     problems: &mut Problems,
 ) -> Vec<Assignment> {
-    let found =
-        params.find_all(prefixes, &entry.key).map_err(Error::from).map_err(|error| match &entry.value.kind {
-            // TOML reads `face.speed = 2` as a table.
-            NodeValue::Table(inner)
-                if inner.len() == 1
-                    && params.find_all(prefixes, &format!("{}/{}", entry.key, inner[0].key)).is_ok() =>
-            {
-                error.with_help(format!("write \"{}/{}\", with the quotes", entry.key, inner[0].key))
+    let found = params.find_all(prefixes, &entry.key).map_err(|cause| {
+        let error = Error::from(cause);
+        // TOML reads `face.speed = 2` as a table.
+        if let NodeValue::Table(inner) = &entry.value.kind
+            && let [only] = &inner[..]
+        {
+            let path = format!("{}/{}", entry.key, only.key);
+            if params.find_all(prefixes, &path).is_ok() {
+                return error.with_help(format!("write \"{path}\", with the quotes"));
             }
-            _ => error,
-        });
+        }
+        error
+    });
     let found = problems.check(&entry.location, found).unwrap_or_default();
     found.into_iter().flat_map(|elements| read(params, elements, &entry.value, problems)).collect()
 }
@@ -151,7 +153,8 @@ impl RuleReader<'_> {
     }
 
     fn draw(&mut self, node: &Node) -> Option<Rule> {
-        let (what, errors) = (self.what, self.problems.errors());
+        let what = self.what;
+        let errors = self.problems.errors();
         let [normal, uniform, _] = node.keys(what, ["normal", "uniform", "grid"], self.problems);
         if self.problems.errors() > errors {
             return None;
@@ -165,7 +168,8 @@ impl RuleReader<'_> {
                 Some(Rule::Uniform { min, max })
             }
             _ => {
-                let help = "write { normal = [mean, sd] } with sd from 0, or { uniform = [low, high] } with low first";
+                let help = "write { normal = [mean, sd] } with sd from 0, \
+                            or { uniform = [low, high] } with low first";
                 self.problems
                     .error(&node.location, format!("{what}: this is not a valid draw"))
                     .help(help.to_owned());
@@ -189,14 +193,12 @@ impl RuleReader<'_> {
             let given = literal::read(node, self.what, self.problems)?;
             self.problems.check(&node.location, spread(self.what, &given.elements, default.len()))
         };
-        let (first, across, back) =
-            (vector(first, default.to_vec()), vector(across, axis(0)), vector(back, axis(1)));
-        let (columns, first, across, back) =
-            (columns.whole_number("`columns`", 1, self.problems)?, first?, across?, back?);
-        Some(
-            (0..default.len())
-                .map(|i| Rule::Grid { columns, first: first[i], across: across[i], back: back[i] })
-                .collect(),
-        )
+        let first = vector(first, default.to_vec());
+        let across = vector(across, axis(0));
+        let back = vector(back, axis(1));
+        let columns = columns.whole_number("`columns`", 1, self.problems)?;
+        let (Some(first), Some(across), Some(back)) = (first, across, back) else { return None };
+        let rule = |i: usize| Rule::Grid { columns, first: first[i], across: across[i], back: back[i] };
+        Some((0..default.len()).map(rule).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! Changes of parameters at set times.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::roster::Roster;
@@ -51,40 +52,40 @@ impl CueReader<'_> {
                 .error(&node.location, "the cue changes nothing")
                 .help("give it `set`, `params` or `clear`".to_owned());
         }
-        let mut steps = |node: Option<&Node>, what| {
-            let seconds = literal::read_number(node?, what, problems)?;
-            Some(time::steps(
-                problems.check(&node?.location, Limits::NOT_NEGATIVE.check(what, seconds))?,
-                self.h,
-            ))
-        };
-        let (step, fade_steps) = (steps(at, "`at`"), steps(fade, "`fade`").unwrap_or(0));
+        let step = at.and_then(|at| self.steps(at, "`at`", problems));
+        let fade_steps = fade.and_then(|fade| self.steps(fade, "`fade`", problems)).unwrap_or(0);
         let params = params.map_or(&[][..], |params| params.entries("`params`", problems));
         let clear = clear.map_or(Vec::new(), |clear| clear.texts("a name to clear", problems));
-        let members =
-            members.map_or_else(|| vec![self.cast.everyone()], |members| self.members(members, problems));
-        let roles = self.cast.roles_of(&members, self.params);
-        let retune = Retune {
-            members,
-            sets: set.map(|set| self.cast.sets.read_names(set, problems)),
-            params: params
-                .iter()
-                .flat_map(|param| assignment::read_entry(self.params, &roles, param, problems))
-                .collect(),
-            clear: (clear.into_iter())
-                .filter_map(|(name, location)| {
-                    problems.check(location, self.params.find_all(&roles, name).map_err(Error::from))
-                })
-                .flatten()
-                .flatten()
-                .collect(),
-            fade_steps,
+        let members = match members {
+            Some(members) => self.members(members, problems),
+            None => vec![self.cast.everyone()],
         };
+        let roles = self.cast.roles_of(&members, self.params);
+        let sets = set.map(|set| self.cast.sets.read_names(set, problems));
+        let mut retune = Retune { members, sets, fade_steps, ..Retune::default() };
+        for param in params {
+            retune.params.extend(assignment::read_entry(self.params, &roles, param, problems));
+        }
+        for (name, location) in clear {
+            let found = self.params.find_all(&roles, name).map_err(Error::from);
+            for elements in problems.check(location, found).unwrap_or_default() {
+                retune.clear.extend(elements);
+            }
+        }
+        if retune.members.is_empty() {
+            return None;
+        }
         Some(Cue { step: step?, retune, location: set.unwrap_or(node).location.clone() })
-            .filter(|cue| !cue.retune.members.is_empty())
     }
 
-    fn members(&self, node: &Node, problems: &mut Problems) -> Vec<std::ops::Range<usize>> {
+    /// Reads a time in seconds.
+    fn steps(&self, node: &Node, what: &str, problems: &mut Problems) -> Option<u64> {
+        let seconds = literal::read_number(node, what, problems)?;
+        let seconds = problems.check(&node.location, Limits::NOT_NEGATIVE.check(what, seconds))?;
+        Some(time::steps(seconds, self.h))
+    }
+
+    fn members(&self, node: &Node, problems: &mut Problems) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         for (name, location) in node.texts("a member's name", problems) {
             let was_there = self.replaced.is_some_and(|replaced| replaced.lookup(name).is_some());
@@ -125,9 +126,10 @@ pub fn masked_values(
     });
     let describe = |(path, (member, element)): (&str, (usize, usize))| {
         let message = format!("the new set's `{path}` has no effect on `{}`", cast.roster.names[member]);
-        match cast.conditions.iter().any(|condition| condition.element == element) {
-            true => (message, "`--set` and `--param` win over a member's sets".to_owned()),
-            false => (message, format!("a member's own value wins; `clear = [\"{path}\"]` drops it")),
+        if cast.conditions.iter().any(|condition| condition.element == element) {
+            (message, "`--set` and `--param` win over a member's sets".to_owned())
+        } else {
+            (message, format!("a member's own value wins; `clear = [\"{path}\"]` drops it"))
         }
     };
     masked.into_iter().map(describe).collect()

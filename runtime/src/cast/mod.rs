@@ -11,23 +11,20 @@ pub mod tuning;
 use std::ops::Range;
 use std::sync::Arc;
 
-use assignment::{Assignment, MemberKeys};
-use cues::{Cue, CueReader};
 use reflexa_blocks::random;
-use roster::{Roles, Roster};
-use sets::Sets;
-use source::{CastFile, Casting};
-use tuning::Tuning;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree;
 
+use self::assignment::{Assignment, MemberKeys};
+use self::cues::{Cue, CueReader};
+use self::roster::{Roles, Roster};
+use self::sets::Sets;
+use self::source::{CastFile, Casting};
+use self::tuning::Tuning;
 use crate::Error;
 use crate::compile::flat::{Flat, TOP};
 use crate::compile::params::Params;
 use crate::compile::program::Inputs;
-use reflexa_source::document::Address;
-use reflexa_source::document::diagram::Audience;
-use reflexa_source::problem::{Location, Problems};
-
-use reflexa_source::text::tree;
 
 #[derive(Clone, Default)]
 pub struct Cast {
@@ -42,56 +39,48 @@ pub struct Cast {
 
 impl Cast {
     pub fn read(flat: &Flat, casting: &Casting, file: &CastFile, h: f64, problems: &mut Problems) -> Self {
-        let (params, top) = (&flat.params, &flat.scopes[TOP].file);
-        let (own, given) = (&top.diagram.audience, &file.audience);
+        let params = &flat.params;
+        let top = &flat.scopes[TOP].file;
+        let own = &top.diagram.audience;
+        let given = &file.audience;
         let mut sets = Sets::of_diagram(flat, problems);
-        given.sets.iter().for_each(|table| sets.read(table, params, None, problems));
-
-        // From the diagram's own members to those who take their place.
-        let mut rosters = vec![Roster::default()];
-        problems.check(None, rosters[0].add("solo", Arc::default()));
-        let mut replace = |roster: Roster| {
-            rosters.extend((roster.len() > 0).then_some(roster));
-            rosters.len() - 1
-        };
-        let mut read_members = |audience: &Audience, from: &Address| {
-            let read = |table| Roster::read(table, &sets, params, &mut Roles::new(flat, from), problems);
-            replace(audience.members.as_ref().map_or(Roster::default(), read))
-        };
-        let (of_diagram, of_file) =
-            (read_members(own, &top.address), read_members(given, &casting.address()));
-        if let Some(table) = &file.table {
-            replace(table::read(table, &sets, params, &mut Roles::new(flat, &casting.address()), problems));
+        if let Some(table) = &given.sets {
+            sets.read(table, params, None, problems);
         }
-        let crowd = top
-            .diagram
-            .crowd
-            .iter()
-            .flat_map(|param| assignment::read_entry(params, &params.roles[..1], param, problems));
-        let crowd = Tuning { own: crowd.collect(), ..Tuning::default() };
+
+        // Each roster takes the place of the one before it.
+        let mut rosters = Rosters::solo(problems);
+        if let Some(members) = &own.members {
+            let mut roles = Roles::new(flat, &top.address);
+            rosters.push(Roster::read(members, &sets, params, &mut roles, problems));
+        }
+        let of_diagram = rosters.latest();
+        let cast_address = casting.address();
+        if let Some(members) = &given.members {
+            let mut roles = Roles::new(flat, &cast_address);
+            rosters.push(Roster::read(members, &sets, params, &mut roles, problems));
+        }
+        let of_file = rosters.latest();
+        if let Some(sheet) = &file.table {
+            let mut roles = Roles::new(flat, &cast_address);
+            rosters.push(table::read(sheet, &sets, params, &mut roles, problems));
+        }
+        let crowd = crowd_tuning(flat, problems);
         if let Some(count) = casting.count {
-            let mut roster = Roster::default();
-            let added = roster.add_group("m", count as u64, Arc::new(crowd));
-            problems.check(
-                None,
-                if count == 0 { Err(Error::new("an audience needs at least 1 member")) } else { added },
-            );
-            replace(roster);
+            rosters.push(crowd_roster(count, crowd, problems));
         }
 
         let conditions = conditions(casting, &sets, params, &Inputs::new(&flat.inputs), problems);
-        let mut cast = Self {
-            roster: rosters.pop().unwrap_or_default(),
-            sets,
-            conditions,
-            cues: Vec::new(),
-            lanes: None,
+        let Rosters(mut replaced) = rosters;
+        let roster = replaced.pop().unwrap_or_default();
+        let mut cast = Self { roster, sets, conditions, cues: Vec::new(), lanes: None };
+        let (cues, written_for) = match &given.cues {
+            Some(cues) if !cues.items().is_empty() => (Some(cues), of_file),
+            _ => (own.cues.as_ref(), of_diagram),
         };
-        let file_cues =
-            given.cues.as_ref().filter(|cues| !cues.items().is_empty()).map(|cues| (cues, of_file));
-        if let Some((cues, written_for)) = file_cues.or(own.cues.as_ref().map(|cues| (cues, of_diagram))) {
-            cast.cues =
-                CueReader { cast: &cast, params, h, replaced: rosters.get(written_for) }.read(cues, problems);
+        if let Some(cues) = cues {
+            let reader = CueReader { cast: &cast, params, h, replaced: replaced.get(written_for) };
+            cast.cues = reader.read(cues, problems);
         }
         cast
     }
@@ -102,16 +91,16 @@ impl Cast {
 
     /// The prefixes of the roles that some members play.
     pub fn roles_of(&self, members: &[Range<usize>], params: &Params) -> Vec<String> {
-        let plays = |role: usize| {
-            members
-                .iter()
-                .flat_map(|members| &self.roster.tunings[members.clone()])
-                .any(|tuning| tuning.role == role)
+        let is_played = |role: usize| {
+            let mut tunings = members.iter().flat_map(|members| &self.roster.tunings[members.clone()]);
+            tunings.any(|tuning| tuning.role == role)
         };
-        let played: Vec<String> = (0..params.roles.len())
-            .filter(|&role| plays(role))
-            .map(|role| params.roles[role].clone())
-            .collect();
+        let mut played = Vec::new();
+        for (role, prefix) in params.roles.iter().enumerate() {
+            if is_played(role) {
+                played.push(prefix.clone());
+            }
+        }
         if played.is_empty() { params.roles.clone() } else { played }
     }
 
@@ -129,6 +118,49 @@ impl Cast {
     }
 }
 
+/// From the default member to those who take its place.
+struct Rosters(Vec<Roster>);
+
+impl Rosters {
+    fn solo(problems: &mut Problems) -> Self {
+        let mut solo = Roster::default();
+        problems.check(None, solo.add("solo", Arc::default()));
+        Self(vec![solo])
+    }
+
+    /// An empty roster replaces nobody.
+    fn push(&mut self, roster: Roster) {
+        if roster.len() > 0 {
+            self.0.push(roster);
+        }
+    }
+
+    fn latest(&self) -> usize {
+        self.0.len() - 1
+    }
+}
+
+/// What the top diagram's params give to members who are only counted.
+fn crowd_tuning(flat: &Flat, problems: &mut Problems) -> Tuning {
+    let params = &flat.params;
+    let mut own = Vec::new();
+    for entry in &flat.scopes[TOP].file.diagram.crowd {
+        own.extend(assignment::read_entry(params, &params.roles[..1], entry, problems));
+    }
+    Tuning { own, ..Tuning::default() }
+}
+
+fn crowd_roster(count: usize, tuning: Tuning, problems: &mut Problems) -> Roster {
+    let mut roster = Roster::default();
+    if count == 0 {
+        problems.error(None, "an audience needs at least 1 member");
+    } else {
+        problems.check(None, roster.add_group("m", count as u64, Arc::new(tuning)));
+    }
+    roster
+}
+
+/// What `--set` and `--param` give to everyone.
 pub fn conditions(
     casting: &Casting,
     sets: &Sets,
@@ -144,22 +176,18 @@ pub fn conditions(
     }
     for (name, value) in &casting.params {
         let flag = Location::whole("--param", format!("{name}={value}"));
-        let elements = problems.check(
-            &flag.at(0..name.len()),
-            params.find_all(&params.roles, name).map_err(|missing| {
-                let is_input = inputs.names().any(|input| input == name);
-                if is_input {
-                    Error::from(missing).with_help(format!("`{name}` is an input; give it with --inputs"))
-                } else {
-                    missing.into()
-                }
-            }),
-        );
+        let found = params.find_all(&params.roles, name).map_err(|missing| {
+            let error = Error::from(missing);
+            if inputs.names().any(|input| input == name) {
+                return error.with_help(format!("`{name}` is an input; give it with --inputs"));
+            }
+            error
+        });
+        let ranges = problems.check(&flag.at(0..name.len()), found);
         let node = tree::parse_value(&flag.at(name.len() + 1..flag.span.end), problems);
-        if let (Some(elements), Some(node)) = (elements, node) {
-            conditions.extend(
-                elements.into_iter().flat_map(|elements| assignment::read(params, elements, &node, problems)),
-            );
+        let (Some(ranges), Some(node)) = (ranges, node) else { continue };
+        for elements in ranges {
+            conditions.extend(assignment::read(params, elements, &node, problems));
         }
     }
     conditions

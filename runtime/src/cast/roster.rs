@@ -121,34 +121,31 @@ impl Roster {
         let mut roster = Self::default();
         for entry in table.entries("`members`", problems) {
             let what = format!("member `{}`", entry.key);
-            let misplaced = |key: &str| {
-                !matches!(key, "set" | "params" | "count" | "diagram" | "doc") && params.find("", key).is_ok()
-            };
-            if let Some(param) =
-                entry.value.entries(&what, problems).iter().find(|param| misplaced(&param.key))
-            {
-                let message = format!("{what} takes no key `{}`", param.key);
-                problems
-                    .error(&param.location, message)
-                    .help(format!("write `params = {{ {} = ... }}`", param.key));
-            }
+            advise_on_misplaced_param(&entry.value, &what, params, problems);
             let [set, own, count, diagram, _] =
                 entry.value.keys(&what, ["set", "params", "count", "diagram", "doc"], problems);
-            let role = diagram.map_or(Some(0), |diagram| roles.find(diagram.text("`diagram`", problems)?));
-            let (set, own, role) =
-                (set.filter(|_| role.is_some()), own.filter(|_| role.is_some()), role.unwrap_or(0));
-            let own = own.map_or(&[][..], |own| own.entries("`params`", problems));
-            let tuning = Arc::new(Tuning {
-                role,
-                sets: set.map_or(Vec::new(), |set| sets.read_names(set, problems)),
-                own: own
-                    .iter()
-                    .flat_map(|param| {
-                        assignment::read_entry(params, &params.roles[role..=role], param, problems)
-                    })
-                    .collect(),
-                ..Tuning::default()
-            });
+            let role = match diagram {
+                Some(diagram) => diagram.text("`diagram`", problems).and_then(|text| roles.find(text)),
+                None => Some(0),
+            };
+            // Where the diagram could not be read, its sets and params are unknown.
+            let mut tuning = Tuning::default();
+            if let Some(role) = role {
+                tuning.role = role;
+                let own = own.map_or(&[][..], |own| own.entries("`params`", problems));
+                if let Some(set) = set {
+                    tuning.sets = sets.read_names(set, problems);
+                }
+                for param in own {
+                    tuning.own.extend(assignment::read_entry(
+                        params,
+                        &params.roles[role..=role],
+                        param,
+                        problems,
+                    ));
+                }
+            }
+            let tuning = Arc::new(tuning);
             let added = match count {
                 Some(count) => roster.add_group(
                     &entry.key,
@@ -160,5 +157,16 @@ impl Roster {
             problems.check(&entry.location, added);
         }
         roster
+    }
+}
+
+/// For a param that stands beside `set` and `count`, and not within `params`.
+fn advise_on_misplaced_param(member: &Node, what: &str, params: &Params, problems: &mut Problems) {
+    let is_misplaced = |key: &str| {
+        !matches!(key, "set" | "params" | "count" | "diagram" | "doc") && params.find("", key).is_ok()
+    };
+    if let Some(param) = member.entries(what, problems).iter().find(|entry| is_misplaced(&entry.key)) {
+        let help = format!("write `params = {{ {} = ... }}`", param.key);
+        problems.error(&param.location, format!("{what} takes no key `{}`", param.key)).help(help);
     }
 }

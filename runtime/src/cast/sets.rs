@@ -26,12 +26,8 @@ impl Sets {
         let mut sets = Self::default();
         for scope in flat.scopes.iter().rev() {
             if let Some(table) = &scope.file.diagram.audience.sets {
-                sets.read(
-                    table,
-                    &flat.params,
-                    Some(&scope.prefix).filter(|prefix| !prefix.is_empty()),
-                    problems,
-                );
+                let prefix = if scope.prefix.is_empty() { None } else { Some(&scope.prefix) };
+                sets.read(table, &flat.params, prefix, problems);
             }
         }
         sets
@@ -43,10 +39,14 @@ impl Sets {
         for entry in table.entries("`sets`", problems) {
             let set = self.0.entry(entry.key.clone()).or_default();
             for value in entry.value.entries(&format!("set `{}`", entry.key), problems) {
-                match params.find_all(prefixes, &value.key) {
-                    _ if value.key == "doc" => _ = value.value.text("`doc`", problems),
-                    Err(NotSettable::Wired(error)) if prefix.is_some() => set.unusable = Some(error),
-                    _ => set.assignments.extend(assignment::read_entry(params, prefixes, value, problems)),
+                if value.key == "doc" {
+                    value.value.text("`doc`", problems);
+                } else if prefix.is_some()
+                    && let Err(NotSettable::Wired(error)) = params.find_all(prefixes, &value.key)
+                {
+                    set.unusable = Some(error);
+                } else {
+                    set.assignments.extend(assignment::read_entry(params, prefixes, value, problems));
                 }
             }
         }

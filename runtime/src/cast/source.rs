@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use reflexa_source::document::Address;
+use reflexa_source::document::diagram::{Audience, parse_versioned};
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::table::Sheet;
+use reflexa_source::text::has_ending;
+use reflexa_source::text::tree::NodeValue;
 
 use crate::compile::include::Included;
 use crate::compile::loader::Loader;
 use crate::compile::roles::Wanted;
-use reflexa_source::document::Address;
-use reflexa_source::document::diagram::{Audience, parse_versioned};
-use reflexa_source::problem::{Location, Problems};
-use reflexa_source::table::Table;
-use reflexa_source::text::tree::NodeValue;
 
 /// How a run's audience differs from the diagram's own.
 #[derive(Clone, Debug, Default)]
@@ -29,41 +30,61 @@ pub struct Casting {
 #[derive(Default)]
 pub struct CastFile {
     pub audience: Audience,
-    pub table: Option<Table>,
+    pub table: Option<Sheet>,
 }
 
 /// What members give as `diagram`, each text once; an empty one is the top diagram.
 type Named = IndexMap<String, Option<Location>>;
 
-fn open(path: &Path, files: &Loader, problems: &mut Problems) -> Option<CastFile> {
-    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-        return Some(CastFile {
-            table: problems.check(None, files.table(path, "name")),
-            ..CastFile::default()
-        });
+fn open(path: &Path, files: &mut Loader, problems: &mut Problems) -> Option<CastFile> {
+    if !has_ending(path, "toml") {
+        let table = problems.check(None, files.table(path, "name"));
+        return Some(CastFile { audience: Audience::default(), table });
     }
     let address = Address::File(path.to_owned());
-    let root = parse_versioned(&files.read(&address, &address.identity(), None, problems)?, problems)?;
+    let file = files.read(&address, &address.identity(), None, problems)?;
+    let root = parse_versioned(&file, problems)?;
     let [_, _, _, sets, members, cues] =
         root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues"], problems);
-    Some(CastFile {
-        audience: Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() },
-        table: None,
-    })
+    let audience = Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() };
+    Some(CastFile { audience, table: None })
 }
 
 fn named_in(audience: &Audience) -> Named {
-    let members = audience.members.iter().flat_map(|members| members.entries("", &mut Problems::default()));
-    let named =
-        members.map(|member| match member.value.get("diagram").map(|node| (&node.kind, &node.location)) {
-            Some((NodeValue::Text(text), location)) => (text.clone(), Some(location.clone())),
-            _ => (String::new(), None),
+    let mut named = Named::new();
+    let Some(members) = &audience.members else { return named };
+    for member in members.entries("", &mut Problems::default()) {
+        if let Some(diagram) = member.value.get("diagram")
+            && let NodeValue::Text(text) = &diagram.kind
+        {
+            named.insert(text.clone(), Some(diagram.location.clone()));
+        } else {
+            named.insert(String::new(), None);
+        }
+    }
+    named
+}
+
+impl CastFile {
+    fn named(&self) -> Named {
+        let mut named = named_in(&self.audience);
+        let Some(sheet) = &self.table else { return named };
+        let Some(column) = sheet.column("diagram") else {
+            named.insert(String::new(), None);
+            return named;
+        };
+        sheet.for_each_row(&mut Problems::default(), |row, _| {
+            let text = row.text(column);
+            if !named.contains_key(&*text) {
+                named.insert(text.into_owned(), Some(row.location(column)));
+            }
         });
-    named.collect()
+        named
+    }
 }
 
 impl Casting {
-    pub fn open(&self, files: &Loader, problems: &mut Problems) -> CastFile {
+    pub fn open(&self, files: &mut Loader, problems: &mut Problems) -> CastFile {
         self.file.as_deref().and_then(|path| open(path, files, problems)).unwrap_or_default()
     }
 
@@ -72,28 +93,23 @@ impl Casting {
         Address::File(self.file.clone().unwrap_or_default())
     }
 
-    /// Mistakes are left for the reading of the members to report.
+    /// The diagrams that members name. Mistakes are left for the reading of the members to report.
     pub fn wanted(&self, file: &CastFile, top: &Included) -> Vec<Wanted> {
-        let mut of_file = named_in(&file.audience);
-        if let Some(table) = &file.table {
-            match table.column("diagram") {
-                Some(column) => table.for_each_row(&mut Problems::default(), |row, _| {
-                    if !of_file.contains_key(row.text(column)) {
-                        of_file.insert(row.text(column).to_owned(), Some(row.location(column)));
-                    }
-                }),
-                None => _ = of_file.insert(String::new(), None),
-            }
-        }
-        let lists = [(named_in(&top.diagram.audience), top.address.clone()), (of_file, self.address())];
-        let in_use = lists.iter().rposition(|(named, _)| !named.is_empty()).filter(|_| self.count.is_none());
+        let of_diagram = named_in(&top.diagram.audience);
+        let of_file = file.named();
+        // A count replaces the file's members, and those replace the diagram's own.
+        let file_plays = self.count.is_none() && !of_file.is_empty();
+        let diagram_plays = self.count.is_none() && of_file.is_empty() && !of_diagram.is_empty();
+
+        let has_default_members = !file_plays && !diagram_plays;
         let mut wanted =
-            vec![Wanted { address: top.address.clone(), location: None, is_played: in_use.is_none() }];
-        for (list, (named, from)) in lists.into_iter().enumerate() {
-            wanted.extend(named.into_iter().map(|(text, location)| {
+            vec![Wanted { address: top.address.clone(), location: None, is_played: has_default_members }];
+        let lists = [(of_diagram, top.address.clone(), diagram_plays), (of_file, self.address(), file_plays)];
+        for (named, from, is_played) in lists {
+            for (text, location) in named {
                 let address = if text.is_empty() { top.address.clone() } else { from.follow(&text) };
-                Wanted { address, location, is_played: in_use == Some(list) }
-            }));
+                wanted.push(Wanted { address, location, is_played });
+            }
         }
         wanted
     }

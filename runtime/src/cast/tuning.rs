@@ -38,7 +38,8 @@ impl Tuning {
     pub fn after(&self, retune: &Retune) -> Self {
         let mut next = self.clone();
         if let Some(sets) = &retune.sets {
-            (next.sets, next.is_swapped) = (sets.clone(), true);
+            next.sets = sets.clone();
+            next.is_swapped = true;
         }
         next.own.retain(|own| !retune.clear.contains(&own.element));
         next.given.retain(|given| !retune.names(given.element));
@@ -83,8 +84,10 @@ impl Retune {
         let mut last: Option<(Arc<Tuning>, Arc<Tuning>)> = None;
         for member in self.members.iter().cloned().flatten() {
             let old = tunings[member].clone();
-            let known = last.take().filter(|(from, _)| Arc::ptr_eq(from, &old));
-            let new = known.map_or_else(|| Arc::new(old.after(self)), |(_, to)| to);
+            let new = match last.take() {
+                Some((from, to)) if Arc::ptr_eq(&from, &old) => to,
+                _ => Arc::new(old.after(self)),
+            };
             visit(member, &old, &new);
             tunings[member] = new.clone();
             last = Some((old, new));

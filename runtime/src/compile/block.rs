@@ -19,26 +19,31 @@ pub struct Block {
     pub block_type: Arc<BlockType>,
     pub given: Record<WireId>,
     /// Its place among its diagram's blocks.
-    pub rank: usize,
+    pub index: usize,
     pub doc: String,
 }
 
 pub struct BlockReader<'a, 'f> {
     catalog: &'a Catalog,
     files: &'a mut Loader<'f>,
-    /// Types that were made from a file, by all that went into them, so that a file is read once however often it is used.
+    /// Types that were made from a file, by all that went into them, so that a file is read once however
+    /// often it is used.
     made: HashMap<String, Arc<BlockType>>,
 }
 
 /// Where a block's field is refused, and the message.
 pub fn explain(block: &Entry, refusal: &Refusal) -> (Location, String) {
-    let (mut node, mut location) = (&block.value, &block.location);
+    let mut node = &block.value;
+    let mut location = &block.location;
     let wrong_name = refusal.choices.iter().map(|(name, _)| name.as_str());
     for key in refusal.within.iter().map(String::as_str).chain([refusal.field]).chain(wrong_name) {
-        let item =
-            || key.parse().ok().filter(|_| !node.is_table()).and_then(|index: usize| node.items().get(index));
-        let Some(inner) = node.get(key).or_else(item) else { break };
-        (node, location) = (inner, &inner.location);
+        let inner = match key.parse::<usize>() {
+            Ok(index) if !node.is_table() => node.items().get(index),
+            _ => node.get(key),
+        };
+        let Some(inner) = inner else { break };
+        node = inner;
+        location = &inner.location;
     }
     (location.clone(), format!("{}: {}", describe(&block.key, &refusal.within, refusal.field), refusal.cause))
 }
@@ -51,12 +56,14 @@ impl<'a, 'f> BlockReader<'a, 'f> {
     /// Adds the block's expressions to `wires`. `None` if even its outputs are unknown.
     pub fn read(
         &mut self,
-        (rank, block): (usize, &Entry),
+        index: usize,
+        block: &Entry,
         address: &Address,
         wires: &mut Vec<Wire>,
         problems: &mut Problems,
     ) -> Option<Block> {
-        let (declared, errors) = (self.declared(block, problems)?, problems.errors());
+        let declared = self.declared(block, problems)?;
+        let earlier_errors = problems.errors();
         let mut reader = TableReader {
             block: &block.key,
             type_name: declared.name,
@@ -66,56 +73,66 @@ impl<'a, 'f> BlockReader<'a, 'f> {
             wires,
             problems,
         };
-        let (given, file) =
-            (reader.record(&block.value, &block.location, &declared.fields, Vec::new()), reader.file);
+        let given = reader.record(&block.value, &block.location, &declared.fields, Vec::new());
+        let file = reader.file;
         let doc = block.value.get("doc").and_then(|doc| doc.text("`doc`", problems)).unwrap_or_default();
         let doc = doc.to_owned();
-        if problems.errors() > errors {
-            return declared.further_outputs.is_empty().then_some(Block {
-                block_type: declared,
-                given,
-                rank,
-                doc,
-            });
+        if problems.errors() > earlier_errors {
+            let has_known_outputs = declared.further_outputs.is_empty();
+            return has_known_outputs.then_some(Block { block_type: declared, given, index, doc });
         }
-        let key = file.as_ref().map(|file| {
-            let others = given
-                .args
-                .iter()
-                .filter(|(_, arg)| !matches!(arg, Arg::File(_)))
-                .map(|(_, arg)| arg.map(&|_| ()));
-            format!("{} {:p} {:?}", declared.name, Arc::as_ptr(&file.source), Vec::from_iter(others))
-        });
-        let block_type = match key.as_ref().and_then(|key| self.made.get(key)) {
-            Some(made) => made.clone(),
-            None => match define(&declared, &given.map(&|_| ())) {
-                None => declared,
-                Some(Ok(defined)) => Arc::new(defined),
-                Some(Err(refusals)) => {
-                    refusals.iter().for_each(|refusal| report(block, file.as_ref(), refusal, problems));
-                    return None;
+        let block_type = match self.fitted(declared, &given, file.as_ref()) {
+            Ok(block_type) => block_type,
+            Err(refusals) => {
+                for refusal in &refusals {
+                    report(block, file.as_ref(), refusal, problems);
                 }
-            },
+                return None;
+            }
         };
-        self.made.extend(key.map(|key| (key, block_type.clone())));
-        for (field, (_, arg)) in
-            block_type.fields.iter().zip(&given.args).filter(|(field, _)| field.entries.is_empty())
-        {
-            arg.signals().for_each(|&wire| wires[wire].is_late = field.late);
+        for (field, (_, arg)) in block_type.fields.iter().zip(&given.args) {
+            if field.entries.is_empty() {
+                for &wire in arg.signals() {
+                    wires[wire].is_late = field.late;
+                }
+            }
         }
-        Some(Block { block_type, given, rank, doc })
+        Some(Block { block_type, given, index, doc })
+    }
+
+    /// The type with the outputs that the block's fields decide.
+    fn fitted(
+        &mut self,
+        declared: Arc<BlockType>,
+        given: &Record<WireId>,
+        file: Option<&Location>,
+    ) -> Result<Arc<BlockType>, Vec<Refusal>> {
+        let key = file.map(|file| cache_key(&declared, given, file));
+        if let Some(made) = key.as_ref().and_then(|key| self.made.get(key)) {
+            return Ok(made.clone());
+        }
+        let block_type = match define(&declared, &given.map(&|_| ())) {
+            Some(defined) => Arc::new(defined?),
+            None => declared,
+        };
+        if let Some(key) = key {
+            self.made.insert(key, block_type.clone());
+        }
+        Ok(block_type)
     }
 
     fn declared(&self, block: &Entry, problems: &mut Problems) -> Option<Arc<BlockType>> {
         let what = format!("block `{}`", block.key);
         if !block.value.is_table() {
             return block.value.mismatch(&what, "a table with a `type`", problems);
-        } else if block.value.get("use").is_some() {
+        }
+        if block.value.get("use").is_some() {
             // Its file could not be read, which has had its error.
             return None;
         }
         let Some(typed) = block.value.get("type") else {
-            let help = "add `type = \"...\"` (`reflexa blocks` lists them), or `use = \"file.toml\"` for a subsystem";
+            let help = "add `type = \"...\"` (`reflexa blocks` lists them), \
+                        or `use = \"file.toml\"` for a subsystem";
             problems.error(&block.location, format!("{what} has no `type`")).help(help.to_owned());
             return None;
         };
@@ -128,6 +145,13 @@ impl<'a, 'f> BlockReader<'a, 'f> {
         };
         Some(block_type.clone())
     }
+}
+
+/// All that goes into a type that is made from a file.
+fn cache_key(declared: &BlockType, given: &Record<WireId>, file: &Location) -> String {
+    let others = given.args.iter().filter(|(_, arg)| !matches!(arg, Arg::File(_)));
+    let others: Vec<_> = others.map(|(_, arg)| arg.map(&|_| ())).collect();
+    format!("{} {:p} {others:?}", declared.name, Arc::as_ptr(&file.source))
 }
 
 fn report(block: &Entry, file: Option<&Location>, refusal: &Refusal, problems: &mut Problems) {

@@ -5,6 +5,7 @@ use reflexa_blocks::circuit::Circuit;
 use reflexa_blocks::circuit::channel::End;
 
 use super::flat::Flat;
+use reflexa_source::limits;
 use reflexa_source::problem::Problems;
 
 /// The places of a channel's blocks in the circuit's lists.
@@ -48,13 +49,15 @@ pub fn connect(flat: &Flat, circuit: &Circuit, problems: &mut Problems) -> Optio
         check(&receiver.end, first, format!("give it `width = {}`", first.width));
         channel.receivers.push(index);
     }
-    for end in unheard.into_iter().take(reflexa_source::limits::PROBLEMS) {
+    for end in unheard.into_iter().take(limits::PROBLEMS) {
         let message = format!(
             "nobody publishes on the channel `{}`, so block `{}` hears nothing",
             end.channel, end.path
         );
         problems.warning(location(end), message).suggest(&end.channel, channels.keys());
     }
-    (problems.errors() == errors)
-        .then(|| channels.into_values().filter(|channel| !channel.receivers.is_empty()).collect())
+    if problems.errors() > errors {
+        return None;
+    }
+    Some(channels.into_values().filter(|channel| !channel.receivers.is_empty()).collect())
 }

@@ -27,12 +27,27 @@ pub struct TableReader<'a, 'f> {
     pub problems: &'a mut Problems,
 }
 
+fn is_index(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// `None` after an error.
+fn check_count(count: usize, node: &Node, what: &str, problems: &mut Problems) -> Option<()> {
+    if count > limits::TABLES {
+        let most = limits::grouped(limits::TABLES as u64);
+        problems.error(&node.location, format!("{what} is over the limit of {most} entries"));
+        return None;
+    }
+    Some(())
+}
+
 /// Names a field in an error, as in "block `a`, field `states.idle.outputs`".
 pub fn describe(block: &str, within: &[String], field: &str) -> String {
-    let step = |key: &String| {
-        if key.starts_with(|c: char| c.is_ascii_digit()) { format!("[{key}]") } else { format!(".{key}") }
-    };
-    let path = format!("{}.{field}", within.iter().map(step).collect::<String>());
+    let mut path = String::new();
+    for key in within {
+        path += &if is_index(key) { format!("[{key}]") } else { format!(".{key}") };
+    }
+    path += &format!(".{field}");
     format!("block `{block}`, field `{}`", &path[1..])
 }
 
@@ -45,18 +60,25 @@ impl TableReader<'_, '_> {
         fields: &[Field],
         path: Vec<String>,
     ) -> Record<WireId> {
-        let what = match path.split_last() {
-            Some((last, within)) if last.starts_with(|c: char| c.is_ascii_digit()) => {
-                format!(
-                    "{}, entry {last},",
-                    describe(self.block, &within[..within.len() - 1], &within[within.len() - 1])
-                )
+        self.check_keys(table, location, fields, &path);
+        let mut args = Vec::new();
+        for field in fields {
+            let given = table.get(field.name).and_then(|node| self.given(field, node, &path));
+            args.push((field.name, given.unwrap_or_else(|| self.field(field, &path).default(location))));
+        }
+        Record { path, args }
+    }
+
+    fn check_keys(&mut self, table: &Node, location: &Location, fields: &[Field], path: &[String]) {
+        let what = match path {
+            [] => format!("block `{}` ({})", self.block, self.type_name),
+            [within @ .., field, last] if is_index(last) => {
+                format!("{}, entry {last},", describe(self.block, within, field))
             }
-            Some((last, within)) => format!("{},", describe(self.block, within, last)),
-            None => format!("block `{}` ({})", self.block, self.type_name),
+            [within @ .., last] => format!("{},", describe(self.block, within, last)),
         };
         let is_known = |key: &str| {
-            key == "doc" || key == "type" && path.is_empty() || fields.iter().any(|field| field.name == key)
+            key == "doc" || (key == "type" && path.is_empty()) || fields.iter().any(|field| field.name == key)
         };
         let mut misspelt = 0;
         for entry in table.entries(&what, self.problems).iter().filter(|entry| !is_known(&entry.key)) {
@@ -67,22 +89,14 @@ impl TableReader<'_, '_> {
                 typed => draft.suggest(typed, fields.iter().map(|field| field.name)),
             }
         }
+        let is_missing =
+            |field: &&Field| field.required && table.is_table() && table.get(field.name).is_none();
         // A misspelt field has had its error, and is not also missing.
-        for field in fields
-            .iter()
-            .filter(|field| field.required && table.is_table() && table.get(field.name).is_none())
-            .skip(misspelt)
-        {
+        for field in fields.iter().filter(is_missing).skip(misspelt) {
             self.problems
                 .error(location, format!("{what} needs the field `{}`", field.name))
                 .help(format!("add `{} = ...`: {}", field.name, field.doc));
         }
-        let mut args = Vec::new();
-        for field in fields {
-            let given = table.get(field.name).and_then(|node| self.given(field, node, &path));
-            args.push((field.name, given.unwrap_or_else(|| self.field(field, &path).default(location))));
-        }
-        Record { path, args }
     }
 
     fn field<'r>(&'r mut self, field: &'r Field, within: &[String]) -> FieldReader<'r> {
@@ -116,13 +130,7 @@ impl TableReader<'_, '_> {
                 .collect(),
             _ => return self.field(field, within).given(node),
         };
-        if tables.len() > limits::TABLES {
-            self.problems.error(
-                &node.location,
-                format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
-            );
-            return None;
-        }
+        check_count(tables.len(), node, &what, self.problems)?;
         let read = |(key, location, table)| {
             self.record(table, location, &field.entries, [within, &[field.name.to_owned(), key]].concat())
         };
@@ -168,18 +176,11 @@ impl FieldReader<'_> {
                 let wires: Vec<Option<WireId>> = node.items().iter().map(|item| self.wire(item)).collect();
                 Arg::List(wires.into_iter().collect::<Option<_>>()?)
             }
-            FieldKind::Values if node.entries(&what, self.problems).len() > limits::TABLES => {
-                self.problems.error(
-                    &node.location,
-                    format!("{what} is over the limit of {} entries", limits::grouped(limits::TABLES as u64)),
-                );
-                return None;
-            }
             FieldKind::Values => {
-                let entries = node.entries(&what, self.problems).iter();
-                Arg::Values(
-                    entries.filter_map(|entry| Some((entry.key.clone(), self.wire(&entry.value)?))).collect(),
-                )
+                let entries = node.entries(&what, self.problems);
+                check_count(entries.len(), node, &what, self.problems)?;
+                let value = |entry: &Entry| Some((entry.key.clone(), self.wire(&entry.value)?));
+                Arg::Values(entries.iter().filter_map(value).collect())
             }
             FieldKind::Words => {
                 let entries = node.entries(&what, self.problems).iter();
@@ -206,9 +207,12 @@ impl FieldReader<'_> {
     fn points(&mut self, node: &Node) -> Option<Arc<[[f64; 2]]>> {
         let what = &self.what;
         let is_pair = |item: &Node| matches!(&item.kind, NodeValue::List(pair) if pair.len() == 2);
-        if let Some(odd) =
-            node.items().iter().find(|item| !is_pair(item)).or(node.items().is_empty().then_some(node))
-        {
+        let odd = if node.items().is_empty() {
+            Some(node)
+        } else {
+            node.items().iter().find(|item| !is_pair(item))
+        };
+        if let Some(odd) = odd {
             let help = "write a list of pairs, such as [[0, 0], [1, 0.5]]";
             self.problems
                 .error(&odd.location, format!("{what}: this is not a pair of numbers"))
@@ -217,14 +221,14 @@ impl FieldReader<'_> {
         }
         let mut points: Vec<[f64; 2]> = Vec::new();
         for item in node.items() {
-            let [Some(x), Some(y)] =
-                [0, 1].map(|i| literal::read_number(&item.items()[i], what, self.problems))
-            else {
-                continue;
-            };
+            let x = literal::read_number(&item.items()[0], what, self.problems);
+            let y = literal::read_number(&item.items()[1], what, self.problems);
+            let (Some(x), Some(y)) = (x, y) else { continue };
             if !(x.is_finite() && y.is_finite()) {
                 self.problems.error(&item.location, format!("{what}: a point must be finite"));
-            } else if let Some([last, _]) = points.last().filter(|[last, _]| x < *last) {
+            } else if let Some([last, _]) = points.last()
+                && x < *last
+            {
                 let message = format!("{what}: {x} comes after {last}");
                 self.problems
                     .error(&item.location, message)

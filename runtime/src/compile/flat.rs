@@ -1,5 +1,6 @@
 //! A diagram with its subsystems opened up: one list of nodes, and the wires between them.
 
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -60,14 +61,14 @@ pub struct Node {
     /// Whose names and step size its wires use.
     pub scope: ScopeId,
     pub kind: NodeKind,
-    pub wires: std::ops::Range<WireId>,
+    pub wires: Range<WireId>,
     /// Something in it had an error, so its widths are unknown.
     pub is_broken: bool,
 }
 
 pub enum NodeKind {
     Param(usize),
-    /// An input of the run, by its rank.
+    /// An input of the run, by its index.
     Input(usize),
     /// A subsystem's input that nothing is wired to.
     Fixed(Literal),
@@ -85,9 +86,9 @@ pub enum NodeKind {
     Gate {
         pace: Option<NodeId>,
     },
-    /// The output of this rank, and the subsystem's own gate.
+    /// The output of this index, and the subsystem's own gate.
     Outlet {
-        rank: usize,
+        index: usize,
         gate: Option<NodeId>,
         zero_when_off: bool,
     },
@@ -95,6 +96,7 @@ pub enum NodeKind {
 }
 
 /// An expression in a node, with the outputs that its names stand for.
+#[derive(Clone)]
 pub struct Wire {
     pub expr: Expr,
     /// Names it in errors, as in "block `a`, field `in`".
@@ -139,6 +141,23 @@ impl Node {
 }
 
 impl Flat {
+    /// The outputs of what a name stands for, each with its own name.
+    pub fn ports(&self, named: Named) -> Vec<(&str, Port)> {
+        match named {
+            Named::Subsystem(inner) => {
+                let outputs = self.scopes[inner].outputs.iter();
+                outputs.map(|(name, &node)| (name.as_str(), Port { node, output: 0 })).collect()
+            }
+            Named::Node(node) => match &self.nodes[node].kind {
+                NodeKind::Block(block) => {
+                    let outputs = block.block_type.outputs.iter().enumerate();
+                    outputs.map(|(output, declared)| (&*declared.name, Port { node, output })).collect()
+                }
+                _ => vec![("out", Port { node, output: 0 })],
+            },
+        }
+    }
+
     /// The nodes that a node reads, each with whether it does so only to update state.
     pub fn needs(&self, id: NodeId) -> impl Iterator<Item = (NodeId, bool)> {
         let node = &self.nodes[id];

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::block::BlockReader;
 use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, TOP, Wire};
@@ -23,7 +23,7 @@ pub fn flatten(
     blocks: BlockReader,
     problems: &mut Problems,
 ) -> Option<Flat> {
-    let (mut flat, top) = (Flat::default(), &diagrams[0]);
+    let mut flat = Flat::default();
     flat.params.roles = roles.iter().map(|role| role.prefix.clone()).collect();
     flat.roles = roles;
     let mut flattener = Flattener { flat, blocks, input_nodes: Vec::new(), problems };
@@ -32,7 +32,7 @@ pub fn flatten(
         flattener.scope(diagram, None);
     }
     if flattener.is_too_large() {
-        flattener.problems.error(None, format!("{}: {}", top.address, too_many_values()));
+        flattener.problems.error(None, format!("{}: {}", diagrams[0].address, too_many_values()));
         return None;
     }
     let mut flat = flattener.flat;
@@ -68,17 +68,16 @@ impl Flattener<'_, '_, '_> {
         location: &Location,
         read: impl FnOnce(&mut Self) -> Option<NodeKind>,
     ) -> NodeId {
-        let (first_wire, errors) = (self.flat.wires.len(), self.problems.errors());
+        let first_wire = self.flat.wires.len();
+        let earlier_errors = self.problems.errors();
         let kind = read(self);
-        let is_broken = kind.is_none() || self.problems.errors() > errors;
-        let (kind, wires) = (kind.unwrap_or(NodeKind::Unknown), first_wire..self.flat.wires.len());
         self.flat.nodes.push(Node {
             path: path.into(),
             location: location.clone(),
             scope,
-            kind,
-            wires,
-            is_broken,
+            is_broken: kind.is_none() || self.problems.errors() > earlier_errors,
+            kind: kind.unwrap_or(NodeKind::Unknown),
+            wires: first_wire..self.flat.wires.len(),
         });
         self.flat.nodes.len() - 1
     }
@@ -94,9 +93,10 @@ impl Flattener<'_, '_, '_> {
         let id = self.flat.scopes.len();
         let parent = used.map(|used| &self.flat.scopes[used.parent]);
         let role = self.flat.tops.len() - 1;
-        let prefix = parent.zip(used).map_or(self.flat.roles[role].prefix.clone(), |(parent, used)| {
-            format!("{}{}/", parent.prefix, used.block.key)
-        });
+        let prefix = match used {
+            Some(used) => format!("{}{}/", self.flat.scopes[used.parent].prefix, used.block.key),
+            None => self.flat.roles[role].prefix.clone(),
+        };
         self.flat.scopes.push(Scope {
             prefix: prefix.clone(),
             file: file.clone(),
@@ -122,49 +122,46 @@ impl Flattener<'_, '_, '_> {
         for input in &file.diagram.inputs {
             names.insert(input.name.clone(), Named::Node(self.input(id, input, used)));
         }
-        for (rank, (block, subsystem)) in file.diagram.blocks.iter().zip(&file.subsystems).enumerate() {
-            block.value.get("doc").and_then(|doc| doc.text("`doc`", self.problems));
-            let named = match subsystem {
-                Some(subsystem) => {
-                    self.check_subsystem_keys(block, subsystem);
-                    Named::Subsystem(self.scope(subsystem, Some(Use { parent: id, block })))
-                }
-                None => {
-                    Named::Node(self.node(id, format!("{prefix}{}", block.key), &block.location, |this| {
-                        this.blocks
-                            .read((rank, block), &file.address, &mut this.flat.wires, this.problems)
-                            .map(NodeKind::Block)
-                    }))
-                }
-            };
-            names.insert(block.key.clone(), named);
+        for (index, block) in file.diagram.blocks.iter().enumerate() {
+            names.insert(block.key.clone(), self.block(id, file, index));
         }
         self.flat.scopes[id].names = names;
-        for (rank, output) in file.diagram.outputs.iter().enumerate() {
+        for (index, output) in file.diagram.outputs.iter().enumerate() {
             let path = format!("{}.{}", prefix.trim_end_matches('/'), output.name);
             let node = self.node(id, path, &output.location, |this| {
-                this.flat.wires.push(Wire::new(
-                    output.from.clone()?,
-                    format!("output `{}`", output.name),
-                    Limits::NONE,
-                ));
-                Some(NodeKind::Outlet { rank, gate, zero_when_off })
+                let what = format!("output `{}`", output.name);
+                this.flat.wires.push(Wire::new(output.from.clone()?, what, Limits::NONE));
+                Some(NodeKind::Outlet { index, gate, zero_when_off })
             });
             self.flat.scopes[id].outputs.insert(output.name.clone(), node);
         }
         id
     }
 
+    fn block(&mut self, scope: ScopeId, file: &Included, index: usize) -> Named {
+        let block = &file.diagram.blocks[index];
+        if let Some(doc) = block.value.get("doc") {
+            doc.text("`doc`", self.problems);
+        }
+        if let Some(subsystem) = &file.subsystems[index] {
+            self.check_subsystem_keys(block, subsystem);
+            return Named::Subsystem(self.scope(subsystem, Some(Use { parent: scope, block })));
+        }
+        let path = format!("{}{}", self.flat.scopes[scope].prefix, block.key);
+        Named::Node(self.node(scope, path, &block.location, |this| {
+            let read = this.blocks.read(index, block, &file.address, &mut this.flat.wires, this.problems);
+            read.map(NodeKind::Block)
+        }))
+    }
+
     fn check_subsystem_keys(&mut self, block: &Entry, subsystem: &Included) {
         let settings = subsystem.diagram.inputs.iter().chain(&subsystem.diagram.params);
         let valid = settings.map(|setting| setting.name.as_str()).chain(["use", "enable", "every", "doc"]);
-        let valid: indexmap::IndexSet<&str> = valid.collect();
-        for entry in block
-            .value
-            .entries("a block", self.problems)
-            .iter()
-            .filter(|entry| !valid.contains(entry.key.as_str()))
-        {
+        let valid: IndexSet<&str> = valid.collect();
+        for entry in block.value.entries("a block", self.problems) {
+            if valid.contains(entry.key.as_str()) {
+                continue;
+            }
             if entry.key == "type" {
                 let message = format!("block `{}` has both `type` and `use`", block.key);
                 self.problems.error(&entry.location, message).help("remove one of them".to_owned());
@@ -193,28 +190,25 @@ impl Flattener<'_, '_, '_> {
             return (None, false);
         }
         let mut zero_when_off = false;
-        let gate = self.node(
-            parent,
-            format!("{prefix}enable"),
-            enable.map_or(&block.location, |enable| &enable.location),
-            |this| {
-                if let Some(mut enable) = enable {
-                    if enable.is_table() {
-                        let [when, off] = enable.keys(&what("enable"), ["when", "off"], this.problems);
-                        zero_when_off = off
-                            .and_then(|off| off.choice("`off`", &["hold", "zero"], this.problems))
-                            == Some("zero");
-                        enable = when.or_else(|| {
-                            enable.mismatch(&what("enable"), "a signal, or have one as `when`", this.problems)
-                        })?;
-                    }
-                    this.wire(enable, what("enable"), Limits::NONE)?;
-                }
-                Some(NodeKind::Gate { pace })
-            },
-        );
+        let location = enable.map_or(&block.location, |enable| &enable.location);
+        let gate = self.node(parent, format!("{prefix}enable"), location, |this| {
+            let Some(mut signal) = enable else { return Some(NodeKind::Gate { pace }) };
+            let what = what("enable");
+            if signal.is_table() {
+                let [when, off] = signal.keys(&what, ["when", "off"], this.problems);
+                let off = off.and_then(|off| off.choice("`off`", &["hold", "zero"], this.problems));
+                zero_when_off = off == Some("zero");
+                let Some(when) = when else {
+                    return signal.mismatch(&what, "a signal, or have one as `when`", this.problems);
+                };
+                signal = when;
+            }
+            this.wire(signal, what, Limits::NONE)?;
+            Some(NodeKind::Gate { pace })
+        });
         let scope = &mut self.flat.scopes[scope];
-        (scope.pace, scope.gate) = (pace.or(scope.pace), Some(gate));
+        scope.pace = pace.or(scope.pace);
+        scope.gate = Some(gate);
         (Some(gate), zero_when_off)
     }
 
@@ -225,8 +219,8 @@ impl Flattener<'_, '_, '_> {
             && let Some(given) = used.block.value.get(&param.name)
         {
             let what = format!("block `{}`, field `{}`", used.block.key, param.name);
-            let (spread, columns) =
-                default.as_ref().map_or((1, None), |default| (default.width(), default.columns));
+            let spread = default.as_ref().map_or(1, |default| default.width());
+            let columns = default.as_ref().and_then(|default| default.columns);
             if !Expr::read(given, &what, self.problems).is_some_and(|expr| expr.is_constant()) {
                 self.flat.params.add_wired(&path);
                 return self.node(used.parent, path, &given.location, |this| {
@@ -248,11 +242,11 @@ impl Flattener<'_, '_, '_> {
 
     /// The diagrams of a mixed cast share the inputs that have one name.
     fn input_of_run(&mut self, scope: ScopeId, input: &Setting) -> NodeId {
-        let rank = self.flat.inputs.len();
+        let index = self.flat.inputs.len();
         let earlier = if scope == TOP { &[] } else { &self.flat.inputs[..] };
         if let Some(known) = earlier.iter().position(|known| known.name == input.name) {
             let first = &self.flat.inputs[known];
-            if (&first.default, first.between) != (&input.default, input.between) {
+            if first.default != input.default || first.between != input.between {
                 let message = format!(
                     "the input `{}` is declared otherwise in {}, which counts",
                     input.name, first.location.source.name
@@ -265,7 +259,7 @@ impl Flattener<'_, '_, '_> {
         }
         self.flat.inputs.push(input.clone());
         let node = self.node(scope, input.name.clone(), &input.location, |_| {
-            input.default.as_ref().map(|_| NodeKind::Input(rank))
+            input.default.as_ref().map(|_| NodeKind::Input(index))
         });
         self.input_nodes.push(node);
         node

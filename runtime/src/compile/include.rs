@@ -25,8 +25,8 @@ struct Size {
     depth: usize,
 }
 
-struct Includer<'a> {
-    files: &'a Loader<'a>,
+struct Includer<'a, 'f> {
+    files: &'a mut Loader<'f>,
     known: HashMap<Address, Option<Rc<Included>>>,
     open: Vec<(Address, String)>,
     problems: &'a mut Problems,
@@ -35,7 +35,7 @@ struct Includer<'a> {
 pub fn include(
     top: &Address,
     named_at: Option<&Location>,
-    files: &Loader,
+    files: &mut Loader,
     problems: &mut Problems,
 ) -> Option<Rc<Included>> {
     let top = Includer { files, known: HashMap::new(), open: Vec::new(), problems }.include(top, named_at)?;
@@ -53,7 +53,7 @@ pub fn include(
     None
 }
 
-impl Includer<'_> {
+impl Includer<'_, '_> {
     fn include(&mut self, address: &Address, used_at: Option<&Location>) -> Option<Rc<Included>> {
         let identity = address.identity();
         if let Some(start) = self.open.iter().position(|(open, _)| *open == identity) {
@@ -72,13 +72,14 @@ impl Includer<'_> {
             self.problems.error(used_at, message);
             return None;
         }
-        known.unwrap_or_else(|| {
-            self.open.push((identity.clone(), address.to_string()));
-            let included = self.read(address, &identity, used_at).map(Rc::new);
-            self.open.pop();
-            self.known.insert(identity, included.clone());
-            included
-        })
+        if let Some(known) = known {
+            return known;
+        }
+        self.open.push((identity.clone(), address.to_string()));
+        let included = self.read(address, &identity, used_at).map(Rc::new);
+        self.open.pop();
+        self.known.insert(identity, included.clone());
+        included
     }
 
     fn read(

@@ -1,57 +1,68 @@
-//! Where the texts that a model is made from come from.
+//! Where the texts and tables that a model is made from come from.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::Error;
 use reflexa_source::document::{Address, Document};
 use reflexa_source::problem::{Location, Problems};
-use reflexa_source::table::Table;
+use reflexa_source::table::{Contents, Sheet, Table};
 use reflexa_source::text;
 
+use crate::Error;
+
+/// What is read in place of the files at some addresses.
+#[derive(Clone, Debug, Default)]
+pub struct StandIns {
+    pub texts: HashMap<Address, String>,
+    pub tables: HashMap<Address, Arc<Table>>,
+}
+
 pub struct Loader<'a> {
-    /// They stand in for the files at their addresses.
-    texts: &'a HashMap<Address, String>,
+    stand_ins: &'a StandIns,
     /// The files that blocks name, each read once.
     known: HashMap<Address, (Location, Arc<str>)>,
     /// Every text that was read, where a copy of all is wanted.
-    pub copies: Option<RefCell<Vec<(Address, String)>>>,
+    pub copies: Option<Vec<(Address, String)>>,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(texts: &'a HashMap<Address, String>) -> Self {
-        Self { texts, known: HashMap::new(), copies: None }
-    }
-
-    fn copy(&self, address: &Address, text: &str) {
-        self.copies.iter().for_each(|copies| copies.borrow_mut().push((address.clone(), text.to_owned())));
+    pub fn new(stand_ins: &'a StandIns) -> Self {
+        Self { stand_ins, known: HashMap::new(), copies: None }
     }
 
     /// A table whose header has the column `key`.
-    pub fn table(&self, path: &Path, key: &str) -> Result<Table, Error> {
+    pub fn table(&mut self, path: &Path, key: &str) -> Result<Sheet, Error> {
         let address = Address::File(path.to_owned());
-        let text =
-            self.texts.get(&address.identity()).cloned().map_or_else(|| text::read_unlimited(path), Ok)?;
-        self.copy(&address, &text);
-        Table::parse(address.to_string(), text, key)
+        let contents = if let Some(table) = self.stand_ins.tables.get(&address) {
+            Contents::Typed(table.clone())
+        } else if let Some(text) = self.stand_ins.texts.get(&address.identity()) {
+            Contents::from_text(path, text.clone())
+        } else {
+            Contents::read(path)?
+        };
+        if let Some(copies) = &mut self.copies {
+            copies.push((address.clone(), contents.to_text()));
+        }
+        Sheet::new(address.to_string(), contents, key)
     }
 
     pub fn read(
-        &self,
+        &mut self,
         address: &Address,
         identity: &Address,
         named_at: Option<&Location>,
         problems: &mut Problems,
     ) -> Option<Location> {
         let name = address.to_string();
-        let text = match self.texts.get(identity) {
+        let text = match self.stand_ins.texts.get(identity) {
             Some(text) => text::check_size(&name, text.len()).map(|()| text.clone()),
             None => Document::open(address).map(|document| document.text),
         };
         let text = problems.check(named_at, text)?;
-        self.copy(address, &text);
+        if let Some(copies) = &mut self.copies {
+            copies.push((address.clone(), text.clone()));
+        }
         Some(Location::whole(name, text))
     }
 
@@ -62,11 +73,12 @@ impl<'a> Loader<'a> {
         problems: &mut Problems,
     ) -> Option<(Location, Arc<str>)> {
         let identity = address.identity();
-        let file = self.known.get(&identity).cloned().or_else(|| {
-            let file = self.read(address, &identity, Some(named_at), problems)?;
-            Some((file.clone(), file.text().into()))
-        })?;
-        self.known.insert(identity, file.clone());
-        Some(file)
+        if let Some(known) = self.known.get(&identity) {
+            return Some(known.clone());
+        }
+        let file = self.read(address, &identity, Some(named_at), problems)?;
+        let opened = (file.clone(), file.text().into());
+        self.known.insert(identity, opened.clone());
+        Some(opened)
     }
 }

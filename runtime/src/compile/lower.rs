@@ -5,13 +5,14 @@ use reflexa_blocks::circuit::{Circuit, Origin};
 use reflexa_blocks::hosting::Clock;
 
 use super::channels::connect;
-use super::flat::{Flat, NodeId, NodeKind, ScopeId, WireId};
-use super::node::{Context, Failure, both, read_wire};
+use super::flat::{Flat, NodeId, NodeKind, Port, ScopeId, WireId};
+use super::node::{Context, both};
 use super::order::Order;
 use super::program::Program;
 use super::schedule::schedule;
 use super::signals::Signals;
 use super::widths::Shapes;
+use super::wire::{Failure, read_wire};
 use reflexa_source::formula::Signal;
 use reflexa_source::problem::Problems;
 
@@ -24,8 +25,14 @@ struct Lowering<'a> {
     outputs: Vec<Option<Vec<Signal>>>,
     /// For each gate, whether its subsystem and all around it are running.
     running: Vec<Option<Value>>,
-    /// Wires that close a feedback loop, with the values that stand in for them.
-    pending: Vec<(NodeId, WireId, Signal)>,
+    pending: Vec<LateWire>,
+}
+
+/// A wire that closes a feedback loop, and so is read before its source is built.
+struct LateWire {
+    node: NodeId,
+    wire: WireId,
+    stand_ins: Signal,
 }
 
 pub fn lower(
@@ -36,7 +43,8 @@ pub fn lower(
     problems: &mut Problems,
 ) -> Option<Program> {
     let mut circuit = Circuit::default();
-    let (step, dt) = (circuit.add(Origin::Step), circuit.number(h));
+    let step = circuit.add(Origin::Step);
+    let dt = circuit.number(h);
     let top_clock = Clock { time: circuit.map([step, dt], |[k, h]| k * h), step, dt, running: None };
     let is_gate = |kind: &NodeKind| matches!(kind, NodeKind::Gate { .. } | NodeKind::Role(_));
     let running = flat
@@ -67,13 +75,13 @@ pub fn lower(
     }
     let Lowering { mut circuit, outputs, pending, .. } = lowering;
     let outputs: Vec<_> = outputs.into_iter().flatten().collect();
-    let (signals, channels) =
-        (Signals::name(flat, &mut circuit, &outputs), connect(flat, &circuit, problems)?);
+    let signals = Signals::name(flat, &mut circuit, &outputs);
+    let channels = connect(flat, &circuit, problems)?;
     match schedule(&mut circuit) {
         Ok(order) => Some(Program::new(flat, (circuit, order), &outputs, signals, channels, h, step)),
         Err(stuck) => {
-            let node = &flat.nodes
-                [stuck.and_then(|op| makers.get(op).copied()).or(pending.first().map(|late| late.0))?];
+            let maker = stuck.and_then(|op| makers.get(op).copied());
+            let node = &flat.nodes[maker.or(pending.first().map(|late| late.node))?];
             let message = format!(
                 "a loop at `{}` passes a field that its block declares late, yet reads for an output",
                 node.path
@@ -89,7 +97,8 @@ impl Lowering<'_> {
         let scope = &self.flat.scopes[scope];
         let mut clock = Clock { running: scope.gate.and_then(|gate| self.running[gate]), ..self.top_clock };
         if let Some(pace) = scope.pace.and_then(|pace| self.outputs[pace].as_ref()) {
-            (clock.dt, clock.step) = (pace[0].elements[0], pace[1].elements[0]);
+            clock.dt = pace[0].elements[0];
+            clock.step = pace[1].elements[0];
         }
         clock
     }
@@ -97,8 +106,7 @@ impl Lowering<'_> {
     /// `None` if something that the wire reads is not built yet.
     fn read(&mut self, wire: WireId, dt: Value) -> Option<Result<Signal, Failure>> {
         let wire = &self.flat.wires[wire];
-        let source =
-            |port: Option<super::flat::Port>| Some(&self.outputs[port?.node].as_ref()?[port?.output]);
+        let source = |port: Option<Port>| Some(&self.outputs[port?.node].as_ref()?[port?.output]);
         let unreached = Signal::from(vec![dt]);
         let is_ready = wire.sources.iter().all(|&port| source(port).is_some());
         is_ready.then(|| read_wire(wire, &mut self.circuit, dt, |port| source(port).unwrap_or(&unreached)))
@@ -109,14 +117,14 @@ impl Lowering<'_> {
         let clock = self.clock(node.scope);
         let mut wired = Vec::new();
         for wire in node.wires.clone() {
-            wired.push(self.read(wire, clock.dt).unwrap_or_else(|| {
-                let stand_ins = self
-                    .shapes
-                    .of_wire(&self.flat.wires[wire])
-                    .map(|_| self.circuit.add(Origin::Pending(None)));
-                self.pending.push((id, wire, stand_ins.clone()));
-                Ok(stand_ins)
-            })?);
+            if let Some(signal) = self.read(wire, clock.dt) {
+                wired.push(signal?);
+            } else {
+                let shape = self.shapes.of_wire(&self.flat.wires[wire]);
+                let stand_ins = shape.map(|_| self.circuit.add(Origin::Pending(None)));
+                wired.push(stand_ins.clone());
+                self.pending.push(LateWire { node: id, wire, stand_ins });
+            }
         }
         let control = node.control().and_then(|control| self.outputs[control].as_deref());
         let outputs = Context { flat: self.flat, id, clock, wired, control }.build(&mut self.circuit)?;
@@ -131,10 +139,11 @@ impl Lowering<'_> {
 
     fn close_loops(&mut self) -> Result<(), Failure> {
         for index in 0..self.pending.len() {
-            let (node, wire, _) = self.pending[index];
+            let LateWire { node, wire, .. } = self.pending[index];
             let dt = self.clock(self.flat.nodes[node].scope).dt;
             if let Some(signal) = self.read(wire, dt).transpose()? {
-                for (&stand_in, &value) in self.pending[index].2.elements.iter().zip(&signal.elements) {
+                for (&stand_in, &value) in self.pending[index].stand_ins.elements.iter().zip(&signal.elements)
+                {
                     self.circuit.bind(stand_in, value);
                 }
             }

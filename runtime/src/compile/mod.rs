@@ -9,6 +9,7 @@ mod fields;
 pub mod flat;
 mod flatten;
 pub mod include;
+mod instance;
 pub mod loader;
 mod lower;
 mod names;
@@ -20,13 +21,14 @@ pub mod roles;
 mod schedule;
 mod signals;
 mod widths;
+mod wire;
 
 use std::sync::Arc;
 
 pub use flatten::flatten;
 use indexmap::IndexMap;
 pub use node::INPUT;
-pub use order::graph;
+pub use order::{Graph, graph};
 use program::Program;
 use reflexa_blocks::BlockType;
 

@@ -1,52 +1,17 @@
 //! Adds one node to a circuit. Widths are found by doing just this with stand-in values.
 
+use reflexa_blocks::Value;
 use reflexa_blocks::circuit::{Circuit, Origin, Start, StateKey};
-use reflexa_blocks::hosting::{self, Clock, Instance};
-use reflexa_blocks::hosting::{Arg, Record};
+use reflexa_blocks::hosting::Clock;
 use reflexa_blocks::math::{self, flag};
-use reflexa_blocks::{FieldKind, Value};
+use reflexa_source::document::ports::Between;
+use reflexa_source::formula::Signal;
 
-use super::block::{Block, explain};
-use super::flat::{Flat, Node, NodeId, NodeKind, Port, Wire, WireId};
-use reflexa_source::formula::literal::Limits;
-use reflexa_source::formula::{Fault, Signal, common_width};
-use reflexa_source::problem::Location;
+use super::flat::{Flat, Node, NodeId, NodeKind};
+use super::wire::{Failure, misfit};
 
 /// Marks the registers that hold the top diagram's inputs.
 pub const INPUT: &str = "input";
-
-pub struct Failure {
-    pub fault: Fault,
-    /// False if it stands whatever the widths turn out to be.
-    pub concerns_widths: bool,
-}
-
-fn misfit(location: &Location, cause: String) -> Failure {
-    Failure { fault: Fault { location: location.clone(), cause }, concerns_widths: true }
-}
-
-/// The signal on a wire, within its limits.
-pub fn read_wire<'s>(
-    wire: &Wire,
-    circuit: &mut Circuit,
-    dt: Value,
-    source: impl Fn(Option<Port>) -> &'s Signal,
-) -> Result<Signal, Failure> {
-    let signal = wire.expr.lower(circuit, dt, |rank| source(wire.sources[rank]));
-    let signal =
-        signal.map_err(|fault| misfit(&fault.location, format!("{}: {}", wire.what, fault.cause)))?;
-    if wire.is_steady && !signal.elements.iter().all(|&value| circuit.is_steady(value)) {
-        return Err(misfit(
-            &wire.expr.location,
-            format!("{} takes numbers and params, but this is a signal", wire.what),
-        ));
-    }
-    let Limits { min, max } = wire.limits;
-    if wire.limits == Limits::NONE {
-        return Ok(signal);
-    }
-    Ok(signal.map(|&value| circuit.map([value], move |[x]| math::clamp(x, min, max))))
-}
 
 /// What a node is built from.
 pub struct Context<'a> {
@@ -60,7 +25,7 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    fn node(&self) -> &Node {
+    pub fn node(&self) -> &Node {
         &self.flat.nodes[self.id]
     }
 
@@ -95,15 +60,9 @@ impl Context<'_> {
             NodeKind::Param(index) => {
                 vec![self.flat.params.by_path[*index].default.map(|_| circuit.add(Origin::Param))]
             }
-            NodeKind::Input(rank) => vec![self.input(circuit, *rank)],
+            NodeKind::Input(index) => vec![self.input(circuit, *index)],
             NodeKind::Fixed(literal) => vec![literal.map(|&number| circuit.number(number))],
-            NodeKind::Inlet { spread, columns } => vec![match self.wired[0].elements[..] {
-                [value] => Signal { elements: vec![value; *spread], columns: *columns },
-                _ if self.wired[0].width() == *spread => {
-                    Signal { columns: self.wired[0].columns.or(*columns), ..self.wired[0].clone() }
-                }
-                _ => self.wired[0].clone(),
-            }],
+            NodeKind::Inlet { spread, columns } => vec![self.inlet(*spread, *columns)],
             NodeKind::Block(block) => self.block(circuit, block)?,
             NodeKind::Role(role) => {
                 let key =
@@ -111,37 +70,57 @@ impl Context<'_> {
                 let register = circuit.register(key, Start::Role(*role));
                 scalars(&[circuit.registers[register].now])
             }
-            NodeKind::Pace => {
-                let (every, clock) = (self.scalar()?.unwrap_or(self.clock.dt), self.clock);
-                let [stride, dt] = circuit.map_many([every, clock.dt], |[every, h]| {
-                    let stride = math::clamp(math::steps(every, h), 1.0, 1e18);
-                    [stride, stride * h]
-                });
-                let [step, due] = circuit.map_many([clock.step, stride], |[k, stride]| {
-                    let step = (k / stride).floor();
-                    [step, flag(step * stride == k)]
-                });
-                scalars(&[dt, step, due])
-            }
-            NodeKind::Gate { .. } => {
-                let enabled = self.scalar()?.unwrap_or_else(|| circuit.number(1.0));
-                scalars(&[self.control(2).map_or(enabled, |due| both(circuit, enabled, due)), enabled])
-            }
-            NodeKind::Outlet { rank, zero_when_off, .. } => {
-                vec![self.outlet(circuit, *rank, *zero_when_off)?]
+            NodeKind::Pace => scalars(&self.pace(circuit)?),
+            NodeKind::Gate { .. } => scalars(&self.gate(circuit)?),
+            NodeKind::Outlet { index, zero_when_off, .. } => {
+                vec![self.outlet(circuit, *index, *zero_when_off)?]
             }
             NodeKind::Unknown => scalars(&[circuit.number(0.0)]),
         })
     }
 
-    fn input(&self, circuit: &mut Circuit, rank: usize) -> Signal {
-        let input = &self.flat.inputs[rank];
+    /// A single number is repeated to the width that the subsystem declares.
+    fn inlet(&self, width: usize, columns: Option<usize>) -> Signal {
+        let wired = &self.wired[0];
+        match wired.elements[..] {
+            [value] => Signal { elements: vec![value; width], columns },
+            _ if wired.width() == width => Signal { columns: wired.columns.or(columns), ..wired.clone() },
+            _ => wired.clone(),
+        }
+    }
+
+    /// A subsystem's own step size, the number of its own step, and whether it is due.
+    fn pace(&self, circuit: &mut Circuit) -> Result<[Value; 3], Failure> {
+        let every = self.scalar()?.unwrap_or(self.clock.dt);
+        let [stride, dt] = circuit.map_many([every, self.clock.dt], |[every, h]| {
+            let stride = math::clamp(math::steps(every, h), 1.0, 1e18);
+            [stride, stride * h]
+        });
+        let [step, due] = circuit.map_many([self.clock.step, stride], |[k, stride]| {
+            let step = (k / stride).floor();
+            [step, flag(step * stride == k)]
+        });
+        Ok([dt, step, due])
+    }
+
+    /// Whether a subsystem runs on this step, and whether it is enabled.
+    fn gate(&self, circuit: &mut Circuit) -> Result<[Value; 2], Failure> {
+        let enabled = self.scalar()?.unwrap_or_else(|| circuit.number(1.0));
+        let runs = match self.control(2) {
+            Some(due) => both(circuit, enabled, due),
+            None => enabled,
+        };
+        Ok([runs, enabled])
+    }
+
+    fn input(&self, circuit: &mut Circuit, index: usize) -> Signal {
+        let input = &self.flat.inputs[index];
         let default = input.default.clone().unwrap_or(vec![0.0].into());
         let mut element = 0;
         default.map(|&default| {
             let register = self.register(circuit, INPUT, element, default);
             element += 1;
-            if input.between == reflexa_source::document::ports::Between::Pulse {
+            if input.between == Between::Pulse {
                 let default = circuit.number(default);
                 circuit.update(register, default, None);
             }
@@ -149,8 +128,8 @@ impl Context<'_> {
         })
     }
 
-    fn outlet(&self, circuit: &mut Circuit, rank: usize, zero_when_off: bool) -> Result<Signal, Failure> {
-        let output = &self.flat.scopes[self.node().scope].file.diagram.outputs[rank];
+    fn outlet(&self, circuit: &mut Circuit, index: usize, zero_when_off: bool) -> Result<Signal, Failure> {
+        let output = &self.flat.scopes[self.node().scope].file.diagram.outputs[index];
         let signal = &self.wired[0];
         if let Some((labels, location)) = &output.labels
             && labels.len() != signal.width()
@@ -176,61 +155,6 @@ impl Context<'_> {
             circuit.update(register, held, self.clock.running);
             if zero_when_off { circuit.choose(enabled, held, zero) } else { held }
         }))
-    }
-
-    fn block(
-        &self,
-        circuit: &mut Circuit,
-        Block { block_type, given, rank, .. }: &Block,
-    ) -> Result<Vec<Signal>, Failure> {
-        let node = self.node();
-        let signal = |wire: WireId| &self.wired[wire - node.wires.start];
-        let mut width = 1;
-        if block_type.elementwise {
-            for wire in given.signals() {
-                width = common_width([width, signal(*wire).width()]).map_err(|cause| {
-                    let wire = &self.flat.wires[*wire];
-                    misfit(
-                        &wire.expr.location,
-                        format!("{}: {cause}; signals need the same width, or width 1", wire.what),
-                    )
-                })?;
-            }
-        }
-        let argument = |field: &reflexa_blocks::Field, arg: &Arg<WireId>| match arg {
-            Arg::List(rows) if field.kind == FieldKind::Rows => {
-                let split = |signal: &Signal| -> Vec<Vec<Value>> {
-                    signal
-                        .elements
-                        .chunks(signal.columns.unwrap_or(signal.width()))
-                        .map(<[Value]>::to_vec)
-                        .collect()
-                };
-                Arg::List(rows.iter().flat_map(|&row| split(signal(row))).collect())
-            }
-            _ => arg.map(&|&wire| signal(wire).elements.clone()),
-        };
-        let args = block_type
-            .fields
-            .iter()
-            .zip(&given.args)
-            .map(|(field, (name, arg))| (*name, argument(field, arg)));
-        let given = Record { path: Vec::new(), args: args.collect() };
-        let instance = Instance { block_type, path: node.path.clone(), given: &given, clock: self.clock };
-        let outputs = hosting::build(circuit, &instance).map_err(|refusal| {
-            let (location, cause) =
-                explain(&self.flat.scopes[node.scope].file.diagram.blocks[*rank], &refusal);
-            Failure { concerns_widths: !block_type.elementwise, ..misfit(&location, cause) }
-        })?;
-        // A matrix stays one through a block that works element by element.
-        let columns = self
-            .wired
-            .iter()
-            .find_map(|signal| signal.columns.filter(|_| block_type.elementwise && signal.width() == width));
-        Ok(outputs
-            .into_iter()
-            .map(|built| Signal { elements: built.elements, columns: built.columns.or(columns) })
-            .collect())
     }
 }
 

@@ -13,10 +13,12 @@ use reflexa_source::problem::Problems;
 
 pub type Graph = DiGraph<(), ()>;
 
-pub fn graph(nodes: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
+pub fn graph(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Graph {
     let mut graph = Graph::with_capacity(nodes, nodes);
-    (0..nodes).for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges(edges.map(|(from, to)| (from as u32, to as u32)));
+    for _ in 0..nodes {
+        graph.add_node(());
+    }
+    graph.extend_with_edges(edges.into_iter().map(|(from, to)| (from as u32, to as u32)));
     graph
 }
 
@@ -56,7 +58,9 @@ pub fn order(flat: &Flat, problems: &mut Problems) -> Order {
     let mut in_loop = vec![false; count];
     for component in kosaraju_scc(&direct) {
         let Some(way) = shortest_loop(&direct, &component) else { continue };
-        component.iter().for_each(|node| in_loop[node.index()] = true);
+        for node in &component {
+            in_loop[node.index()] = true;
+        }
         let names: Vec<&str> =
             way.iter().chain(&way[..1]).map(|node| &*flat.nodes[node.index()].path).collect();
         let message = format!("a feedback loop with no lag in it: {}", names.join(" -> "));
@@ -74,7 +78,8 @@ fn shortest_loop(graph: &Graph, component: &[NodeIndex]) -> Option<Vec<NodeIndex
         return graph.contains_edge(start, start).then(|| vec![start]);
     }
     let inside: HashSet<NodeIndex> = component.iter().copied().collect();
-    let (mut came_from, mut queue) = (HashMap::new(), VecDeque::from([start]));
+    let mut came_from = HashMap::new();
+    let mut queue = VecDeque::from([start]);
     while let Some(node) = queue.pop_front() {
         for next in graph.neighbors(node).filter(|next| inside.contains(next)) {
             if next == start {
@@ -82,7 +87,8 @@ fn shortest_loop(graph: &Graph, component: &[NodeIndex]) -> Option<Vec<NodeIndex
                     std::iter::successors(Some(node), |node| came_from.get(node).copied()).collect();
                 way.reverse();
                 return Some(way);
-            } else if let Entry::Vacant(entry) = came_from.entry(next) {
+            }
+            if let Entry::Vacant(entry) = came_from.entry(next) {
                 entry.insert(node);
                 queue.push_back(next);
             }

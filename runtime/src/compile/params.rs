@@ -59,10 +59,10 @@ pub enum NotSettable {
 }
 
 impl From<NotSettable> for Error {
-    fn from(
-        (NotSettable::Wired(error) | NotSettable::Unknown(error) | NotSettable::Unclear(error)): NotSettable,
-    ) -> Self {
-        error
+    fn from(cause: NotSettable) -> Self {
+        match cause {
+            NotSettable::Wired(error) | NotSettable::Unknown(error) | NotSettable::Unclear(error) => error,
+        }
     }
 }
 
@@ -79,17 +79,17 @@ fn last_part(path: &str) -> &str {
 pub fn split_indices(name: &str) -> (&str, Vec<usize>) {
     let split = || {
         let (base, indices) = name.strip_suffix(']')?.split_once('[')?;
-        Some((
-            base.trim_end(),
-            indices.split("][").map(|index| index.trim().parse().ok()).collect::<Option<_>>()?,
-        ))
+        let indices: Option<Vec<usize>> =
+            indices.split("][").map(|index| index.trim().parse().ok()).collect();
+        Some((base.trim_end(), indices?))
     };
     split().unwrap_or((name, Vec::new()))
 }
 
 impl Params {
     pub fn add(&mut self, path: &str, default: Literal, declared: &Setting) -> usize {
-        let (index, first) = (self.by_path.len(), self.defaults.len());
+        let index = self.by_path.len();
+        let first = self.defaults.len();
         self.defaults.extend(&default.elements);
         self.owners.resize(self.defaults.len(), index);
         self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), false));
@@ -107,8 +107,8 @@ impl Params {
 
     /// The path and the parameter that an element belongs to.
     pub fn owner(&self, element: usize) -> (&str, &Param) {
-        let entry = &self.by_path.as_slice()[self.owners[element]..];
-        (entry.keys().next().map_or("", String::as_str), &entry[0])
+        let (path, param) = self.by_path.get_index(self.owners[element]).expect("each element has an owner");
+        (path, param)
     }
 
     /// The same element in another diagram's parameters.
@@ -140,14 +140,18 @@ impl Params {
 
     /// As `find`, within each prefix that has the name. At least one must.
     pub fn find_all(&self, prefixes: &[String], name: &str) -> Result<Vec<Range<usize>>, NotSettable> {
-        let (mut found, mut unknown) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut unknown = None;
         for prefix in prefixes {
             match self.find(prefix, name) {
                 Err(error @ NotSettable::Unknown(_)) => _ = unknown.get_or_insert(error),
                 other => found.push(other?),
             }
         }
-        unknown.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+        match unknown {
+            Some(error) if found.is_empty() => Err(error),
+            _ => Ok(found),
+        }
     }
 
     fn find_whole(&self, prefix: &str, name: &str) -> Result<&Param, NotSettable> {
@@ -164,27 +168,20 @@ impl Params {
         };
         let free: Vec<&str> =
             meant().filter(|(_, is_wired)| !is_wired).map(|(path, _)| path.as_str()).collect();
-        match (&free[..], meant().next()) {
-            ([path], _) => Ok(&self.by_path[*path]),
-            ([], Some((path, _))) => Err(NotSettable::Wired(
-                Error::new(format!("the parameter `{path}` is wired, so it cannot be set"))
-                    .with_help("set what it is wired to".to_owned()),
-            )),
-            ([], None) => Err(NotSettable::Unknown(
-                Error::new(format!("there is no parameter `{name}`")).with_help(suggestion(
-                    name,
-                    self.by_path
-                        .keys()
-                        .filter(|path| is_within(path, prefix))
-                        .map(|path| &path[prefix.len()..]),
-                )),
-            )),
-            _ => Err(NotSettable::Unclear(
-                Error::new(format!("several subsystems have a parameter `{name}`")).with_help(format!(
-                    "choose from {}",
-                    listed(free.iter().map(|path| &path[prefix.len()..]))
-                )),
-            )),
+        if let [path] = free[..] {
+            return Ok(&self.by_path[path]);
         }
+        if !free.is_empty() {
+            let help = format!("choose from {}", listed(free.iter().map(|path| &path[prefix.len()..])));
+            let error = Error::new(format!("several subsystems have a parameter `{name}`"));
+            return Err(NotSettable::Unclear(error.with_help(help)));
+        }
+        if let Some((path, _)) = meant().next() {
+            let error = Error::new(format!("the parameter `{path}` is wired, so it cannot be set"));
+            return Err(NotSettable::Wired(error.with_help("set what it is wired to".to_owned())));
+        }
+        let within = self.by_path.keys().filter(|path| is_within(path, prefix));
+        let help = suggestion(name, within.map(|path| &path[prefix.len()..]));
+        Err(NotSettable::Unknown(Error::new(format!("there is no parameter `{name}`")).with_help(help)))
     }
 }

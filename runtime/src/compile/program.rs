@@ -80,28 +80,30 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn new(settings: &[Setting]) -> Self {
-        let mut elements = 0;
-        let place = |setting: &Setting| {
-            let first = elements;
-            elements += setting.default.as_ref().map_or(0, Signal::width);
-            (setting.clone(), first)
-        };
-        Self { list: settings.iter().map(place).collect() }
+        let mut list = Vec::new();
+        let mut first = 0;
+        for setting in settings {
+            list.push((setting.clone(), first));
+            first += setting.default.as_ref().map_or(0, Signal::width);
+        }
+        Self { list }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.list.iter().map(|(input, _)| input.name.as_str())
     }
 
+    /// The input and the element that a name such as `source[x]` means.
+    fn find_labelled(&self, name: &str) -> Option<(&Setting, usize)> {
+        let (base, label) = name.strip_suffix(']')?.split_once('[')?;
+        let (input, first) =
+            self.list.iter().find(|(input, _)| input.name == base && input.rows.is_empty())?;
+        Some((input, first + input.labels.iter().position(|known| known == label)?))
+    }
+
     /// The input and the elements that a name such as `source` or `source[0]` means.
     pub fn find(&self, name: &str) -> Result<(&Setting, Range<usize>), Error> {
-        let labelled =
-            name.strip_suffix(']').and_then(|name| name.split_once('[')).and_then(|(base, label)| {
-                let (input, first) =
-                    self.list.iter().find(|(input, _)| input.name == base && input.rows.is_empty())?;
-                Some((input, first + input.labels.iter().position(|known| known == label)?))
-            });
-        if let Some((input, element)) = labelled {
+        if let Some((input, element)) = self.find_labelled(name) {
             return Ok((input, element..element + 1));
         }
         let (base, indices) = split_indices(name);
@@ -110,27 +112,28 @@ impl Inputs {
                 suggestion(base, self.names()).unwrap_or_else(|| "the diagram has no `[inputs]`".to_owned());
             return Err(Error::new(format!("there is no input `{base}`")).with_help(help));
         };
-        let range = input
-            .default
-            .as_ref()
-            .map_or(Ok(0..1), |default| default.locate(base, &indices))
-            .map_err(|cause| {
-                Error::new(cause).with_help(
-                    "for a wider input, use the diagram as a subsystem and wire a vector to it".to_owned(),
-                )
-            })?;
+        let help = "for a wider input, use the diagram as a subsystem and wire a vector to it";
+        let range = match &input.default {
+            Some(default) => default
+                .locate(base, &indices)
+                .map_err(|cause| Error::new(cause).with_help(help.to_owned()))?,
+            None => 0..1,
+        };
         Ok((input, first + range.start..first + range.end))
     }
 }
 
 impl Program {
+    /// The values that last from step to step: the registers, and then the params.
+    pub fn held_values(&self) -> impl Iterator<Item = Value> {
+        let registers = self.circuit.registers.iter().map(|register| register.now);
+        registers.chain(self.param_values.iter().copied())
+    }
+
     /// The name of a block's output, apart from any namesake in another role.
     pub fn own_signal(&self, block: &Placed, port: &str) -> String {
-        format!(
-            "{}{}.{port}",
-            if block.role == 0 && self.roles.len() > 1 { TOP_ALIAS } else { "" },
-            block.path
-        )
+        let alias = if block.role == 0 && self.roles.len() > 1 { TOP_ALIAS } else { "" };
+        format!("{alias}{}.{port}", block.path)
     }
 
     pub(super) fn new(
@@ -142,7 +145,9 @@ impl Program {
         h: f64,
         step: Value,
     ) -> Self {
-        let (mut param_values, mut input_values, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut param_values = Vec::new();
+        let mut input_values = Vec::new();
+        let mut blocks = Vec::new();
         for (node, outputs) in flat.nodes.iter().zip(outputs) {
             match &node.kind {
                 NodeKind::Param(_) => param_values.extend(&outputs[0].elements),
@@ -151,11 +156,10 @@ impl Program {
                     let texts = block.given.args.iter().filter_map(|(name, arg)| {
                         if let Arg::Text(text) = arg { Some((*name, text.clone())) } else { None }
                     });
-                    let (path, role) = (node.path.clone(), flat.scopes[node.scope].role);
                     blocks.push(Placed {
-                        path,
+                        path: node.path.clone(),
                         block_type: block.block_type.clone(),
-                        role,
+                        role: flat.scopes[node.scope].role,
                         doc: block.doc.clone(),
                         texts: texts.collect(),
                     });
@@ -166,7 +170,9 @@ impl Program {
         let mut by_path: Vec<usize> = (0..circuit.actions.len()).collect();
         by_path.sort_by_key(|&action| &circuit.actions[action].path);
         let mut action_order = vec![0; by_path.len()];
-        by_path.iter().enumerate().for_each(|(rank, &action)| action_order[action] = rank as u32);
+        for (place, &action) in by_path.iter().enumerate() {
+            action_order[action] = place as u32;
+        }
         Self {
             h,
             signals: signals.by_name,

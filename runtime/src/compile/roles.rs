@@ -12,6 +12,8 @@ use reflexa_source::problem::{Location, Problems};
 /// What a trace holds where a member's diagram lacks a signal: a NaN that no arithmetic gives.
 pub const ABSENT: f64 = f64::from_bits(0x7ff8_0000_0000_ab5e);
 
+/// Whether a number is the NaN that stands where a member's diagram lacks a signal, and not one that was
+/// computed.
 pub fn is_absent(value: f64) -> bool {
     value.to_bits() == ABSENT.to_bits()
 }
@@ -41,7 +43,7 @@ pub fn find(roles: &[Role], address: &Address) -> Option<usize> {
 pub fn cast(
     top: Rc<Included>,
     wanted: Vec<Wanted>,
-    files: &Loader,
+    files: &mut Loader,
     problems: &mut Problems,
 ) -> (Vec<Role>, Vec<Rc<Included>>) {
     let mut roles = vec![Role { address: top.address.identity(), prefix: String::new(), is_played: false }];

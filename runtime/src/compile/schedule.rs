@@ -14,8 +14,8 @@ fn maker(circuit: &Circuit, value: Value) -> Option<usize> {
 pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Option<usize>> {
     for index in 0..circuit.origins.len() {
         if let Origin::Pending(bound) = circuit.origins[index] {
-            circuit.origins[index] =
-                Origin::Pending(Some(bound.and_then(|bound| circuit.resolve(bound)).ok_or(None)?));
+            let Some(value) = bound.and_then(|bound| circuit.resolve(bound)) else { return Err(None) };
+            circuit.origins[index] = Origin::Pending(Some(value));
         }
     }
     for input in circuit.ops.iter_mut().flat_map(|op| &mut op.inputs) {
@@ -23,14 +23,16 @@ pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Option<usize>> {
             *input = value;
         }
     }
-    let reads =
-        circuit.ops.iter().enumerate().flat_map(|(to, op)| op.inputs.iter().map(move |&input| (input, to)));
-    let order = stable_order(&graph(
-        circuit.ops.len(),
-        reads.filter_map(|(input, to)| Some((maker(circuit, input)?, to))),
-    ));
+    let mut edges = Vec::new();
+    for (reader, op) in circuit.ops.iter().enumerate() {
+        edges
+            .extend(op.inputs.iter().filter_map(|&input| maker(circuit, input)).map(|maker| (maker, reader)));
+    }
+    let order = stable_order(&graph(circuit.ops.len(), edges));
     let mut is_ordered = vec![false; circuit.ops.len()];
-    order.iter().for_each(|&op| is_ordered[op] = true);
+    for &op in &order {
+        is_ordered[op] = true;
+    }
     match is_ordered.iter().position(|is_ordered| !is_ordered) {
         None => Ok(order),
         stuck => Err(stuck),

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::Circuit;
 
-use super::flat::{Flat, Named, NodeKind};
+use super::flat::{Flat, NodeKind, Port};
 use super::program::NamedSignal;
 use super::roles::ABSENT;
 use reflexa_source::document::names::TABLE_COLUMNS;
@@ -32,10 +32,9 @@ impl Signals {
         let plays = |role: usize| flat.scopes[flat.tops[role]].gate.map(|gate| outputs[gate][0].elements[0]);
         let mut merger = Merger { by_name: ByName::new(), absent: circuit.number(ABSENT), circuit };
         for (role, signals) in &roles {
-            signals
-                .iter()
-                .take(own_outputs(*role))
-                .for_each(|(name, signal)| merger.add(name.clone(), signal, plays(*role)));
+            for (name, signal) in signals.iter().take(own_outputs(*role)) {
+                merger.add(name.clone(), signal, plays(*role));
+            }
         }
         let output_count = merger.by_name.len();
         for (role, signals) in &roles {
@@ -47,9 +46,9 @@ impl Signals {
                     merger.add(name.clone(), signal, plays(*role));
                 }
                 let alias = NamedSignal { is_alias: true, ..signal.clone() };
-                merger.by_name.extend(
-                    is_output.then(|| (format!("{}.{name}", prefix.trim_end_matches('/')), alias.clone())),
-                );
+                if is_output {
+                    merger.by_name.insert(format!("{}.{name}", prefix.trim_end_matches('/')), alias.clone());
+                }
                 merger.by_name.insert(format!("{prefix}{name}"), alias);
             }
         }
@@ -88,14 +87,18 @@ impl Merger<'_> {
             let element = &mut known.signal.elements[index];
             *element = plays.map_or(value, |plays| self.circuit.choose(plays, value, *element));
         }
-        known.labels = (known.labels.is_some() || new.labels.is_some()).then_some(labels);
-        known.signal.columns.take_if(|columns| Some(*columns) != new.signal.columns);
+        if known.labels.is_some() || new.labels.is_some() {
+            known.labels = Some(labels);
+        }
+        if known.signal.columns != new.signal.columns {
+            known.signal.columns = None;
+        }
         known.is_pulse &= new.is_pulse;
     }
 }
 
 fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>]) -> ByName {
-    let named = |id: usize, output: usize| {
+    let named = |Port { node: id, output }: Port| {
         let node = &flat.nodes[id];
         let signal = outputs[id][output].map(|&value| circuit.resolve(value).unwrap_or(value));
         let mut named = NamedSignal {
@@ -108,8 +111,8 @@ fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>])
         };
         match &node.kind {
             NodeKind::Block(block) => named.is_pulse = block.block_type.outputs[output].pulse,
-            NodeKind::Outlet { rank, .. } => {
-                let declared = &flat.scopes[node.scope].file.diagram.outputs[*rank];
+            NodeKind::Outlet { index, .. } => {
+                let declared = &flat.scopes[node.scope].file.diagram.outputs[*index];
                 named.labels = declared.labels.as_ref().map(|(labels, _)| labels.clone());
                 named.unit = declared.unit.clone();
                 named.doc = declared.doc.clone();
@@ -120,29 +123,15 @@ fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>])
         }
         named
     };
-    let mut signals: IndexMap<_, _> =
-        flat.scopes[flat.tops[role]].outputs.iter().map(|(name, &id)| (name.clone(), named(id, 0))).collect();
+    let mut signals = ByName::new();
+    for (name, &node) in &flat.scopes[flat.tops[role]].outputs {
+        signals.insert(name.clone(), named(Port { node, output: 0 }));
+    }
     for scope in flat.scopes.iter().filter(|scope| scope.role == role) {
-        for (name, entry) in &scope.names {
-            let ports: Vec<(&str, NamedSignal)> = match *entry {
-                Named::Subsystem(inner) => flat.scopes[inner]
-                    .outputs
-                    .iter()
-                    .map(|(port, &id)| (port.as_str(), named(id, 0)))
-                    .collect(),
-                Named::Node(id) => match &flat.nodes[id].kind {
-                    NodeKind::Block(block) => block
-                        .block_type
-                        .outputs
-                        .iter()
-                        .enumerate()
-                        .map(|(output, port)| (&*port.name, named(id, output)))
-                        .collect(),
-                    _ => vec![("out", named(id, 0))],
-                },
-            };
+        for (name, &entry) in &scope.names {
             let path = format!("{}{name}", &scope.prefix[flat.roles[role].prefix.len()..]);
-            for (index, (port, signal)) in ports.into_iter().enumerate() {
+            for (index, (port, source)) in flat.ports(entry).into_iter().enumerate() {
+                let signal = named(source);
                 // An output keeps a name that it shares with a block, and so do a trace's own columns.
                 let taken = signals.get(&path).map(|taken| taken.signal == signal.signal);
                 let has_bare_name =

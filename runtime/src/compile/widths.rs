@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::Dfs;
 use reflexa_blocks::circuit::{Circuit, Origin};
-use reflexa_blocks::hosting::Arg;
-use reflexa_blocks::hosting::Clock;
+use reflexa_blocks::hosting::{Arg, Clock};
 
 use super::flat::{Flat, NodeId, NodeKind, Port, Wire};
-use super::node::{Context, Failure, read_wire};
-use super::order::{Order, graph};
-use reflexa_source::formula::{Fault, Signal, too_many_values};
+use super::node::Context;
+use super::order::{Graph, Order, graph};
+use super::wire::{Failure, misfit, read_wire};
+use reflexa_source::formula::{Signal, too_many_values};
 use reflexa_source::limits;
 use reflexa_source::problem::Problems;
 
@@ -26,8 +26,17 @@ pub struct Shapes {
     pub is_sound: Vec<bool>,
 }
 
+/// What a node would be, with the widths that are known so far.
+struct Trial {
+    outputs: Vec<Signal>,
+    /// How many values it adds.
+    size: usize,
+    /// An error that stands unless those widths grow.
+    doubt: Option<Failure>,
+}
+
 /// A circuit to try things in, whose first value stands in for any other.
-fn trial() -> (Circuit, reflexa_blocks::Value) {
+fn scratch_circuit() -> (Circuit, reflexa_blocks::Value) {
     let mut circuit = Circuit::default();
     let stand_in = circuit.add(Origin::Param);
     (circuit, stand_in)
@@ -40,23 +49,48 @@ impl Shapes {
 
     /// A signal of the shape that a wire has.
     pub fn of_wire(&self, wire: &Wire) -> Signal {
-        let (mut circuit, dt) = trial();
+        let (mut circuit, dt) = scratch_circuit();
         read_wire(wire, &mut circuit, dt, |port| self.port(port)).unwrap_or_else(|_| self.scalar.clone())
     }
 
-    /// The shapes of a node's outputs, and how many values it adds.
-    fn try_node(&self, flat: &Flat, id: NodeId) -> Result<(Vec<Signal>, usize), Failure> {
-        let (mut circuit, any) = trial();
+    /// The wire with a plain number in place of each element that its source does not have yet.
+    fn without_missing_elements(&self, wire: &Wire) -> Wire {
+        let mut wire = wire.clone();
+        for (reference, source) in wire.expr.references_mut().zip(&mut wire.sources) {
+            if self.port(*source).locate(&reference.name, &reference.indices).is_err() {
+                reference.indices.clear();
+                *source = None;
+            }
+        }
+        wire
+    }
+
+    fn try_node(&self, flat: &Flat, id: NodeId) -> Result<Trial, Failure> {
+        let (mut circuit, any) = scratch_circuit();
         let node = &flat.nodes[id];
-        let wires = flat.wires[node.wires.clone()].iter();
-        let wired = wires
-            .map(|wire| read_wire(wire, &mut circuit, any, |port| self.port(port)))
-            .collect::<Result<_, _>>()?;
+        let mut wired = Vec::new();
+        let mut doubt = None;
+        for wire in &flat.wires[node.wires.clone()] {
+            let mut read = |wire: &Wire| read_wire(wire, &mut circuit, any, |port| self.port(port));
+            match read(wire) {
+                Ok(signal) => wired.push(signal),
+                // Its source may grow wide enough only once this node has its own width.
+                Err(failure) if wire.is_late => {
+                    let Ok(signal) = read(&self.without_missing_elements(wire)) else { return Err(failure) };
+                    wired.push(signal);
+                    doubt = doubt.or(Some(failure));
+                }
+                Err(failure) => return Err(doubt.unwrap_or(failure)),
+            }
+        }
         let clock = Clock { time: any, step: any, dt: any, running: None };
         let control = node.control().map(|control| &self.outputs[control][..]);
-        let outputs = Context { flat, id, clock, wired, control }.build(&mut circuit)?;
+        let outputs = match (Context { flat, id, clock, wired, control }).build(&mut circuit) {
+            Ok(outputs) => outputs,
+            Err(failure) => return Err(doubt.unwrap_or(failure)),
+        };
         let size = circuit.origins.len().max(outputs.iter().map(Signal::width).sum());
-        Ok((outputs.iter().map(|signal| signal.map(|_| any)).collect(), size))
+        Ok(Trial { outputs: outputs.iter().map(|signal| signal.map(|_| any)).collect(), size, doubt })
     }
 }
 
@@ -75,14 +109,16 @@ fn is_incomplete(kind: &NodeKind) -> bool {
 pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shapes> {
     let count = flat.nodes.len();
     let feeds = graph(count, (0..count).flat_map(|to| flat.needs(to).map(move |(from, _)| (from, to))));
-    let scalar = Signal::from(vec![trial().1]);
+    let scalar = Signal::from(vec![scratch_circuit().1]);
     let outputs = flat.nodes.iter().map(|node| vec![scalar.clone(); node.output_count()]).collect();
     let mut shapes = Shapes { outputs, scalar, is_sound: vec![true; count] };
 
     let mut failures: Vec<Option<Failure>> = (0..count).map(|_| None).collect();
     let mut changes_left: Vec<usize> = (0..count).map(|id| MOST_CHANGES + flat.needs(id).count()).collect();
-    let (mut queue, mut is_queued) = (VecDeque::from(order.nodes.clone()), vec![true; count]);
-    let (mut sizes, mut size) = (vec![0; count], 0);
+    let mut queue = VecDeque::from(order.nodes.clone());
+    let mut is_queued = vec![true; count];
+    let mut sizes = vec![0; count];
+    let mut total_size = 0;
     while let Some(id) = queue.pop_front() {
         is_queued[id] = false;
         let node = &flat.nodes[id];
@@ -90,9 +126,10 @@ pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shap
             continue;
         }
         let outputs = match shapes.try_node(flat, id) {
-            Ok((outputs, own_size)) => {
-                size = size + own_size - std::mem::replace(&mut sizes[id], own_size);
-                failures[id] = None;
+            Ok(Trial { outputs, size: own_size, doubt }) => {
+                total_size = total_size - sizes[id] + own_size;
+                sizes[id] = own_size;
+                failures[id] = doubt;
                 outputs
             }
             Err(failure) if failure.fault.cause.ends_with(&too_many_values()) => {
@@ -103,43 +140,61 @@ pub fn infer(flat: &Flat, order: &Order, problems: &mut Problems) -> Option<Shap
                 continue;
             }
         };
-        if size > limits::VALUES {
+        if total_size > limits::VALUES {
             return refuse_size(flat, id, problems);
-        } else if outputs == shapes.outputs[id] {
-            continue;
-        } else if changes_left[id] == 0 {
-            let cause = format!("the width of `{}` grows each time round its feedback loop", node.path);
-            failures[id] = Some(Failure {
-                fault: Fault { location: node.location.clone(), cause },
-                concerns_widths: true,
-            });
+        }
+        if outputs == shapes.outputs[id] {
             continue;
         }
-        (shapes.outputs[id], changes_left[id]) = (outputs, changes_left[id] - 1);
-        let fed = feeds.neighbors(NodeIndex::new(id)).map(NodeIndex::index);
-        queue.extend(fed.filter(|&next| !std::mem::replace(&mut is_queued[next], true)));
+        if changes_left[id] == 0 {
+            let cause = format!("the width of `{}` grows each time round its feedback loop", node.path);
+            failures[id] = Some(misfit(&node.location, cause));
+            continue;
+        }
+        shapes.outputs[id] = outputs;
+        changes_left[id] -= 1;
+        for next in feeds.neighbors(NodeIndex::new(id)).map(NodeIndex::index) {
+            if !is_queued[next] {
+                is_queued[next] = true;
+                queue.push_back(next);
+            }
+        }
     }
+    shapes.is_sound = report(failures, flat, order, &feeds, problems);
+    Some(shapes)
+}
 
-    // Behind an error, widths are guesses, and a complaint about them would only mislead.
-    let mut walk = Dfs::empty(&feeds);
+/// Gives, for each node, whether it is sound. Behind an error, widths are guesses, and a complaint about them
+/// would only mislead.
+fn report(
+    mut failures: Vec<Option<Failure>>,
+    flat: &Flat,
+    order: &Order,
+    feeds: &Graph,
+    problems: &mut Problems,
+) -> Vec<bool> {
+    let mut is_sound = vec![true; flat.nodes.len()];
+    let mut walk = Dfs::empty(feeds);
     let mut spoil = |id: NodeId, is_sound: &mut [bool]| {
         walk.move_to(NodeIndex::new(id));
-        while let Some(node) = walk.next(&feeds) {
+        while let Some(node) = walk.next(feeds) {
             is_sound[node.index()] = false;
         }
     };
-    (0..count)
-        .filter(|&id| flat.nodes[id].is_broken || order.in_loop[id])
-        .for_each(|id| spoil(id, &mut shapes.is_sound));
-    for &id in &order.nodes {
-        if let Some(Failure { fault, concerns_widths }) = failures[id].take() {
-            if shapes.is_sound[id] || !concerns_widths && !flat.nodes[id].is_broken {
-                problems.error(&fault.location, fault.cause);
-            }
-            spoil(id, &mut shapes.is_sound);
+    for (id, node) in flat.nodes.iter().enumerate() {
+        if node.is_broken || order.in_loop[id] {
+            spoil(id, &mut is_sound);
         }
     }
-    Some(shapes)
+    for &id in &order.nodes {
+        if let Some(Failure { fault, concerns_widths }) = failures[id].take() {
+            if is_sound[id] || (!concerns_widths && !flat.nodes[id].is_broken) {
+                problems.error(&fault.location, fault.cause);
+            }
+            spoil(id, &mut is_sound);
+        }
+    }
+    is_sound
 }
 
 fn refuse_size(flat: &Flat, id: NodeId, problems: &mut Problems) -> Option<Shapes> {

@@ -30,8 +30,35 @@ impl Statistics {
     pub const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, sum: 0.0, count: 0 };
 
     pub fn add(&mut self, other: Self) {
-        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
-        (self.sum, self.count) = (self.sum + other.sum, self.count + other.count);
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+        self.sum += other.sum;
+        self.count += other.count;
+    }
+
+    /// Adds a row's first `groups` groups on vector instructions, if their sum is finite. Says whether it is.
+    #[inline]
+    fn add_groups(&mut self, row: Row, groups: usize) -> bool {
+        let mut min = [self.min; GROUP];
+        let mut max = [self.max; GROUP];
+        let mut sum = [0.0; GROUP];
+        for group in 0..groups {
+            let values = row.group(group).0;
+            for lane in 0..GROUP {
+                min[lane] = pick(values[lane] < min[lane], values[lane], min[lane]);
+                max[lane] = pick(values[lane] > max[lane], values[lane], max[lane]);
+                sum[lane] += values[lane];
+            }
+        }
+        let sum: f64 = sum.iter().sum();
+        if !sum.is_finite() {
+            return false;
+        }
+        self.min = min.into_iter().fold(self.min, |a, b| pick(b < a, b, a));
+        self.max = max.into_iter().fold(self.max, |a, b| pick(b > a, b, a));
+        self.sum += sum;
+        self.count += (groups * GROUP) as u64;
+        true
     }
 }
 
@@ -46,7 +73,10 @@ pub struct NonFinite {
 
 impl NonFinite {
     pub fn keep_first(self, first: &mut Option<Self>) {
-        *first = Some(first.filter(|first| *first < self).unwrap_or(self));
+        let has_earlier = first.is_some_and(|known| known < self);
+        if !has_earlier {
+            *first = Some(self);
+        }
     }
 }
 
@@ -61,31 +91,32 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn reset(&mut self, capture: CaptureMode, plan: &Plan, steps: usize) {
+    pub fn reset(&mut self, mode: CaptureMode, plan: &Plan, steps: usize) {
         let columns = plan.watched.len();
         self.rows.clear();
         self.statistics.clear();
         self.non_finite = None;
-        match capture {
+        match mode {
             CaptureMode::Nothing => {}
             CaptureMode::Statistics => self.statistics.resize(columns, Statistics::EMPTY),
             CaptureMode::Rows(every) => {
-                self.rows
-                    .reserve((steps as u64).div_ceil(every) as usize * columns * plan.row_groups * GROUP);
-                self.sums.resize(if every > 1 { columns * plan.row_groups } else { 0 }, Group::default());
+                let rows = (steps as u64).div_ceil(every) as usize;
+                self.rows.reserve(rows * columns * plan.row_groups * GROUP);
+                let summed_columns = if every > 1 { columns } else { 0 };
+                self.sums.resize(summed_columns * plan.row_groups, Group::default());
             }
         }
     }
 
     pub fn observe(
         &mut self,
-        capture: CaptureMode,
+        mode: CaptureMode,
         plan: &Plan,
         lanes: &Lanes,
         step: u64,
         members: &Range<usize>,
     ) {
-        match capture {
+        match mode {
             CaptureMode::Nothing => {}
             CaptureMode::Statistics => self.accumulate(plan, lanes, step, members),
             CaptureMode::Rows(every) => self.record(every, plan, lanes, step, members),
@@ -97,28 +128,28 @@ impl Capture {
         for (column, (&slot, &(_, is_pulse))) in plan.watched.iter().zip(&plan.request.watched).enumerate() {
             let start = self.rows.len();
             if is_pulse && every > 1 {
-                for (group, sum) in
-                    self.sums[column * plan.row_groups..][..lanes.groups()].iter_mut().enumerate()
-                {
+                let sums = &mut self.sums[column * plan.row_groups..][..lanes.groups()];
+                for (group, sum) in sums.iter_mut().enumerate() {
                     let pulses = lanes.get(slot).group(group);
                     *sum = Group(std::array::from_fn(|lane| {
                         pick(is_absent(pulses.0[lane]), ABSENT, sum.0[lane] + pulses.0[lane])
                     }));
                     if is_row {
-                        self.rows.extend(std::mem::take(sum).0);
+                        self.rows.extend(sum.0);
+                        *sum = Group::default();
                     }
                 }
             } else if is_row {
-                (0..lanes.groups()).for_each(|group| self.rows.extend(lanes.get(slot).group(group).0));
+                for group in 0..lanes.groups() {
+                    self.rows.extend(lanes.get(slot).group(group).0);
+                }
             }
             if is_row {
                 self.rows.truncate(start + members.len());
-                if let Some((member, &value)) = members
-                    .clone()
-                    .zip(&self.rows[start..])
-                    .find(|(_, value)| !value.is_finite() && !is_absent(**value))
-                {
-                    NonFinite { step, member, column, value }.keep_first(&mut self.non_finite);
+                let values = &self.rows[start..];
+                if let Some(lane) = values.iter().position(|&value| !value.is_finite() && !is_absent(value)) {
+                    let found = NonFinite { step, member: members.start + lane, column, value: values[lane] };
+                    found.keep_first(&mut self.non_finite);
                 }
             }
         }
@@ -138,31 +169,16 @@ impl Capture {
                 });
                 continue;
             }
-            let (mut min, mut max, mut sum) = ([total.min; GROUP], [total.max; GROUP], [0.0; GROUP]);
-            let mut done = members.len() / GROUP * GROUP;
-            for values in (0..done / GROUP).map(|group| row.group(group).0) {
-                for lane in 0..GROUP {
-                    min[lane] = pick(values[lane] < min[lane], values[lane], min[lane]);
-                    max[lane] = pick(values[lane] > max[lane], values[lane], max[lane]);
-                    sum[lane] += values[lane];
-                }
-            }
-            let sum: f64 = sum.iter().sum();
-            if sum.is_finite() {
-                let min = min.into_iter().fold(total.min, |a, b| pick(b < a, b, a));
-                let max = max.into_iter().fold(total.max, |a, b| pick(b > a, b, a));
-                *total = Statistics { min, max, sum: total.sum + sum, count: total.count + done as u64 };
-            } else {
-                done = 0;
-            }
-            for lane in done..members.len() {
-                match row.lane(lane) {
-                    value if value.is_finite() => {
-                        total.add(Statistics { min: value, max: value, sum: value, count: 1 })
-                    }
-                    value if is_absent(value) => {}
-                    value => NonFinite { step, member: members.start + lane, column, value }
-                        .keep_first(&mut self.non_finite),
+            let whole_groups = members.len() / GROUP;
+            let were_added = total.add_groups(row, whole_groups);
+            let first_left = if were_added { whole_groups * GROUP } else { 0 };
+            for lane in first_left..members.len() {
+                let value = row.lane(lane);
+                if value.is_finite() {
+                    total.add(Statistics { min: value, max: value, sum: value, count: 1 });
+                } else if !is_absent(value) {
+                    let found = NonFinite { step, member: members.start + lane, column, value };
+                    found.keep_first(&mut self.non_finite);
                 }
             }
         }

@@ -3,7 +3,7 @@
 use reflexa_blocks::kernels::lanes::{Lanes, Slot};
 use reflexa_blocks::kernels::rows::{GROUP, Row, Rows};
 
-/// A ring of rows. Their number is a power of two, so a position wraps with a mask.
+/// A circular buffer of rows. Their number is a power of two, so a position wraps with a mask.
 #[derive(Clone, Default)]
 pub struct DelayBuffer {
     rows: Rows,
@@ -21,12 +21,14 @@ impl DelayBuffer {
         self.rows.count()
     }
 
-    /// Grows to `rows` rows of `width` groups. Repeating the delay_line leaves every position where it is looked for.
+    /// Grows to `rows` rows of `width` groups.
+    /// Repeating the old rows leaves every position where it is looked for.
     pub fn grow(&mut self, rows: usize, width: usize) {
-        match self.rows() {
-            0 => self.rows = Rows::new(rows, width),
-            fewer if fewer < rows => self.rows = self.rows.repeat(rows / fewer),
-            _ => {}
+        let present = self.rows();
+        if present == 0 {
+            self.rows = Rows::new(rows, width);
+        } else if present < rows {
+            self.rows = self.rows.repeat(rows / present);
         }
     }
 
@@ -34,9 +36,12 @@ impl DelayBuffer {
         position as usize & (self.rows() - 1)
     }
 
-    /// Copies one member's past from another tape.
+    /// Copies one member's past from another buffer.
     pub fn carry(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        for row in (0..self.rows()).filter(|_| from.rows() > 0) {
+        if from.rows() == 0 {
+            return;
+        }
+        for row in 0..self.rows() {
             self.rows.set_lane(row, lane, from.rows.get(row % from.rows()).lane(from_lane));
         }
     }
@@ -54,7 +59,7 @@ impl DelayBuffer {
         }
     }
 
-    /// As `recall` and `store`, on a tape that all members share.
+    /// As `recall` and `store`, on a buffer that all members share.
     pub fn recall_one(&self, position: f64) -> f64 {
         self.rows.get(self.row(position)).lane(0)
     }
@@ -68,10 +73,11 @@ impl DelayBuffer {
     pub fn recall(&self, lanes: &mut Lanes, position: Slot, out: Slot) {
         let groups = lanes.groups();
         if let Row::Uniform(position) = lanes.get(position) {
-            return match self.rows.get(self.row(position)) {
+            match self.rows.get(self.row(position)) {
                 Row::Uniform(value) => lanes.set_uniform(out, value),
                 Row::Varying(values) => lanes.overwrite(out).copy_from_slice(&values[..groups]),
-            };
+            }
+            return;
         }
         for group in 0..groups {
             let positions = lanes.get(position).group(group).0;
@@ -88,9 +94,9 @@ impl DelayBuffer {
         match (lanes.get(position), lanes.get(value)) {
             (Row::Uniform(position), values) => self.rows.set(self.row(position), values),
             (positions, values) => {
-                (0..lanes.groups() * GROUP).for_each(|lane| {
-                    self.rows.set_lane(self.row(positions.lane(lane)), lane, values.lane(lane))
-                });
+                for lane in 0..lanes.groups() * GROUP {
+                    self.rows.set_lane(self.row(positions.lane(lane)), lane, values.lane(lane));
+                }
             }
         }
     }

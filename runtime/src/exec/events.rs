@@ -23,21 +23,34 @@ pub struct Events {
     pub values: Vec<f64>,
 }
 
-/// The most events, and values in them, that one member can emit in a step.
-pub fn most_emitted(program: &Program) -> (usize, usize) {
-    let actions = &program.circuit.actions;
-    (actions.len(), actions.iter().flat_map(|action| &action.values).map(|(_, width)| width).sum())
+/// The most that one member can emit in a step.
+#[derive(Clone, Copy)]
+pub struct MostEmitted {
+    events: usize,
+    values: usize,
+}
+
+impl MostEmitted {
+    pub fn of(program: &Program) -> Self {
+        let actions = &program.circuit.actions;
+        let values = actions.iter().flat_map(|action| &action.values).map(|(_, width)| width).sum();
+        Self { events: actions.len(), values }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.events * size_of::<Event>() + self.values * size_of::<f64>()
+    }
 }
 
 impl Events {
     /// Empties the list, with room for the worst case, though in a large audience only for that of two steps.
     /// Pages that stay unused cost nothing.
-    pub fn reset(&mut self, (events, values): (usize, usize), members: usize, steps: usize) {
+    pub fn reset(&mut self, most: MostEmitted, members: usize, steps: usize) {
         let member_steps = (members * steps).min((2 * members).max(4096));
         self.list.clear();
         self.values.clear();
-        self.list.reserve(events * member_steps);
-        self.values.reserve(values * member_steps);
+        self.list.reserve(most.events * member_steps);
+        self.values.reserve(most.values * member_steps);
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -67,13 +80,21 @@ impl Emitter<'_> {
         if when.is_idle() {
             return;
         }
-        for group in (0..lanes.groups()).filter(|&group| when.group(group).any_true()) {
-            for lane in
-                (group * GROUP..self.members.len()).take(GROUP).filter(|&lane| is_true(when.lane(lane)))
-            {
-                let (member, values) = ((self.members.start + lane) as u32, self.events.values.len());
-                self.events.list.push(Event { step: self.step, member, action: action as u32, values });
-                self.events.values.extend(slots[1..].iter().map(|&slot| lanes.get(slot).lane(lane)));
+        for group in 0..lanes.groups() {
+            if !when.group(group).any_true() {
+                continue;
+            }
+            let end = self.members.len().min((group + 1) * GROUP);
+            for lane in group * GROUP..end {
+                if is_true(when.lane(lane)) {
+                    self.events.list.push(Event {
+                        step: self.step,
+                        member: (self.members.start + lane) as u32,
+                        action: action as u32,
+                        values: self.events.values.len(),
+                    });
+                    self.events.values.extend(slots[1..].iter().map(|&slot| lanes.get(slot).lane(lane)));
+                }
             }
         }
     }

@@ -3,13 +3,13 @@
 //! Messages are always combined in the order of the cast, so neither threads nor the grid can change a bit.
 
 use reflexa_blocks::Value;
-use reflexa_blocks::circuit::channel::{Reading, Receiver};
+use reflexa_blocks::circuit::channel::{Reading, Receiver, Sender};
 use reflexa_blocks::kernels::lanes::Region;
 use reflexa_blocks::kernels::rows::Row;
 use reflexa_blocks::math::{is_true, max, min};
 
 use super::chunk::{Chunk, Common, Section};
-use super::grid::Grid;
+use super::grid::{Grid, Neighbour};
 use crate::compile::channels::Channel;
 
 #[derive(Clone, Copy)]
@@ -20,23 +20,70 @@ struct Message {
     values: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Listener {
+    member: usize,
+    place: [f64; 3],
+    radius: f64,
+}
+
+/// How far the members who listen through one receiver can hear.
+#[derive(Default)]
+struct Radii {
+    finite_sum: f64,
+    finite_count: usize,
+    has_infinite: bool,
+}
+
+impl Radii {
+    fn of(receiver: &Receiver, common: &Common, sections: &[Section]) -> Self {
+        let mut radii = Self::default();
+        for chunk in sections.iter().flat_map(|section| &section.chunks) {
+            let is_on = row(common, chunk, receiver.end.is_on);
+            let radius = row(common, chunk, receiver.radius);
+            for lane in 0..chunk.members.len() {
+                if !is_true(is_on.lane(lane)) {
+                    continue;
+                }
+                let radius = radius.lane(lane);
+                if radius.is_finite() {
+                    radii.finite_sum += radius;
+                    radii.finite_count += 1;
+                }
+                radii.has_infinite |= radius.is_infinite();
+            }
+        }
+        radii
+    }
+}
+
+/// The messages that went into what a listener hears.
+struct Tally {
+    count: usize,
+    weight: f64,
+}
+
 /// Room to work in. Nothing in it outlasts a step.
 #[derive(Clone, Default)]
 pub struct Exchange {
     messages: Vec<Message>,
     values: Vec<f64>,
     grid: Grid,
-    found: Vec<(u32, f64)>,
-    /// For a listener with no radius: the messages before each one combined, and those from it on.
-    running: [Vec<f64>; 2],
+    found: Vec<Neighbour>,
+    /// For a listener with no radius: the messages before each one, combined.
+    before: Vec<f64>,
+    /// Likewise the messages from each one on.
+    after: Vec<f64>,
     /// By member of one chunk.
     heard: Vec<f64>,
 }
 
 fn row<'a>(common: &Common, chunk: &'a Chunk, register: Value) -> Row<'a> {
-    match common.plan.home(register) {
-        slot if slot.region == Region::Own => chunk.own.get(slot.row as usize),
-        slot => Row::Uniform(common.shared[slot.row as usize]),
+    let slot = common.plan.home(register);
+    if slot.region == Region::Own {
+        chunk.own.get(slot.row as usize)
+    } else {
+        Row::Uniform(common.shared[slot.row as usize])
     }
 }
 
@@ -59,7 +106,8 @@ impl Exchange {
         let program = &common.plan.program;
         for channel in &program.channels {
             self.collect(channel, common, sections, members);
-            for receiver in channel.receivers.iter().map(|&receiver| &program.circuit.receivers[receiver]) {
+            for &receiver in &channel.receivers {
+                let receiver = &program.circuit.receivers[receiver];
                 self.prepare(receiver, common, sections, members * channel.senders.len());
                 for chunk in sections.iter_mut().flat_map(|section| &mut section.chunks) {
                     self.deliver(receiver, common, chunk);
@@ -72,152 +120,175 @@ impl Exchange {
         let senders = channel.senders.iter().map(|&sender| &common.plan.program.circuit.senders[sender]);
         clear(&mut self.messages, members * channel.senders.len());
         clear(&mut self.values, senders.clone().map(|sender| members * sender.end.width).sum());
-        for (chunk, sender) in sections
-            .iter()
-            .flat_map(|section| &section.chunks)
-            .flat_map(|chunk| senders.clone().map(move |sender| (chunk, sender)))
-        {
-            let (is_on, place) = (
-                row(common, chunk, sender.end.is_on),
-                sender.end.place.map(|register| row(common, chunk, register)),
-            );
-            for (lane, member) in
-                chunk.members.clone().enumerate().filter(|&(lane, _)| is_true(is_on.lane(lane)))
-            {
-                self.messages.push(Message {
-                    member,
-                    place: place.map(|row| row.lane(lane)),
-                    values: self.values.len(),
-                });
-                self.values
-                    .extend(sender.message.iter().map(|&register| row(common, chunk, register).lane(lane)));
+        for chunk in sections.iter().flat_map(|section| &section.chunks) {
+            for sender in senders.clone() {
+                self.collect_from(sender, common, chunk);
             }
         }
         self.messages.sort_unstable_by_key(|message| (message.member, message.values));
     }
 
-    fn prepare(&mut self, receiver: &Receiver, common: &Common, sections: &[Section], most: usize) {
-        let (mut total, mut bounded, mut has_unbounded) = (0.0, 0.0, false);
-        for chunk in sections.iter().flat_map(|section| &section.chunks) {
-            let [is_on, radius] =
-                [receiver.end.is_on, receiver.radius].map(|register| row(common, chunk, register));
-            for radius in (0..chunk.members.len())
-                .filter(|&lane| is_true(is_on.lane(lane)))
-                .map(|lane| radius.lane(lane))
-            {
-                (total, bounded) =
-                    if radius.is_finite() { (total + radius, bounded + 1.0) } else { (total, bounded) };
-                has_unbounded |= radius.is_infinite();
+    fn collect_from(&mut self, sender: &Sender, common: &Common, chunk: &Chunk) {
+        let is_on = row(common, chunk, sender.end.is_on);
+        let place = sender.end.place.map(|register| row(common, chunk, register));
+        for (lane, member) in chunk.members.clone().enumerate() {
+            if !is_true(is_on.lane(lane)) {
+                continue;
             }
+            let place = place.map(|row| row.lane(lane));
+            self.messages.push(Message { member, place, values: self.values.len() });
+            let values = sender.message.iter().map(|&register| row(common, chunk, register).lane(lane));
+            self.values.extend(values);
         }
-        let (width, count, is_nearest) =
-            (receiver.end.width, self.messages.len(), matches!(receiver.reading, Reading::Nearest(_)));
+    }
+
+    /// Makes what a receiver's listeners look messages up in, with room for `most` messages.
+    fn prepare(&mut self, receiver: &Receiver, common: &Common, sections: &[Section], most: usize) {
         clear(&mut self.found, most);
         self.grid.reserve(most);
-        if is_nearest || bounded > 0.0 {
-            self.grid.fill(
-                self.messages.iter().map(|message| message.place),
-                (!is_nearest).then_some(total / bounded),
-            );
+        let places = self.messages.iter().map(|message| message.place);
+        if matches!(receiver.reading, Reading::Nearest(_)) {
+            self.grid.fill(places, None);
+            return;
         }
-        self.running
-            .iter_mut()
-            .for_each(|running| clear(running, if is_nearest { 0 } else { (most + 1) * width }));
-        if has_unbounded && !is_nearest {
-            let ((start, combine), [before, after]) = (combiner(receiver.reading), &mut self.running);
-            before.resize((count + 1) * width, start);
-            after.resize((count + 1) * width, start);
-            let value = |at: usize| self.values[self.messages[at / width].values + at % width];
-            (0..count * width).for_each(|at| before[at + width] = combine(before[at], value(at)));
-            (0..count * width).rev().for_each(|at| after[at] = combine(value(at), after[at + width]));
+        let radii = Radii::of(receiver, common, sections);
+        if radii.finite_count > 0 {
+            let mean_radius = radii.finite_sum / radii.finite_count as f64;
+            self.grid.fill(places, Some(mean_radius));
+        }
+        let width = receiver.end.width;
+        clear(&mut self.before, (most + 1) * width);
+        clear(&mut self.after, (most + 1) * width);
+        if radii.has_infinite {
+            self.combine_from_both_ends(receiver.reading, width);
+        }
+    }
+
+    /// Fills `before` and `after`.
+    fn combine_from_both_ends(&mut self, reading: Reading, width: usize) {
+        let (start, combine) = combiner(reading);
+        let elements = self.messages.len() * width;
+        self.before.resize(elements + width, start);
+        self.after.resize(elements + width, start);
+        let value = |at: usize| self.values[self.messages[at / width].values + at % width];
+        for at in 0..elements {
+            self.before[at + width] = combine(self.before[at], value(at));
+        }
+        for at in (0..elements).rev() {
+            self.after[at] = combine(value(at), self.after[at + width]);
         }
     }
 
     fn deliver(&mut self, receiver: &Receiver, common: &Common, chunk: &mut Chunk) {
-        let (mut heard, size) = (std::mem::take(&mut self.heard), receiver.heard.len());
+        let size = receiver.heard.len();
+        let mut heard = std::mem::take(&mut self.heard);
         heard.clear();
         heard.resize(chunk.members.len() * size, 0.0);
-        let [is_on, radius] =
-            [receiver.end.is_on, receiver.radius].map(|register| row(common, chunk, register));
+        let is_on = row(common, chunk, receiver.end.is_on);
+        let radius = row(common, chunk, receiver.radius);
         let place = receiver.end.place.map(|register| row(common, chunk, register));
-        for (lane, own) in heard.chunks_mut(size).enumerate().filter(|&(lane, _)| is_true(is_on.lane(lane))) {
-            let (member, place, radius) =
-                (chunk.members.start + lane, place.map(|row| row.lane(lane)), radius.lane(lane));
+        for (lane, own) in heard.chunks_mut(size).enumerate() {
+            if !is_true(is_on.lane(lane)) || radius.lane(lane).is_nan() {
+                continue;
+            }
+            let listener = Listener {
+                member: chunk.members.start + lane,
+                place: place.map(|row| row.lane(lane)),
+                radius: radius.lane(lane),
+            };
             match receiver.reading {
-                _ if radius.is_nan() => {}
-                Reading::Nearest(count) => self.nearest(member, place, radius, own.chunks_mut(size / count)),
-                reading => self.combine(reading, member, place, radius, own),
+                Reading::Nearest(count) => self.hear_nearest(listener, count, own),
+                reading => self.hear_combined(listener, reading, own),
             }
         }
         for (index, &register) in receiver.heard.iter().enumerate() {
             let row = common.plan.home(register).row as usize;
+            // The row stays uniform unless a member differs from the first.
             chunk.own.set(row, Row::Uniform(heard[index]));
-            heard[index..]
-                .iter()
-                .step_by(size)
-                .enumerate()
-                .for_each(|(lane, &value)| chunk.own.set_lane(row, lane, value));
+            for (lane, &value) in heard[index..].iter().step_by(size).enumerate() {
+                chunk.own.set_lane(row, lane, value);
+            }
         }
         self.heard = heard;
     }
 
-    /// As [`Grid::within`], without the member's own messages.
-    fn find_others(&mut self, member: usize, place: [f64; 3], radius: f64) -> bool {
-        let has_seen_all = self.grid.within(place, radius, &mut self.found);
-        self.found.retain(|&(index, _)| self.messages[index as usize].member != member);
+    /// As [`Grid::within`], without the listener's own messages.
+    fn find_others(&mut self, listener: Listener, reach: f64) -> bool {
+        let has_seen_all = self.grid.within(listener.place, reach, &mut self.found);
+        self.found.retain(|found| self.messages[found.index as usize].member != listener.member);
         has_seen_all
     }
 
-    fn nearest(&mut self, member: usize, place: [f64; 3], radius: f64, heard: std::slice::ChunksMut<f64>) {
+    /// Gives, for each of the `count` nearest, its message, its place, its distance and a 1.
+    fn hear_nearest(&mut self, listener: Listener, count: usize, heard: &mut [f64]) {
+        const AFTER_MESSAGE: usize = 5;
+        let radius = listener.radius;
         let mut reach = self.grid.cell_size.min(radius);
         loop {
-            let has_seen_all = self.find_others(member, place, reach);
-            if self.found.len() >= heard.len() || reach >= radius {
+            let has_seen_all = self.find_others(listener, reach);
+            if self.found.len() >= count || reach >= radius {
                 break;
             }
             reach = if has_seen_all { radius } else { (2.0 * reach).min(radius) };
         }
-        self.found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-        for (own, &(index, square)) in heard.zip(&self.found) {
-            let (Message { place: [x, y, z], values, .. }, width) =
-                (self.messages[index as usize], own.len() - 5);
-            own[..width].copy_from_slice(&self.values[values..][..width]);
-            own[width..].copy_from_slice(&[x, y, z, square.sqrt(), 1.0]);
+        self.found.sort_unstable_by(|a, b| {
+            a.distance_squared.total_cmp(&b.distance_squared).then(a.index.cmp(&b.index))
+        });
+        let size = heard.len() / count;
+        let width = size - AFTER_MESSAGE;
+        for (entry, neighbour) in heard.chunks_mut(size).zip(&self.found) {
+            let Message { place: [x, y, z], values, .. } = self.messages[neighbour.index as usize];
+            entry[..width].copy_from_slice(&self.values[values..][..width]);
+            entry[width..].copy_from_slice(&[x, y, z, neighbour.distance_squared.sqrt(), 1.0]);
         }
     }
 
-    fn combine(&mut self, reading: Reading, member: usize, place: [f64; 3], radius: f64, heard: &mut [f64]) {
-        let ((start, combine), width) = (combiner(reading), heard.len() - 1);
-        let (count, weight) = if radius.is_infinite() {
-            let [from, to] = [member, member + 1]
-                .map(|member| self.messages.partition_point(|message| message.member < member));
-            let [before, after] = &self.running;
-            (0..width).for_each(|element| {
-                heard[element] = combine(before[from * width + element], after[to * width + element])
-            });
-            let count = self.messages.len() - (to - from);
-            (count, count as f64)
+    /// Gives one message, and then how many went into it.
+    fn hear_combined(&mut self, listener: Listener, reading: Reading, heard: &mut [f64]) {
+        let width = heard.len() - 1;
+        let message = &mut heard[..width];
+        let Tally { count, weight } = if listener.radius.is_infinite() {
+            self.combine_all_others(listener.member, reading, message)
         } else {
-            self.find_others(member, place, radius);
-            self.found.sort_unstable_by_key(|&(index, _)| index);
-            heard[..width].fill(start);
-            let mut total = 0.0;
-            for &(index, square) in &self.found {
-                let weight =
-                    if reading == Reading::Weighted { max(0.0, 1.0 - square.sqrt() / radius) } else { 1.0 };
-                let values = &self.values[self.messages[index as usize].values..];
-                heard[..width]
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(heard, value)| *heard = combine(*heard, weight * value));
-                total += weight;
-            }
-            (self.found.len(), total)
+            self.combine_within_radius(listener, reading, message)
         };
         let divisor = if matches!(reading, Reading::Mean | Reading::Weighted) { weight } else { 1.0 };
-        heard[..width]
-            .iter_mut()
-            .for_each(|heard| *heard = if weight > 0.0 { *heard / divisor } else { 0.0 });
+        for element in message {
+            *element = if weight > 0.0 { *element / divisor } else { 0.0 };
+        }
         heard[width] = count as f64;
+    }
+
+    fn combine_all_others(&self, member: usize, reading: Reading, combined: &mut [f64]) -> Tally {
+        let (_, combine) = combiner(reading);
+        let width = combined.len();
+        let own_start = self.messages.partition_point(|message| message.member < member);
+        let own_end = self.messages.partition_point(|message| message.member <= member);
+        for (index, element) in combined.iter_mut().enumerate() {
+            *element = combine(self.before[own_start * width + index], self.after[own_end * width + index]);
+        }
+        let count = self.messages.len() - (own_end - own_start);
+        Tally { count, weight: count as f64 }
+    }
+
+    fn combine_within_radius(&mut self, listener: Listener, reading: Reading, combined: &mut [f64]) -> Tally {
+        let (start, combine) = combiner(reading);
+        self.find_others(listener, listener.radius);
+        self.found.sort_unstable_by_key(|neighbour| neighbour.index);
+        combined.fill(start);
+        let mut total_weight = 0.0;
+        for neighbour in &self.found {
+            let weight = if reading == Reading::Weighted {
+                max(0.0, 1.0 - neighbour.distance_squared.sqrt() / listener.radius)
+            } else {
+                1.0
+            };
+            let values = &self.values[self.messages[neighbour.index as usize].values..];
+            for (element, value) in combined.iter_mut().zip(values) {
+                *element = combine(*element, weight * value);
+            }
+            total_weight += weight;
+        }
+        Tally { count: self.found.len(), weight: total_weight }
     }
 }

@@ -1,13 +1,13 @@
 //! Traces as CSV.
 
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 
-use super::{BUFFER_BYTES, Labels, push_number, spill};
-use crate::Batch;
-use crate::compile::roles::is_absent;
 use reflexa_source::atomic_file::Destination;
 use reflexa_source::text::csv::next_cell;
+
+use super::{BUFFER_BYTES, Labels, push_number, spill};
+use crate::{Batch, is_absent};
 
 /// The cells that are worth starting a thread for.
 const LEAST_SHARE: usize = 50_000;
@@ -23,15 +23,17 @@ pub struct CsvWriter {
 struct Lines {
     /// Each member's cell, with the comma before it.
     members: Vec<Box<[u8]>>,
-    /// What ends each row.
-    labels: Vec<u8>,
+    end_of_row: Vec<u8>,
 }
 
-/// What ends the header, and what ends each row.
-pub fn label_cells(labels: &Labels) -> [Vec<u8>; 2] {
-    let (names, texts): (Vec<_>, Vec<_>) =
-        labels.columns.iter().map(|(name, text)| (next_cell(name), next_cell(text))).unzip();
-    [names, texts].map(|cells| cells.into_iter().flatten().chain([b'\n']).collect())
+/// The names of the labels, and the line's end.
+pub fn end_of_header(labels: &Labels) -> Vec<u8> {
+    labels.columns.iter().flat_map(|(name, _)| next_cell(name)).chain([b'\n']).collect()
+}
+
+/// The texts of the labels, and the line's end.
+pub fn end_of_row(labels: &Labels) -> Vec<u8> {
+    labels.columns.iter().flat_map(|(_, text)| next_cell(text)).chain([b'\n']).collect()
 }
 
 impl Lines {
@@ -43,11 +45,14 @@ impl Lines {
         text: &mut Vec<u8>,
         mut after: impl FnMut(&mut Vec<u8>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut time_cell, mut columns, count) = (Vec::new(), Vec::new(), self.members.len().max(1));
-        for (row, time) in batch.times().enumerate().take(lines.end.div_ceil(count)).skip(lines.start / count)
-        {
+        let mut time_cell = Vec::new();
+        let mut columns = Vec::new();
+        let count = self.members.len().max(1);
+        let first_row = lines.start / count;
+        let end_row = lines.end.div_ceil(count);
+        for (row, time) in batch.times().enumerate().take(end_row).skip(first_row) {
             time_cell.clear();
-            io::Write::write_fmt(&mut time_cell, format_args!("{time}"))?;
+            write!(time_cell, "{time}")?;
             columns.clear();
             columns.extend((0..batch.width).map(|column| batch.values(row, column)));
             for member in lines.start.saturating_sub(row * count)..count.min(lines.end - row * count) {
@@ -59,7 +64,7 @@ impl Lines {
                         push_number(text, column[member]);
                     }
                 }
-                text.extend_from_slice(&self.labels);
+                text.extend_from_slice(&self.end_of_row);
                 after(text)?;
             }
         }
@@ -68,12 +73,12 @@ impl Lines {
 }
 
 impl CsvWriter {
-    pub fn new(destination: Destination, [members, columns]: [&[&str]; 2], labels: &Labels) -> Self {
-        let [names, labels] = label_cells(labels);
+    pub fn new(destination: Destination, members: &[&str], columns: &[&str], labels: &Labels) -> Self {
         let mut text = b"time,member".to_vec();
         text.extend(columns.iter().copied().flat_map(next_cell));
-        text.extend(names);
-        let lines = Lines { labels, members: members.iter().copied().map(next_cell).collect() };
+        text.extend(end_of_header(labels));
+        let members = members.iter().copied().map(next_cell).collect();
+        let lines = Lines { members, end_of_row: end_of_row(labels) };
         Self { destination, text, lines, spares: Vec::new() }
     }
 
@@ -81,8 +86,9 @@ impl CsvWriter {
     pub fn write(&mut self, batch: &Batch, threads: usize) -> io::Result<()> {
         let Self { destination, text, lines, spares } = self;
         let count = batch.times().len() * lines.members.len();
-        let (share, lines) =
-            (count.div_ceil(threads.max(1)).max(LEAST_SHARE / (batch.width + 2)).max(1), &*lines);
+        let least_lines = (LEAST_SHARE / (batch.width + 2)).max(1);
+        let share = count.div_ceil(threads.max(1)).max(least_lines);
+        let lines = &*lines;
         spares.resize_with(count.div_ceil(share).saturating_sub(1), Vec::new);
         std::thread::scope(|scope| {
             let mut helpers = Vec::new();
@@ -93,10 +99,12 @@ impl CsvWriter {
                 helpers.push(std::thread::Builder::new().spawn_scoped(scope, work)?);
             }
             lines.format(batch, 0..count.min(share), text, |text| spill(text, destination, BUFFER_BYTES))?;
-            helpers.into_iter().try_for_each(|helper| {
+            for helper in helpers {
                 spill(text, destination, 1)?;
-                spill(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, destination, 1)
-            })
+                let spare = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                spill(spare, destination, 1)?;
+            }
+            io::Result::Ok(())
         })?;
         // Whoever reads a paced run from a pipe wants each step as it comes.
         let least = if self.destination.is_stream() { 1 } else { BUFFER_BYTES };

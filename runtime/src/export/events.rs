@@ -1,16 +1,15 @@
 //! Actions as JSON Lines, or as a table.
 
-use reflexa_source::atomic_file::cannot_write;
 use std::io::{self, Write};
 use std::path::Path;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use reflexa_blocks::circuit::ActionType;
+use reflexa_source::atomic_file::{Destination, cannot_write};
+use reflexa_source::text::has_ending;
 
-use super::table::{Cell, ColumnType, TableWriter};
-use super::{BUFFER_BYTES, Labels, WriteError, has_ending, push_number, spill};
+use super::{BUFFER_BYTES, Cell, ColumnType, Labels, TableWriter, WriteError, push_number, spill};
 use crate::{Action, Batch, Simulation};
-use reflexa_source::atomic_file::Destination;
 
 enum Format {
     Lines(Destination, Vec<u8>),
@@ -18,7 +17,8 @@ enum Format {
     Table(Box<TableWriter>, IndexMap<String, ColumnType>),
 }
 
-/// Writes a line or a row for each action. A file that is there already stays as it was until [`finish`](Self::finish).
+/// Writes a line or a row for each action. A file that is there already stays as it was until
+/// [`finish`](Self::finish).
 pub struct EventWriter {
     path: Box<Path>,
     format: Format,
@@ -31,16 +31,18 @@ fn element(name: &str, index: usize, width: usize) -> String {
 
 /// A name that is a word in one action and a value in another is text.
 fn columns(actions: &[ActionType]) -> IndexMap<String, ColumnType> {
-    let mut columns = IndexMap::from(
-        [("time", ColumnType::Number), ("member", ColumnType::Text), ("action", ColumnType::Text)]
-            .map(|(name, kind)| (name.to_owned(), kind)),
-    );
-    columns.extend(
-        actions.iter().flat_map(|action| &action.words).map(|(name, _)| (name.clone(), ColumnType::Text)),
-    );
+    let mut columns = IndexMap::from([
+        ("time".to_owned(), ColumnType::Number),
+        ("member".to_owned(), ColumnType::Text),
+        ("action".to_owned(), ColumnType::Text),
+    ]);
+    for (name, _) in actions.iter().flat_map(|action| &action.words) {
+        columns.insert(name.clone(), ColumnType::Text);
+    }
     for (name, width) in actions.iter().flat_map(|action| &action.values) {
-        (0..*width)
-            .for_each(|index| _ = columns.entry(element(name, index, *width)).or_insert(ColumnType::Number));
+        for index in 0..*width {
+            columns.entry(element(name, index, *width)).or_insert(ColumnType::Number);
+        }
     }
     columns
 }
@@ -67,20 +69,14 @@ impl EventWriter {
     ) -> Result<Self, WriteError> {
         let columns = columns(actions);
         let format = if has_ending(path, "csv") || has_ending(path, "parquet") {
-            Format::Table(
-                Box::new(TableWriter::create(
-                    path,
-                    columns.iter().map(|(name, kind)| (name.as_str(), *kind)),
-                    labels,
-                )?),
-                columns,
-            )
+            let declared: Vec<_> = columns.iter().map(|(name, &kind)| (name.as_str(), kind)).collect();
+            Format::Table(Box::new(TableWriter::create(path, &declared, labels)?), columns)
         } else {
-            let keys = columns.keys().map(|name| name.strip_suffix("[0]").unwrap_or(name));
-            let opened = labels
-                .check(indexmap::IndexSet::<_>::from_iter(keys).into_iter())
-                .and_then(|()| Destination::create(path));
-            Format::Lines(opened.map_err(cannot_write(path))?, Vec::new())
+            // In JSON, a vector has one key.
+            let keys: IndexSet<&str> =
+                columns.keys().map(|name| name.strip_suffix("[0]").unwrap_or(name)).collect();
+            labels.check(keys.into_iter()).map_err(cannot_write(path))?;
+            Format::Lines(Destination::create(path).map_err(cannot_write(path))?, Vec::new())
         };
         Ok(Self { path: path.into(), format, labels: labels.clone() })
     }
@@ -89,15 +85,13 @@ impl EventWriter {
     pub fn write(&mut self, batch: &Batch) -> Result<(), WriteError> {
         match &mut self.format {
             Format::Table(table, columns) => {
-                batch.actions().try_for_each(|action| push_row(table, columns, action, &self.path))
+                for action in batch.actions() {
+                    push_row(table, columns, action, &self.path)?;
+                }
+                Ok(())
             }
             Format::Lines(destination, text) => {
-                let least = if destination.is_stream() { 1 } else { BUFFER_BYTES };
-                let written = batch.actions().try_for_each(|action| {
-                    push_line(text, action, &self.labels)?;
-                    spill(text, destination, BUFFER_BYTES)
-                });
-                written.and_then(|()| spill(text, destination, least)).map_err(cannot_write(&self.path))
+                write_lines(batch, &self.labels, text, destination).map_err(cannot_write(&self.path))
             }
         }
     }
@@ -122,55 +116,99 @@ fn push_row(
     action: Action,
     path: &Path,
 ) -> Result<(), WriteError> {
-    let values = action.values().flat_map(|(name, values)| {
-        values.iter().enumerate().map(move |(index, &value)| (element(name, index, values.len()), value))
-    });
-    let values: Vec<_> = values.map(|(name, value)| (name, value, value.to_string())).collect();
-    let mut cells = vec![Cell::Number(action.time()), Cell::Text(action.member()), Cell::Text(action.name())];
-    cells.resize(columns.len(), Cell::Empty);
-    let words = action.words().map(|(name, word)| (name, None, word));
-    for (name, number, text) in
-        words.chain(values.iter().map(|(name, value, text)| (name.as_str(), Some(*value), text.as_str())))
-    {
-        match (columns.get_full(name), number) {
-            (Some((index, _, ColumnType::Text)), _) => cells[index] = Cell::Text(text),
-            (Some((index, ..)), Some(number)) => cells[index] = Cell::Number(number),
-            _ => {
-                return Err(cannot_write(path)(io::Error::other(format!(
-                    "`{name}` has no column since an edit; use a .jsonl file"
-                ))));
-            }
+    let no_column = |name: &str| {
+        let cause = format!("`{name}` has no column since an edit; use a .jsonl file");
+        cannot_write(path)(io::Error::other(cause))
+    };
+    // Each number also as text, for a column in which another action has a word.
+    let mut numbers = Vec::new();
+    for (name, values) in action.values() {
+        for (index, &value) in values.iter().enumerate() {
+            numbers.push((element(name, index, values.len()), value, value.to_string()));
         }
     }
-    table.row(cells.into_iter())
+
+    let mut cells = vec![Cell::Number(action.time()), Cell::Text(action.member()), Cell::Text(action.name())];
+    cells.resize(columns.len(), Cell::Empty);
+    for (name, word) in action.words() {
+        match columns.get_full(name) {
+            Some((index, _, ColumnType::Text)) => cells[index] = Cell::Text(word),
+            _ => return Err(no_column(name)),
+        }
+    }
+    for (name, number, text) in &numbers {
+        match columns.get_full(name) {
+            Some((index, _, ColumnType::Text)) => cells[index] = Cell::Text(text),
+            Some((index, ..)) => cells[index] = Cell::Number(*number),
+            None => return Err(no_column(name)),
+        }
+    }
+    table.row(&cells)
+}
+
+fn write_lines(
+    batch: &Batch,
+    labels: &Labels,
+    text: &mut Vec<u8>,
+    destination: &mut Destination,
+) -> io::Result<()> {
+    for action in batch.actions() {
+        push_line(text, action, labels)?;
+        spill(text, destination, BUFFER_BYTES)?;
+    }
+    // Whoever reads a paced run from a pipe wants each action as it comes.
+    let least = if destination.is_stream() { 1 } else { BUFFER_BYTES };
+    spill(text, destination, least)
 }
 
 fn push_line(text: &mut Vec<u8>, action: Action, labels: &Labels) -> io::Result<()> {
-    let push_key = |text: &mut Vec<u8>, key: &str| {
-        text.push(b',');
-        serde_json::to_writer(&mut *text, key).map(|()| text.push(b':'))
-    };
     write!(text, "{{\"time\":{}", action.time())?;
-    for (key, word) in
-        [("member", action.member()), ("action", action.name())].into_iter().chain(action.words())
-    {
-        push_key(text, key)?;
-        serde_json::to_writer(&mut *text, word)?;
+    push_word(text, "member", action.member())?;
+    push_word(text, "action", action.name())?;
+    for (key, word) in action.words() {
+        push_word(text, key, word)?;
     }
     for (key, values) in action.values() {
         push_key(text, key)?;
-        let is_list = values.len() > 1;
-        for (index, &value) in values.iter().enumerate() {
-            text.extend(is_list.then_some(if index == 0 { b'[' } else { b',' }));
-            // JSON has no NaN or infinity.
-            if value.is_finite() { push_number(text, value) } else { text.extend(b"null") }
-        }
-        text.extend(is_list.then_some(b']'));
+        push_values(text, values);
     }
     for (key, word) in &labels.columns {
-        push_key(text, key)?;
-        serde_json::to_writer(&mut *text, word)?;
+        push_word(text, key, word)?;
     }
     text.extend(b"}\n");
     Ok(())
+}
+
+fn push_key(text: &mut Vec<u8>, key: &str) -> io::Result<()> {
+    text.push(b',');
+    serde_json::to_writer(&mut *text, key)?;
+    text.push(b':');
+    Ok(())
+}
+
+fn push_word(text: &mut Vec<u8>, key: &str, word: &str) -> io::Result<()> {
+    push_key(text, key)?;
+    Ok(serde_json::to_writer(text, word)?)
+}
+
+/// One number, or a list of several.
+fn push_values(text: &mut Vec<u8>, values: &[f64]) {
+    let is_list = values.len() > 1;
+    if is_list {
+        text.push(b'[');
+    }
+    for (index, &value) in values.iter().enumerate() {
+        if index > 0 {
+            text.push(b',');
+        }
+        if value.is_finite() {
+            push_number(text, value);
+        } else {
+            // JSON has no NaN or infinity.
+            text.extend(b"null");
+        }
+    }
+    if is_list {
+        text.push(b']');
+    }
 }

@@ -1,15 +1,14 @@
 //! What an export carries beside its data.
 
-use reflexa_source::atomic_file::cannot_write;
 use std::io;
 use std::path::Path;
 
+use reflexa_source::atomic_file::{cannot_write, write_file};
+use reflexa_source::document::role_path::within_role;
 use serde_json::{Map, Value, json};
 
 use super::WriteError;
 use crate::Simulation;
-use reflexa_source::atomic_file::write_file;
-use reflexa_source::document::role_path::within_role;
 
 /// The key in a Parquet file's metadata.
 pub(super) const ABOUT_KEY: &str = "reflexa";
@@ -33,29 +32,33 @@ impl Labels {
         self
     }
 
-    /// Adds the version, the seed, the step and every member's parameters as they are now. Parquet keeps this JSON
-    /// in its metadata under `reflexa`; any other file gets it beside it, with `.about.json` added to its name.
+    /// Adds the version, the seed, the step and every member's parameters as they are now. Parquet keeps this
+    /// JSON in its metadata under `reflexa`; any other file gets it beside it, with `.about.json` added to
+    /// its name.
     pub fn about(mut self, simulation: &Simulation) -> Self {
         let model = simulation.model();
         let member = |(index, name): (usize, &str)| {
-            let (sets, own) = simulation.tuning(index);
-            let params = model.params_of(index).map(|(path, param)| {
-                let values: Vec<Value> = param.elements().map(&own).map(number).collect();
-                (
-                    within_role(path).to_owned(),
-                    if let [only] = &values[..] { only.clone() } else { values.into() },
-                )
-            });
-            json!({ "name": name, "sets": sets, "params": Map::from_iter(params) })
+            let state = simulation.member_state(index)?;
+            let mut params = Map::new();
+            for param in model.member(index)?.params() {
+                let value = match state.value(&param) {
+                    &[only] => number(only),
+                    several => several.iter().copied().map(number).collect(),
+                };
+                params.insert(within_role(param.name()).to_owned(), value);
+            }
+            let sets: Vec<&str> = state.sets().collect();
+            Some(json!({ "name": name, "sets": sets, "params": params }))
         };
+        let members: Vec<Value> = model.members().enumerate().filter_map(member).collect();
         let about = json!({
             "reflexa": env!("CARGO_PKG_VERSION"),
             "title": model.title(),
-            "seed": model.seed,
-            "cast_seed": model.cast_seed.unwrap_or(model.seed),
+            "seed": model.seed(),
+            "cast_seed": model.cast_seed(),
             "step": model.step_size(),
-            "duration": number(model.duration),
-            "members": Vec::from_iter(model.members().enumerate().map(member)),
+            "duration": number(model.duration()),
+            "members": members,
         });
         self.about.get_or_insert_default().extend(about.as_object().cloned().unwrap_or_default());
         self
@@ -67,13 +70,24 @@ impl Labels {
         self
     }
 
-    /// Turns the note of one run into that of a sweep which starts with it.
-    pub(crate) fn of_sweep(mut self, run: u64, factors: Map<String, Value>) -> Self {
-        let about = self.about.get_or_insert_default();
-        let mut first = Map::from_iter([("run".to_owned(), json!(run))]);
-        first.extend(["seed", "cast_seed", "members"].iter().filter_map(|key| about.remove_entry(*key)));
-        about.extend([("factors".to_owned(), factors.into()), ("first_run".to_owned(), first.into())]);
-        self
+    /// As [`about`](Self::about), for a study of many runs: the levels of each of its factors, and the seeds
+    /// and members of its first run, which has this number.
+    pub fn about_study<'a>(
+        self,
+        first: &Simulation,
+        number: u64,
+        factors: impl IntoIterator<Item = (&'a str, &'a [String])>,
+    ) -> Self {
+        let mut labels = self.about(first);
+        let about = labels.about.get_or_insert_default();
+        let mut first_run = Map::from_iter([("run".to_owned(), json!(number))]);
+        for key in ["seed", "cast_seed", "members"] {
+            first_run.extend(about.remove_entry(key));
+        }
+        let factors = factors.into_iter().map(|(name, levels)| (name.to_owned(), json!(levels)));
+        about.insert("factors".to_owned(), factors.collect());
+        about.insert("first_run".to_owned(), first_run.into());
+        labels
     }
 
     pub(super) fn json(&self) -> Option<String> {
@@ -83,18 +97,23 @@ impl Labels {
     /// The export's own columns and these must all have names of their own.
     pub(super) fn check<'a>(&'a self, own: impl Iterator<Item = &'a str>) -> io::Result<()> {
         let mut seen = std::collections::HashSet::new();
-        let twice =
-            own.chain(self.columns.iter().map(|(name, _)| name.as_str())).find(|name| !seen.insert(*name));
-        twice.map_or(Ok(()), |name| Err(io::Error::other(format!("two columns are called `{name}`"))))
+        for name in own.chain(self.columns.iter().map(|(name, _)| name.as_str())) {
+            if !seen.insert(name) {
+                return Err(io::Error::other(format!("two columns are called `{name}`")));
+            }
+        }
+        Ok(())
     }
 
     /// A stream has no place beside it. Our note of a file that has been replaced would mislead, so it goes.
     pub(super) fn write_beside(&self, path: &Path) -> Result<(), WriteError> {
+        if !path.is_file() {
+            return Ok(());
+        }
         let beside = path.with_added_extension("about.json");
         let is_ours =
             |text: Vec<u8>| serde_json::from_slice(&text).is_ok_and(|old: Value| old["reflexa"].is_string());
         match self.json() {
-            _ if !path.is_file() => Ok(()),
             Some(json) => write_file(&beside, (json + "\n").as_bytes()),
             None if std::fs::read(&beside).is_ok_and(is_ours) => {
                 std::fs::remove_file(&beside).map_err(cannot_write(&beside))

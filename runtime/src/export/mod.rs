@@ -1,24 +1,27 @@
 //! Writes what a run gives, as it comes: traces, events and a summary.
 
-pub(crate) mod csv;
+mod csv;
 mod events;
+mod excerpt;
 mod labels;
 mod parquet;
 mod summary;
-pub(crate) mod table;
+mod table;
 
-use reflexa_source::atomic_file::cannot_write;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use events::EventWriter;
-pub use labels::Labels;
-pub use summary::Summary;
-pub use table::{Cell, ColumnType, TableWriter};
-
-use crate::{Batch, Model, Simulation};
-use reflexa_source::atomic_file::Destination;
 pub use reflexa_source::atomic_file::WriteError;
+use reflexa_source::atomic_file::{Destination, cannot_write};
+pub use reflexa_source::table::{Cell, ColumnType};
+use reflexa_source::text::has_ending;
+
+pub use self::events::EventWriter;
+pub use self::excerpt::Excerpt;
+pub use self::labels::Labels;
+pub use self::summary::Summary;
+pub use self::table::TableWriter;
+use crate::{Batch, Model, Simulation};
 
 enum Format {
     Csv(csv::CsvWriter),
@@ -35,22 +38,20 @@ pub struct TraceWriter {
     columns: Vec<String>,
 }
 
-fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
-}
-
 /// False for CSV.
 fn is_parquet(path: &Path, destination: &Destination) -> io::Result<bool> {
-    match has_ending(path, "parquet") {
-        false if !has_ending(path, "csv") && !destination.is_stream() => {
-            Err(io::Error::other("its name must end in .csv or .parquet"))
-        }
-        is_parquet => Ok(is_parquet),
+    if has_ending(path, "parquet") {
+        Ok(true)
+    } else if has_ending(path, "csv") || destination.is_stream() {
+        Ok(false)
+    } else {
+        Err(io::Error::other("its name must end in .csv or .parquet"))
     }
 }
 
 impl TraceWriter {
-    /// Starts a trace of what the simulation watches, in a `.csv` or `.parquet` file; `-` is CSV on standard output.
+    /// Starts a trace of what the simulation watches, in a `.csv` or `.parquet` file; `-` is CSV on standard
+    /// output.
     pub fn create(path: impl AsRef<Path>, simulation: &Simulation) -> Result<Self, WriteError> {
         Self::labelled(path, simulation, &Labels::default())
     }
@@ -61,62 +62,64 @@ impl TraceWriter {
         simulation: &Simulation,
         labels: &Labels,
     ) -> Result<Self, WriteError> {
-        let (members, columns) =
-            (Vec::from_iter(simulation.model().members()), Vec::from_iter(simulation.columns()));
-        let writer = Self::with_names(path.as_ref(), [&members, &columns], simulation.model(), labels)?;
+        let members: Vec<&str> = simulation.model().members().collect();
+        let columns: Vec<&str> = simulation.columns().collect();
+        let writer = Self::with_names(path.as_ref(), &members, &columns, simulation.model(), labels)?;
         Ok(Self { threads: simulation.threads(), ..writer })
     }
 
-    /// `names` are those of the members and of the columns.
-    pub(crate) fn with_names(
+    fn with_names(
         path: &Path,
-        names: [&[&str]; 2],
+        members: &[&str],
+        columns: &[&str],
         model: &Model,
         labels: &Labels,
     ) -> Result<Self, WriteError> {
         let create = || {
-            labels.check(["time", "member"].iter().chain(names[1]).copied())?;
+            labels.check(["time", "member"].iter().chain(columns).copied())?;
             let destination = Destination::create(path)?;
-            Ok(match is_parquet(path, &destination)? {
-                true => Format::Parquet(Box::new(parquet::ParquetWriter::new(
-                    destination,
-                    names,
-                    model.program.roles.len() > 1,
-                    labels,
-                )?)),
-                false => Format::Csv(csv::CsvWriter::new(destination, names, labels)),
-            })
+            if is_parquet(path, &destination)? {
+                // In a mixed cast, some members may lack some columns.
+                let has_gaps = model.program.roles.len() > 1;
+                let writer = parquet::ParquetWriter::new(destination, members, columns, has_gaps, labels)?;
+                Ok(Format::Parquet(Box::new(writer)))
+            } else {
+                Ok(Format::Csv(csv::CsvWriter::new(destination, members, columns, labels)))
+            }
         };
         Ok(Self {
             path: path.into(),
             format: create().map_err(cannot_write(path))?,
             labels: labels.clone(),
             threads: 1,
-            members: names[0].len(),
-            columns: names[1].iter().map(|&name| name.to_owned()).collect(),
+            members: members.len(),
+            columns: columns.iter().map(|&name| name.to_owned()).collect(),
         })
     }
 
     /// Adds the rows of a batch, which must have the members and columns that the trace began with.
     pub fn write(&mut self, batch: &Batch) -> Result<(), WriteError> {
-        match &mut self.format {
-            _ if !batch.fits(self.members, &self.columns) => {
-                Err(io::Error::other("the members or the watched signals have changed since the trace began"))
-            }
+        if !batch.fits(self.members, &self.columns) {
+            let cause =
+                io::Error::other("the members or the watched signals have changed since the trace began");
+            return Err(cannot_write(&self.path)(cause));
+        }
+        let written = match &mut self.format {
             Format::Csv(writer) => writer.write(batch, self.threads),
             Format::Parquet(writer) => writer.write(batch),
-        }
-        .map_err(cannot_write(&self.path))
+        };
+        written.map_err(cannot_write(&self.path))
     }
 
     /// Completes the file and puts it in its place.
     pub fn finish(self) -> Result<(), WriteError> {
-        let (written, labels) = match self.format {
+        let (written, note_beside) = match self.format {
             Format::Csv(writer) => (writer.finish(), self.labels),
+            // Parquet holds its note itself.
             Format::Parquet(writer) => (writer.finish(), Labels::default()),
         };
         written.and_then(Destination::commit).map_err(cannot_write(&self.path))?;
-        labels.write_beside(&self.path)
+        note_beside.write_beside(&self.path)
     }
 }
 

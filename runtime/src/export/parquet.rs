@@ -4,19 +4,18 @@ use std::io;
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
+use reflexa_source::atomic_file::Destination;
+use reflexa_source::table::{Column, ColumnType, Values};
 
 use super::Labels;
 use super::labels::ABOUT_KEY;
-use super::table::ColumnType;
-use crate::Batch;
-use crate::compile::roles::is_absent;
-use reflexa_source::atomic_file::Destination;
+use crate::{Batch, is_absent};
 
 /// Large, since the footer keeps a note of every row group until the end.
 const ROW_GROUP_BYTES: usize = 32 << 20;
@@ -31,7 +30,7 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-pub fn write_column<T: DataType>(
+fn write_column<T: DataType>(
     group: &mut RowGroup,
     parts: impl IntoIterator<Item = impl AsRef<[T::T]>>,
     present: Option<&[i16]>,
@@ -44,18 +43,56 @@ pub fn write_column<T: DataType>(
     column.close()
 }
 
+/// Writes the next column, which must have been declared with gaps.
+pub fn write_cells(group: &mut RowGroup, column: &Column) -> Result<(), ParquetError> {
+    let present: Vec<i16> = column.is_present().iter().copied().map(i16::from).collect();
+    match column.values() {
+        Values::Texts(texts) => {
+            let texts: Vec<ByteArray> = texts.iter().map(ByteArray::from).collect();
+            write_column::<ByteArrayType>(group, [texts], Some(&present))
+        }
+        Values::Numbers(numbers) => write_column::<DoubleType>(group, [numbers], Some(&present)),
+        Values::Wholes(wholes) => write_column::<Int64Type>(group, [wholes], Some(&present)),
+    }
+}
+
+/// A column of a file's schema.
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub kind: ColumnType,
+    pub has_gaps: bool,
+}
+
+impl Field<'_> {
+    fn to_parquet(&self) -> Result<Type, ParquetError> {
+        let (physical, logical) = match self.kind {
+            ColumnType::Number => (Physical::DOUBLE, None),
+            ColumnType::Whole => (Physical::INT64, None),
+            ColumnType::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        };
+        let repetition = if self.has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED };
+        Type::primitive_type_builder(self.name, physical)
+            .with_logical_type(logical)
+            .with_repetition(repetition)
+            .build()
+    }
+}
+
 pub struct ParquetFile {
     file: SerializedFileWriter<Destination>,
     labels: Vec<ByteArray>,
 }
 
 impl ParquetFile {
-    /// Each column comes with whether it can have gaps. Those of the labels follow.
+    /// The columns of the labels follow the `fields`.
     pub fn new<'a>(
         destination: Destination,
-        columns: impl Iterator<Item = (&'a str, ColumnType, bool)>,
+        mut fields: Vec<Field<'a>>,
         labels: &'a Labels,
     ) -> io::Result<Self> {
+        for (name, _) in &labels.columns {
+            fields.push(Field { name, kind: ColumnType::Text, has_gaps: false });
+        }
         let mut properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)
@@ -65,27 +102,15 @@ impl ParquetFile {
             .set_key_value_metadata(
                 labels.json().map(|json| vec![KeyValue::new(ABOUT_KEY.to_owned(), json)]),
             );
-        let mut fields = Vec::new();
-        for (name, kind, has_gaps) in
-            columns.chain(labels.columns.iter().map(|(name, _)| (name.as_str(), ColumnType::Text, false)))
-        {
-            let field = match kind {
-                ColumnType::Number => Type::primitive_type_builder(name, Physical::DOUBLE),
-                ColumnType::Whole => Type::primitive_type_builder(name, Physical::INT64),
-                ColumnType::Text => {
-                    properties = properties.set_column_dictionary_enabled(vec![name.to_owned()].into(), true);
-                    Type::primitive_type_builder(name, Physical::BYTE_ARRAY)
-                        .with_logical_type(Some(LogicalType::String))
-                }
-            };
-            fields.push(Arc::new(
-                field
-                    .with_repetition(if has_gaps { Repetition::OPTIONAL } else { Repetition::REQUIRED })
-                    .build()
-                    .map_err(to_io)?,
-            ));
+        let mut types = Vec::new();
+        for field in fields {
+            if field.kind == ColumnType::Text {
+                let path = vec![field.name.to_owned()].into();
+                properties = properties.set_column_dictionary_enabled(path, true);
+            }
+            types.push(Arc::new(field.to_parquet().map_err(to_io)?));
         }
-        let schema = Type::group_type_builder("table").with_fields(fields).build().map_err(to_io)?;
+        let schema = Type::group_type_builder("table").with_fields(types).build().map_err(to_io)?;
         let file = SerializedFileWriter::new(destination, Arc::new(schema), Arc::new(properties.build()))
             .map_err(to_io)?;
         Ok(Self { file, labels: labels.columns.iter().map(|(_, text)| text.as_str().into()).collect() })
@@ -123,17 +148,20 @@ pub struct ParquetWriter {
 impl ParquetWriter {
     pub fn new(
         destination: Destination,
-        [members, columns]: [&[&str]; 2],
+        members: &[&str],
+        columns: &[&str],
         has_gaps: bool,
         labels: &Labels,
     ) -> io::Result<Self> {
-        let keys = [("time", ColumnType::Number, false), ("member", ColumnType::Text, false)];
+        let mut fields = vec![
+            Field { name: "time", kind: ColumnType::Number, has_gaps: false },
+            Field { name: "member", kind: ColumnType::Text, has_gaps: false },
+        ];
+        for name in columns {
+            fields.push(Field { name, kind: ColumnType::Number, has_gaps });
+        }
         Ok(Self {
-            file: ParquetFile::new(
-                destination,
-                keys.into_iter().chain(columns.iter().map(|&name| (name, ColumnType::Number, has_gaps))),
-                labels,
-            )?,
+            file: ParquetFile::new(destination, fields, labels)?,
             members: members.iter().copied().map(ByteArray::from).collect(),
             times: Vec::new(),
             has_gaps,
@@ -144,13 +172,11 @@ impl ParquetWriter {
     pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
         for (row, time) in batch.times().enumerate() {
             self.times.push(time);
-            self.columns
-                .iter_mut()
-                .enumerate()
-                .for_each(|(column, values)| values.extend(batch.values(row, column)));
-            if self.times.len() * self.members.len() * (self.columns.len() + 2) * size_of::<f64>()
-                >= ROW_GROUP_BYTES
-            {
+            for (column, values) in self.columns.iter_mut().enumerate() {
+                values.extend(batch.values(row, column));
+            }
+            let cells = self.times.len() * self.members.len() * (self.columns.len() + 2);
+            if cells * size_of::<f64>() >= ROW_GROUP_BYTES {
                 self.write_row_group()?;
             }
         }
@@ -164,9 +190,9 @@ impl ParquetWriter {
             write_column::<DoubleType>(group, [times], None)?;
             write_column::<ByteArrayType>(group, self.times.drain(..).map(|_| &self.members), None)?;
             for values in &mut self.columns {
-                let present: Option<Vec<i16>> =
-                    self.has_gaps.then(|| values.iter().map(|&value| i16::from(!is_absent(value))).collect());
+                let mut present: Option<Vec<i16>> = None;
                 if self.has_gaps {
+                    present = Some(values.iter().map(|&value| i16::from(!is_absent(value))).collect());
                     values.retain(|&value| !is_absent(value));
                 }
                 write_column::<DoubleType>(group, [&*values], present.as_deref())?;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use reflexa_source::limits::grouped;
+use reflexa_source::time;
 use unicode_width::UnicodeWidthStr;
 
 use crate::exec::capture::Statistics;
 use crate::{Batch, Model, Simulation};
-use reflexa_source::limits::grouped;
-use reflexa_source::time;
 
 /// Each column's range and mean, and the counts of actions. Print it to see them.
 pub struct Summary {
@@ -29,16 +29,21 @@ impl Summary {
 
     /// Adds a batch. Of one with rows, only those count.
     pub fn add(&mut self, batch: &Batch) {
-        self.columns.iter_mut().zip(&batch.statistics).for_each(|((_, total), part)| total.add(*part));
+        for ((_, total), part) in self.columns.iter_mut().zip(&batch.statistics) {
+            total.add(*part);
+        }
         for (column, (_, total)) in self.columns.iter_mut().enumerate() {
-            let values = (0..batch.steps.len())
-                .flat_map(|row| batch.values(row, column))
-                .filter(|value| value.is_finite());
-            values.for_each(|&value| total.add(Statistics { min: value, max: value, sum: value, count: 1 }));
+            for &value in (0..batch.steps.len()).flat_map(|row| batch.values(row, column)) {
+                if value.is_finite() {
+                    total.add(Statistics { min: value, max: value, sum: value, count: 1 });
+                }
+            }
         }
         let declared = &batch.model.program.circuit.actions;
         let mut counts = vec![0; declared.len()];
-        batch.events.list.iter().for_each(|event| counts[event.action as usize] += 1);
+        for event in &batch.events.list {
+            counts[event.action as usize] += 1;
+        }
         for (action, count) in declared.iter().zip(counts).filter(|(_, count)| *count > 0) {
             *self.counts.entry(action.name.clone()).or_default() += count;
         }
@@ -73,7 +78,11 @@ fn write_table<const N: usize>(
     for row in &rows {
         for (column, (cell, width)) in row.iter().zip(widths).enumerate() {
             let padding = " ".repeat(width - cell.width());
-            if column == 0 { write!(f, "  {cell}{padding}") } else { write!(f, "   {padding}{cell}") }?;
+            if column == 0 {
+                write!(f, "  {cell}{padding}")?;
+            } else {
+                write!(f, "   {padding}{cell}")?;
+            }
         }
         writeln!(f)?;
     }
@@ -82,7 +91,8 @@ fn write_table<const N: usize>(
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (members, h) = (self.model.members().len(), self.model.step_size());
+        let members = self.model.members().len();
+        let h = self.model.step_size();
         let seconds = time::seconds(self.steps.saturating_sub(1), h);
         let who =
             if members == 1 { "1 member".to_owned() } else { format!("{} members", grouped(members as u64)) };
@@ -91,7 +101,7 @@ impl fmt::Display for Summary {
             "{}\n{who} for {seconds} s, in steps of {} s, with seed {}",
             self.model.title(),
             rounded(h),
-            self.model.seed
+            self.model.seed()
         )?;
 
         let signal = |(name, of): &(String, Statistics)| {

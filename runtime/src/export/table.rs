@@ -1,160 +1,158 @@
-//! Rows of mixed cells, as CSV or Parquet: events, and a sweep's results.
+//! Rows of mixed cells, as CSV or Parquet: events, and a study's results.
 
-use reflexa_source::atomic_file::cannot_write;
 use std::io;
 use std::path::Path;
 
-use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
-
-use super::csv::label_cells;
-use super::parquet::{ParquetFile, write_column};
-use super::{BUFFER_BYTES, Labels, WriteError, is_parquet, push_number, spill};
-use reflexa_source::atomic_file::Destination;
+use reflexa_source::atomic_file::{Destination, cannot_write};
+use reflexa_source::table::{Cell, Column, ColumnType};
 use reflexa_source::text::csv::next_cell;
+
+use super::csv::{end_of_header, end_of_row};
+use super::parquet::{Field, ParquetFile, write_cells};
+use super::{BUFFER_BYTES, Labels, WriteError, is_parquet, push_number, spill};
 
 const ROW_GROUP_CELLS: usize = 1 << 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum ColumnType {
-    Text,
-    Number,
-    Whole,
-}
-
-#[derive(Clone, Copy)]
-pub enum Cell<'a> {
-    Empty,
-    Text(&'a str),
-    Number(f64),
-    Whole(i64),
-}
-
-impl<'a> Cell<'a> {
-    pub fn parsed(text: &'a str, kind: ColumnType) -> Self {
-        match kind {
-            ColumnType::Text => Self::Text(text),
-            ColumnType::Number => text.parse().map_or(Self::Empty, Self::Number),
-            ColumnType::Whole => text.parse().map_or(Self::Empty, Self::Whole),
-        }
-    }
-}
-
-/// Of its three lists, the one of its kind is used.
-#[derive(Default)]
-struct Column {
-    texts: Vec<ByteArray>,
-    numbers: Vec<f64>,
-    wholes: Vec<i64>,
-    is_present: Vec<i16>,
-}
-
 enum Format {
-    Csv { destination: Destination, text: Vec<u8>, labels: Vec<u8> },
-    Parquet(Box<ParquetFile>, Vec<(ColumnType, Column)>),
+    Csv(CsvRows),
+    Parquet(Box<ParquetRows>),
 }
 
+/// Writes a table of your own results, row by row.
+/// A file that is there already stays as it was until [`finish`](Self::finish).
 pub struct TableWriter {
     path: Box<Path>,
+    types: Vec<ColumnType>,
     format: Format,
     labels: Labels,
 }
 
 impl TableWriter {
-    pub fn create<'a>(
-        path: &Path,
-        columns: impl Iterator<Item = (&'a str, ColumnType)>,
-        labels: &Labels,
-    ) -> Result<Self, WriteError> {
-        let columns: Vec<_> = columns.collect();
-        let create = || -> io::Result<Format> {
-            labels.check(columns.iter().map(|(name, _)| *name))?;
-            let destination = Destination::create(path)?;
-            if is_parquet(path, &destination)? {
-                let file = ParquetFile::new(
-                    destination,
-                    columns.iter().map(|&(name, kind)| (name, kind, true)),
-                    labels,
-                )?;
-                return Ok(Format::Parquet(
-                    Box::new(file),
-                    columns.iter().map(|&(_, kind)| (kind, Column::default())).collect(),
-                ));
-            }
-            let [names, cells] = label_cells(labels);
-            let text = columns.iter().flat_map(|(name, _)| next_cell(name)).skip(1).chain(names).collect();
-            Ok(Format::Csv { destination, text, labels: cells })
+    /// Starts a `.csv` or `.parquet` file with these columns; `-` is CSV on standard output.
+    pub fn create(path: &Path, columns: &[(&str, ColumnType)], labels: &Labels) -> Result<Self, WriteError> {
+        Ok(Self {
+            path: path.into(),
+            types: columns.iter().map(|&(_, kind)| kind).collect(),
+            format: Format::create(path, columns, labels).map_err(cannot_write(path))?,
+            labels: labels.clone(),
+        })
+    }
+
+    /// Adds a row. It needs a cell for each column, which is of that column's type or empty.
+    pub fn row(&mut self, cells: &[Cell]) -> Result<(), WriteError> {
+        let types = &self.types;
+        let fits = cells.len() == types.len() && cells.iter().zip(types).all(|(cell, &kind)| cell.fits(kind));
+        let written = match &mut self.format {
+            _ if !fits => Err(io::Error::other("a row's cells do not fit the table's columns")),
+            Format::Csv(rows) => rows.push(cells),
+            Format::Parquet(rows) => rows.push(cells),
         };
-        Ok(Self { path: path.into(), format: create().map_err(cannot_write(path))?, labels: labels.clone() })
+        written.map_err(cannot_write(&self.path))
     }
 
-    /// A cell for each column, of its kind or empty.
-    pub fn row<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>) -> Result<(), WriteError> {
-        match &mut self.format {
-            Format::Csv { text, labels, .. } => {
-                for (index, cell) in cells.enumerate() {
-                    text.extend((index > 0).then_some(b','));
-                    match cell {
-                        Cell::Empty => {}
-                        Cell::Text(words) => text.extend(&next_cell(words)[1..]),
-                        Cell::Number(number) => push_number(text, number),
-                        Cell::Whole(number) => text.extend(itoa::Buffer::new().format(number).as_bytes()),
-                    }
-                }
-                text.extend(&*labels);
-            }
-            Format::Parquet(_, columns) => {
-                for ((_, column), cell) in columns.iter_mut().zip(cells) {
-                    column.is_present.push(i16::from(!matches!(cell, Cell::Empty)));
-                    match cell {
-                        Cell::Empty => {}
-                        Cell::Text(words) => column.texts.push(words.into()),
-                        Cell::Number(number) => column.numbers.push(number),
-                        Cell::Whole(number) => column.wholes.push(number),
-                    }
-                }
-            }
+    /// Completes the file and puts it in its place.
+    pub fn finish(self) -> Result<(), WriteError> {
+        let (written, note_beside) = match self.format {
+            Format::Csv(rows) => (rows.finish(), self.labels),
+            // Parquet holds its note itself.
+            Format::Parquet(rows) => (rows.finish(), Labels::default()),
+        };
+        written.and_then(Destination::commit).map_err(cannot_write(&self.path))?;
+        note_beside.write_beside(&self.path)
+    }
+}
+
+impl Format {
+    fn create(path: &Path, columns: &[(&str, ColumnType)], labels: &Labels) -> io::Result<Self> {
+        if columns.is_empty() {
+            return Err(io::Error::other("a table needs at least one column"));
         }
-        self.spill(false)
+        labels.check(columns.iter().map(|&(name, _)| name))?;
+        let destination = Destination::create(path)?;
+        if is_parquet(path, &destination)? {
+            Ok(Self::Parquet(Box::new(ParquetRows::new(destination, columns, labels)?)))
+        } else {
+            Ok(Self::Csv(CsvRows::new(destination, columns, labels)))
+        }
+    }
+}
+
+struct CsvRows {
+    destination: Destination,
+    text: Vec<u8>,
+    end_of_row: Vec<u8>,
+}
+
+impl CsvRows {
+    fn new(destination: Destination, columns: &[(&str, ColumnType)], labels: &Labels) -> Self {
+        // Without the comma before the first heading.
+        let mut text: Vec<u8> = columns.iter().flat_map(|(name, _)| next_cell(name)).skip(1).collect();
+        text.extend(end_of_header(labels));
+        Self { destination, text, end_of_row: end_of_row(labels) }
     }
 
-    fn spill(&mut self, is_last: bool) -> Result<(), WriteError> {
-        match &mut self.format {
-            Format::Csv { destination, text, .. } => {
-                spill(text, destination, if is_last { 1 } else { BUFFER_BYTES })
+    fn push(&mut self, cells: &[Cell]) -> io::Result<()> {
+        let text = &mut self.text;
+        for (index, &cell) in cells.iter().enumerate() {
+            if index > 0 {
+                text.push(b',');
             }
-            Format::Parquet(file, columns) => match columns[0].1.is_present.len() {
-                rows if rows == 0 || !is_last && rows * columns.len() < ROW_GROUP_CELLS => Ok(()),
-                rows => file.row_group(rows, |group| {
-                    columns.iter_mut().try_for_each(|(kind, column)| {
-                        let Column { texts, numbers, wholes, is_present } = std::mem::take(column);
-                        match kind {
-                            ColumnType::Text => {
-                                write_column::<ByteArrayType>(group, [texts], Some(&is_present))
-                            }
-                            ColumnType::Number => {
-                                write_column::<DoubleType>(group, [numbers], Some(&is_present))
-                            }
-                            ColumnType::Whole => {
-                                write_column::<Int64Type>(group, [wholes], Some(&is_present))
-                            }
-                        }
-                    })
-                }),
-            },
+            match cell {
+                Cell::Empty => {}
+                Cell::Text(words) => text.extend(&next_cell(words)[1..]),
+                Cell::Number(number) => push_number(text, number),
+                Cell::Whole(number) => text.extend(itoa::Buffer::new().format(number).as_bytes()),
+            }
         }
-        .map_err(cannot_write(&self.path))
+        text.extend(&self.end_of_row);
+        spill(text, &mut self.destination, BUFFER_BYTES)
     }
 
-    pub fn finish(mut self) -> Result<(), WriteError> {
-        self.spill(true)?;
-        match self.format {
-            Format::Csv { destination, .. } => {
-                destination.commit().map_err(cannot_write(&self.path))?;
-                self.labels.write_beside(&self.path)
-            }
-            Format::Parquet(file, _) => {
-                file.finish().and_then(Destination::commit).map_err(cannot_write(&self.path))
-            }
+    fn finish(mut self) -> io::Result<Destination> {
+        spill(&mut self.text, &mut self.destination, 1)?;
+        Ok(self.destination)
+    }
+}
+
+struct ParquetRows {
+    file: ParquetFile,
+    /// The row group so far.
+    columns: Vec<Column>,
+}
+
+impl ParquetRows {
+    fn new(destination: Destination, columns: &[(&str, ColumnType)], labels: &Labels) -> io::Result<Self> {
+        let fields = columns.iter().map(|&(name, kind)| Field { name, kind, has_gaps: true }).collect();
+        Ok(Self {
+            file: ParquetFile::new(destination, fields, labels)?,
+            columns: columns.iter().map(|&(_, kind)| Column::new(kind)).collect(),
+        })
+    }
+
+    fn push(&mut self, cells: &[Cell]) -> io::Result<()> {
+        for (column, &cell) in self.columns.iter_mut().zip(cells) {
+            column.push(cell);
         }
+        if self.columns[0].len() * self.columns.len() >= ROW_GROUP_CELLS {
+            self.write_row_group()?;
+        }
+        Ok(())
+    }
+
+    fn write_row_group(&mut self) -> io::Result<()> {
+        self.file.row_group(self.columns[0].len(), |group| {
+            for column in &mut self.columns {
+                write_cells(group, column)?;
+                column.clear();
+            }
+            Ok(())
+        })
+    }
+
+    fn finish(mut self) -> io::Result<Destination> {
+        if !self.columns[0].is_empty() {
+            self.write_row_group()?;
+        }
+        self.file.finish()
     }
 }

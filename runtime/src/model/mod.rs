@@ -1,30 +1,42 @@
-//! Everything that a run is made from, loaded and checked.
+//! Everything that a run is made from, loaded and checked, and what can be asked of it.
 
+mod block;
+mod block_types;
+pub(crate) mod columns;
+mod lookup;
+mod member;
 mod setup;
+pub(crate) mod variable;
+mod variant;
 
 use std::sync::Arc;
 
-use reflexa_source::problem::Problem;
+pub use block::{ActionType, BlockInstance};
+pub use member::Member;
 use reflexa_source::time;
 pub use setup::Setup;
+pub use variable::{Variable, VariableKind};
+pub use variant::Variant;
 
+use crate::Problem;
 use crate::cast::Cast;
 use crate::cast::assignment::MemberKeys;
-use crate::compile::params::Param;
 use crate::compile::program::Program;
 use crate::input_table::InputTable;
 
-/// A compiled diagram with its audience and recorded inputs. It holds no state, and is cheap to clone.
+/// A compiled diagram with its audience and its table of inputs. It holds no state, and is cheap to clone.
 #[derive(Clone)]
 pub struct Model {
     title: Arc<str>,
     pub(crate) program: Arc<Program>,
     pub(crate) cast: Arc<Cast>,
     pub(crate) input_table: Arc<InputTable>,
-    pub(crate) duration: f64,
-    pub(crate) seed: u64,
-    pub(crate) cast_seed: Option<u64>,
-    pub(crate) memory_limit: u64,
+    /// The sets and params that the setup gave everyone.
+    given: Arc<Variant>,
+    duration: f64,
+    seed: u64,
+    cast_seed: Option<u64>,
+    memory_limit: u64,
     warnings: Arc<[Problem]>,
 }
 
@@ -39,14 +51,29 @@ impl Model {
         self.program.h
     }
 
+    /// The length of a whole run in seconds, which may be infinite.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
     /// The steps in a whole run, counting step 0.
     pub fn total_steps(&self) -> u64 {
         time::steps(self.duration, self.program.h).saturating_add(1)
     }
 
-    /// The members' names, in the order of a trace.
-    pub fn members(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.cast.roster.names.iter().map(|name| &**name)
+    /// The seed of the random streams.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The seed of the draws of the members' params. It is the same unless the setup gave another.
+    pub fn cast_seed(&self) -> u64 {
+        self.cast_seed.unwrap_or(self.seed)
+    }
+
+    /// How many bytes of state a run may take.
+    pub fn memory_limit(&self) -> u64 {
+        self.memory_limit
     }
 
     /// The names of the parameter sets.
@@ -54,31 +81,21 @@ impl Model {
         self.cast.sets.0.keys().map(String::as_str)
     }
 
-    /// The path and the type of each block, those in subsystems included.
-    pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.program.blocks.iter().map(|block| (&*block.path, block.block_type.name))
-    }
-
-    /// Those of the diagram that a member plays, by path.
-    pub(crate) fn params_of(&self, member: usize) -> impl Iterator<Item = (&str, &Param)> {
-        let role = self.cast.roster.tunings.get(member).map_or(0, |tuning| tuning.role);
-        let (prefix, all) = (&self.program.roles[role].prefix, self.program.params.by_path.iter());
-        all.filter(move |(path, _)| {
-            path.strip_suffix(reflexa_source::document::role_path::within_role(path)) == Some(prefix)
-        })
-        .map(|(path, param)| (path.as_str(), param))
-    }
-
-    pub(crate) fn identities(&self) -> Arc<[MemberKeys]> {
-        self.cast.identities(self.seed, self.cast_seed)
-    }
-
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.program, &other.program) && Arc::ptr_eq(&self.cast, &other.cast)
-    }
-
     /// What was odd, but did not keep it from loading.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
+    }
+
+    /// Whether one is a clone of the other, so that they have the same members and take the same handles.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && Arc::ptr_eq(&self.cast, &other.cast)
+    }
+
+    pub(crate) fn set_name(&self, set: usize) -> Option<&str> {
+        self.cast.sets.0.get_index(set).map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn member_keys(&self) -> Arc<[MemberKeys]> {
+        self.cast.identities(self.seed, self.cast_seed)
     }
 }

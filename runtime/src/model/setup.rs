@@ -1,33 +1,32 @@
 //! What to load, and the loading of it.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use reflexa_blocks::BlockType;
+use reflexa_source::document::Address;
+use reflexa_source::problem::Problems;
+use reflexa_source::table::{CAST_IN_MEMORY, INPUTS_IN_MEMORY, Sheet, Table};
+use reflexa_source::{limits, time};
 
-use super::Model;
+use super::{Model, Variant};
 use crate::Error;
 use crate::cast::Cast;
 use crate::cast::source::{CastFile, Casting};
 use crate::compile::block::BlockReader;
 use crate::compile::flat::{Flat, TOP};
-use crate::compile::loader::Loader;
+use crate::compile::loader::{Loader, StandIns};
 use crate::compile::program::Inputs;
 use crate::compile::{self, Catalog, include, roles};
 use crate::input_table::InputTable;
-use reflexa_source::document::Address;
-use reflexa_source::problem::Problems;
-use reflexa_source::table::Table;
-use reflexa_source::{limits, time};
 
 /// Says what to load: a diagram, and how the run differs from what the diagram says.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Setup {
     pub(crate) diagram: Address,
-    pub(crate) texts: HashMap<Address, String>,
-    catalog: Catalog,
+    pub(crate) stand_ins: StandIns,
+    pub(super) catalog: Catalog,
     pub(crate) casting: Casting,
     pub(crate) inputs: Option<PathBuf>,
     pub(crate) step: Option<f64>,
@@ -39,7 +38,7 @@ pub struct Setup {
 pub(crate) struct Sources {
     flat: Flat,
     cast_file: CastFile,
-    inputs: Option<Table>,
+    inputs: Option<Sheet>,
 }
 
 impl Setup {
@@ -47,7 +46,7 @@ impl Setup {
     pub fn new(diagram: impl AsRef<Path>) -> Self {
         Self {
             diagram: Address::new(diagram.as_ref()),
-            texts: HashMap::new(),
+            stand_ins: StandIns::default(),
             catalog: compile::core_catalog(),
             casting: Casting::default(),
             inputs: None,
@@ -65,7 +64,7 @@ impl Setup {
 
     /// Has a text stand in for a diagram or a file of rules, which then need not exist.
     pub fn text(mut self, path: impl AsRef<Path>, text: impl Into<String>) -> Self {
-        self.texts.insert(Address::new(path.as_ref()).identity(), text.into());
+        self.stand_ins.texts.insert(Address::new(path.as_ref()).identity(), text.into());
         self
     }
 
@@ -75,10 +74,16 @@ impl Setup {
         self
     }
 
-    /// Takes the members from a cast in TOML or CSV.
+    /// Takes the members from a cast in TOML, CSV or Parquet.
     pub fn cast(mut self, path: impl Into<PathBuf>) -> Self {
         self.casting.file = Some(path.into());
         self
+    }
+
+    /// Takes the members from a table in memory, which needs a column `name`.
+    pub fn cast_table(mut self, table: Table) -> Self {
+        self.stand_ins.tables.insert(Address::File(CAST_IN_MEMORY.into()), Arc::new(table));
+        self.cast(CAST_IN_MEMORY)
     }
 
     /// Replaces the members by `m_1` to `m_count`.
@@ -99,9 +104,15 @@ impl Setup {
         self
     }
 
-    /// Plays inputs from a CSV table.
+    /// Plays inputs from a table in CSV or Parquet.
     pub fn inputs(self, path: impl Into<PathBuf>) -> Self {
         Self { inputs: Some(path.into()), ..self }
+    }
+
+    /// Plays inputs from a table in memory, which needs a column `time`.
+    pub fn input_table(mut self, table: Table) -> Self {
+        self.stand_ins.tables.insert(Address::File(INPUTS_IN_MEMORY.into()), Arc::new(table));
+        self.inputs(INPUTS_IN_MEMORY)
     }
 
     /// Sets the step size in seconds.
@@ -119,7 +130,8 @@ impl Setup {
         Self { seed: Some(seed), ..self }
     }
 
-    /// Gives the draws of the members' parameters a seed of their own, so that the same audience can meet other chances.
+    /// Gives the draws of the members' parameters a seed of their own, so that the same audience
+    /// can meet other chances.
     pub fn cast_seed(mut self, seed: u64) -> Self {
         self.casting.seed = Some(seed);
         self
@@ -141,10 +153,10 @@ impl Setup {
 
     /// Reads every file.
     pub(crate) fn gather<'a>(&'a self, files: &mut Loader<'a>, problems: &mut Problems) -> Option<Sources> {
-        let (top, cast_file) =
-            (include::include(&self.diagram, None, files, problems)?, self.casting.open(files, problems));
-        let (roles, diagrams) =
-            roles::cast(top.clone(), self.casting.wanted(&cast_file, &top), files, problems);
+        let top = include::include(&self.diagram, None, files, problems)?;
+        let cast_file = self.casting.open(files, problems);
+        let wanted = self.casting.wanted(&cast_file, &top);
+        let (roles, diagrams) = roles::cast(top, wanted, files, problems);
         let inputs = self.inputs.as_ref().and_then(|path| problems.check(None, files.table(path, "time")));
         let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, files), problems)?;
         Some(Sources { flat, cast_file, inputs })
@@ -154,15 +166,17 @@ impl Setup {
         let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
         let duration =
             self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
-        let Sources { flat, cast_file, inputs } = self.gather(&mut Loader::new(&self.texts), problems)?;
+        let Sources { flat, cast_file, inputs } = self.gather(&mut Loader::new(&self.stand_ins), problems)?;
         let diagram = &flat.scopes[TOP].file.diagram;
         let h = step.unwrap_or(diagram.step);
         let program = compile::compile(&flat, h, problems);
         let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
         let input_table = inputs
-            .map(|table| InputTable::read(&table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
-        let end = input_table.as_ref().and_then(InputTable::end).filter(|_| duration.is_none());
-        if let Some(end) = end.filter(|&end| time::steps(end, h) > time::steps(diagram.duration, h)) {
+            .map(|table| InputTable::read(table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
+        if duration.is_none()
+            && let Some(end) = input_table.as_ref().and_then(InputTable::end)
+            && time::steps(end, h) > time::steps(diagram.duration, h)
+        {
             let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
             problems
                 .warning(None, message)
@@ -173,6 +187,7 @@ impl Setup {
             program: Arc::new(program?),
             cast: Arc::new(cast),
             input_table: Arc::new(input_table.unwrap_or_default()),
+            given: Arc::new(Variant::of_casting(&self.casting)),
             duration: duration.unwrap_or(diagram.duration),
             seed: self.seed.unwrap_or(diagram.seed),
             cast_seed: self.casting.seed,

@@ -3,13 +3,13 @@
 use petgraph::graph::NodeIndex;
 use petgraph::visit::Dfs;
 use reflexa_blocks::Value;
-use reflexa_blocks::circuit::{Origin, Start, Work};
+use reflexa_blocks::circuit::{Circuit, Origin, Start, Work};
 use reflexa_blocks::math::is_true;
 
 use super::PlanRequest;
 use super::specialise::Specialised;
-use crate::compile::graph;
 use crate::compile::program::Program;
+use crate::compile::{Graph, graph};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Class {
@@ -32,85 +32,131 @@ pub fn classify(
     request: &PlanRequest,
     watched: &[Value],
 ) -> Classes {
-    let Specialised { circuit, assumptions } = specialised;
-    let (first_op, first_delay_line) = (circuit.origins.len(), circuit.origins.len() + circuit.ops.len());
-    let mut edges = Vec::new();
-    for (node, op) in (first_op..).zip(&circuit.ops) {
-        edges.extend(op.inputs.iter().map(|input| (input.index(), node)));
-        edges.extend(op.outputs.iter().map(|output| (node, output.index())));
-        if let Work::Recall(delay_line) | Work::Store(delay_line) = op.work {
-            edges.extend([(node, first_delay_line + delay_line), (first_delay_line + delay_line, node)]);
-        }
-    }
-    edges.extend(
-        (first_delay_line..)
-            .zip(&circuit.delay_lines)
-            .map(|(node, delay_line)| (delay_line.length.index(), node)),
-    );
-    // A register and the operation that updates it are of one class.
-    for register in &circuit.registers {
-        if let Some(next) = register.next
-            && let Origin::Op(op) = circuit.origins[next.index()]
-        {
-            edges.extend([(next.index(), register.now.index()), (register.now.index(), first_op + op)]);
-        }
-    }
-    let flow = graph(first_delay_line + circuit.delay_lines.len(), edges.into_iter());
-    let reached = |starts: &mut dyn Iterator<Item = usize>| {
-        let mut walk = Dfs::empty(&flow);
-        walk.stack.extend(starts.map(NodeIndex::new));
-        while walk.next(&flow).is_some() {}
-        walk.discovered
-    };
-    let emits = || {
-        (first_op..)
-            .zip(&circuit.ops)
-            .filter(|(_, op)| matches!(op.work, Work::Emit(_)))
-            .map(|(node, _)| node)
-    };
-    let is_personal = |start| start == Start::Heard || !request.is_solo && !matches!(start, Start::Fixed(_));
-    let personal =
-        circuit.registers.iter().filter(|register| is_personal(register.start)).map(|register| register.now);
-    let delay_lines = request.varying_delay_lines.iter().map(|delay_line| first_delay_line + delay_line);
-    let varies = reached(
-        &mut request
-            .varying
-            .iter()
-            .copied()
-            .chain(personal)
-            .map(Value::index)
-            .chain(emits())
-            .chain(delay_lines),
-    );
-    let moving =
-        circuit.registers.iter().map(|register| register.now).chain([program.step]).map(Value::index);
-    let stepwise = reached(&mut moving.chain(emits()).chain(first_delay_line..flow.node_count()));
+    let circuit = &specialised.circuit;
+    let flow = Flow::new(circuit);
+    let varies = flow.reached_from(flow.sources_of_difference(request));
+    let stepwise = flow.reached_from(flow.sources_of_change(program.step));
     let class = |node: usize| Class { varies: varies[node], stepwise: stepwise[node] };
 
-    // All state is kept up, so that watching a signal late gives what watching it all along would.
-    let mut is_needed = vec![false; circuit.origins.len()];
-    let roots = circuit
-        .registers
-        .iter()
-        .filter_map(|register| register.next)
-        .chain(circuit.delay_lines.iter().map(|delay_line| delay_line.length));
-    roots
-        .chain(watched.iter().copied())
-        .chain(assumptions.iter().map(|&(condition, _)| condition))
-        .for_each(|root| is_needed[root.index()] = true);
     let mut ops = vec![None; circuit.ops.len()];
+    for op in needed_ops(program, specialised, watched) {
+        ops[op] = Some(class(flow.first_op + op));
+    }
+    Classes {
+        values: (0..flow.first_op).map(class).collect(),
+        ops,
+        delay_line_varies: varies[flow.first_delay_line..].to_vec(),
+    }
+}
+
+/// What passes its class on to what. The nodes are the values, then the operations, then the delay lines.
+struct Flow<'a> {
+    circuit: &'a Circuit,
+    graph: Graph,
+    first_op: usize,
+    first_delay_line: usize,
+}
+
+impl<'a> Flow<'a> {
+    fn new(circuit: &'a Circuit) -> Self {
+        let first_op = circuit.origins.len();
+        let first_delay_line = first_op + circuit.ops.len();
+        let mut edges = Vec::new();
+        for (node, op) in (first_op..).zip(&circuit.ops) {
+            edges.extend(op.inputs.iter().map(|input| (input.index(), node)));
+            edges.extend(op.outputs.iter().map(|output| (node, output.index())));
+            if let Work::Recall(delay_line) | Work::Store(delay_line) = op.work {
+                edges.push((node, first_delay_line + delay_line));
+                edges.push((first_delay_line + delay_line, node));
+            }
+        }
+        for (node, delay_line) in (first_delay_line..).zip(&circuit.delay_lines) {
+            edges.push((delay_line.length.index(), node));
+        }
+        // A register and the operation that updates it are of one class.
+        for register in &circuit.registers {
+            if let Some(next) = register.next
+                && let Origin::Op(op) = circuit.origins[next.index()]
+            {
+                edges.push((next.index(), register.now.index()));
+                edges.push((register.now.index(), first_op + op));
+            }
+        }
+        let graph = graph(first_delay_line + circuit.delay_lines.len(), edges);
+        Self { circuit, graph, first_op, first_delay_line }
+    }
+
+    /// The nodes of the operations that emit actions.
+    fn emitters(&self) -> impl Iterator<Item = usize> {
+        let ops = (self.first_op..).zip(&self.circuit.ops);
+        ops.filter(|(_, op)| matches!(op.work, Work::Emit(_))).map(|(node, _)| node)
+    }
+
+    /// The nodes in which members can differ, whatever feeds them.
+    fn sources_of_difference(&self, request: &PlanRequest) -> Vec<usize> {
+        let mut nodes: Vec<usize> = request.varying.iter().map(|value| value.index()).collect();
+        for register in &self.circuit.registers {
+            let is_personal = match register.start {
+                Start::Fixed(_) => false,
+                Start::Heard => true,
+                Start::Stream | Start::Role(_) => !request.is_solo,
+            };
+            if is_personal {
+                nodes.push(register.now.index());
+            }
+        }
+        nodes.extend(self.emitters());
+        nodes.extend(request.varying_delay_lines.iter().map(|line| self.first_delay_line + line));
+        nodes
+    }
+
+    /// The nodes that can change from step to step, whatever feeds them.
+    fn sources_of_change(&self, step: Value) -> Vec<usize> {
+        let mut nodes = vec![step.index()];
+        nodes.extend(self.circuit.registers.iter().map(|register| register.now.index()));
+        nodes.extend(self.emitters());
+        nodes.extend(self.first_delay_line..self.graph.node_count());
+        nodes
+    }
+
+    /// For each node, whether it is one of `sources` or fed by one.
+    fn reached_from(&self, sources: Vec<usize>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.graph.node_count()];
+        let mut walk = Dfs::empty(&self.graph);
+        walk.stack.extend(sources.into_iter().map(NodeIndex::new));
+        while let Some(node) = walk.next(&self.graph) {
+            is_reached[node.index()] = true;
+        }
+        is_reached
+    }
+}
+
+/// All state is kept up, so that watching a signal late gives what watching it all along would.
+fn needed_ops(program: &Program, specialised: &Specialised, watched: &[Value]) -> Vec<usize> {
+    let Specialised { circuit, assumptions } = specialised;
+    let mut roots = watched.to_vec();
+    roots.extend(circuit.registers.iter().filter_map(|register| register.next));
+    roots.extend(circuit.delay_lines.iter().map(|delay_line| delay_line.length));
+    roots.extend(assumptions.iter().map(|&(condition, _)| condition));
+    let mut is_needed = vec![false; circuit.origins.len()];
+    for root in roots {
+        is_needed[root.index()] = true;
+    }
+
+    let mut needed = Vec::new();
     for &index in program.order.iter().rev() {
         let op = &circuit.ops[index];
-        let acts = match op.work {
+        let has_effect = match op.work {
             Work::Emit(_) => circuit.fixed(op.inputs[0]).is_none_or(is_true),
             Work::Store(_) => true,
             _ => false,
         };
-        if acts || op.outputs.iter().any(|output| is_needed[output.index()]) {
-            op.inputs.iter().for_each(|input| is_needed[input.index()] = true);
-            ops[index] = Some(class(first_op + index));
+        if has_effect || op.outputs.iter().any(|output| is_needed[output.index()]) {
+            for input in &op.inputs {
+                is_needed[input.index()] = true;
+            }
+            needed.push(index);
         }
     }
-    let delay_line_varies = (first_delay_line..flow.node_count()).map(|node| varies[node]).collect();
-    Classes { values: (0..first_op).map(class).collect(), ops, delay_line_varies }
+    needed
 }

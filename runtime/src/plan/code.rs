@@ -1,80 +1,67 @@
-//! A flat list of instructions, and the loop that runs it.
+//! The code for what members differ in: a flat list of instructions on rows.
+
+use std::sync::Arc;
 
 use reflexa_blocks::circuit::Work;
-use reflexa_blocks::kernels::lanes::{Lanes, Slot};
+use reflexa_blocks::kernels::kernel::Identity;
+use reflexa_blocks::kernels::lanes::Slot;
 
-use crate::exec::delay_line::DelayBuffer;
-use crate::exec::events::Emitter;
-
-enum Instruction {
+pub enum Instruction {
     Do(Work),
-    /// Skips this many instructions and slots if its own slot is true for nobody.
-    Guard {
-        instructions: usize,
-        slots: usize,
-    },
+    /// Skips this much if its own slot is true for nobody.
+    Guard(Extent),
+}
+
+/// The length of some code.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub instructions: usize,
+    pub slots: usize,
 }
 
 #[derive(Default)]
 pub struct Code {
     /// Each with its number of slots.
-    instructions: Vec<(Instruction, usize)>,
-    slots: Vec<Slot>,
-    /// The lengths of both lists just after each guard that has not ended.
-    open_guards: Vec<(usize, usize)>,
+    pub instructions: Vec<(Instruction, usize)>,
+    /// Those of all instructions, end to end.
+    pub slots: Vec<Slot>,
+    /// The code's length just after each guard that has not ended.
+    open_guards: Vec<Extent>,
 }
 
 impl Code {
-    pub fn push(&mut self, work: Work, slots: &[Slot]) {
+    pub(super) fn push(&mut self, work: Work, slots: &[Slot]) {
         self.instructions.push((Instruction::Do(work), slots.len()));
         self.slots.extend(slots);
     }
 
-    pub fn begin_guard(&mut self, condition: Slot) {
-        self.instructions.push((Instruction::Guard { instructions: 0, slots: 0 }, 1));
-        self.slots.push(condition);
-        self.open_guards.push((self.instructions.len(), self.slots.len()));
+    pub(super) fn push_copy(&mut self, from: Slot, to: Slot) {
+        self.push(Work::Kernel(Arc::new(Identity)), &[from, to]);
     }
 
-    pub fn end_guard(&mut self) {
-        if let Some((instructions, slots)) = self.open_guards.pop() {
-            self.instructions[instructions - 1].0 = Instruction::Guard {
-                instructions: self.instructions.len() - instructions,
-                slots: self.slots.len() - slots,
+    pub(super) fn begin_guard(&mut self, condition: Slot) {
+        self.instructions.push((Instruction::Guard(Extent::default()), 1));
+        self.slots.push(condition);
+        self.open_guards.push(Extent { instructions: self.instructions.len(), slots: self.slots.len() });
+    }
+
+    pub(super) fn end_guard(&mut self) {
+        if let Some(start) = self.open_guards.pop() {
+            let guarded = Extent {
+                instructions: self.instructions.len() - start.instructions,
+                slots: self.slots.len() - start.slots,
             };
+            let (guard, _) = &mut self.instructions[start.instructions - 1];
+            *guard = Instruction::Guard(guarded);
         }
     }
 
-    pub fn append(&mut self, mut other: Self) {
+    pub(super) fn append(&mut self, mut other: Self) {
         self.instructions.append(&mut other.instructions);
         self.slots.append(&mut other.slots);
     }
 
     pub fn is_empty(&self) -> bool {
         self.instructions.is_empty()
-    }
-
-    pub fn run(&self, lanes: &mut Lanes, delay_buffers: &mut [DelayBuffer], mut emitter: Option<Emitter>) {
-        let (mut ahead, mut slots_ahead) = (&self.instructions[..], &self.slots[..]);
-        while let Some((instruction, count)) = ahead.split_off_first() {
-            let slots;
-            (slots, slots_ahead) = slots_ahead.split_at(*count);
-            match instruction {
-                Instruction::Do(Work::Kernel(kernel)) => kernel.run(lanes, slots),
-                Instruction::Do(Work::Recall(delay_line)) => {
-                    delay_buffers[*delay_line].recall(lanes, slots[0], slots[1])
-                }
-                Instruction::Do(Work::Store(delay_line)) => {
-                    delay_buffers[*delay_line].store(lanes, slots[0], slots[1])
-                }
-                Instruction::Do(Work::Emit(action)) => {
-                    emitter.iter_mut().for_each(|emitter| emitter.emit(*action, lanes, slots))
-                }
-                Instruction::Guard { .. } if !lanes.get(slots[0]).is_idle() => {}
-                Instruction::Guard { instructions, slots } => {
-                    (ahead, slots_ahead) = (&ahead[*instructions..], &slots_ahead[*slots..])
-                }
-            }
-        }
     }
 }

@@ -24,7 +24,9 @@ pub fn sequence(circuit: &Circuit, ops: &[usize], kept: impl Iterator<Item = Val
     let guards = find_guards(circuit, ops, kept);
     let mut inside: HashMap<usize, Vec<usize>> = HashMap::new();
     for &op in ops {
-        guards[&op].last().into_iter().for_each(|&guard| inside.entry(guard).or_default().push(op));
+        if let Some(&guard) = guards[&op].last() {
+            inside.entry(guard).or_default().push(op);
+        }
     }
     let mut items = Vec::new();
     for op in outermost(circuit, ops, &guards) {
@@ -33,29 +35,33 @@ pub fn sequence(circuit: &Circuit, ops: &[usize], kept: impl Iterator<Item = Val
     items
 }
 
+/// Shortens `known` to the guards that both lists start with.
+fn keep_common(known: &mut Guards, other: &[usize]) {
+    let common = known.iter().zip(other).take_while(|(a, b)| a == b).count();
+    known.truncate(common);
+}
+
+/// For each operation, the guards that are around every use of its outputs.
 fn find_guards(
     circuit: &Circuit,
     ops: &[usize],
     kept: impl Iterator<Item = Value>,
 ) -> HashMap<usize, Guards> {
-    let keep_common = |known: &mut Guards, other: &[usize]| {
-        known.truncate(known.iter().zip(other).take_while(|(a, b)| a == b).count())
-    };
     let mut of_value: HashMap<Value, Guards> = kept.map(|value| (value, Guards::new())).collect();
     let mut of_op = HashMap::new();
     for &index in ops.iter().rev() {
         let op = &circuit.ops[index];
-        let of_outputs = op.outputs.iter().filter_map(|output| of_value.get(output).cloned());
-        let guards = of_outputs
-            .reduce(|mut known, other| {
-                keep_common(&mut known, &other);
-                known
-            })
-            .unwrap_or_default();
+        let mut of_outputs = op.outputs.iter().filter_map(|output| of_value.get(output));
+        let mut guards = of_outputs.next().cloned().unwrap_or_default();
+        for other in of_outputs {
+            keep_common(&mut guards, other);
+        }
         let mut within = guards.clone();
-        within.extend((guards.len() < DEEPEST).then_some(index));
-        for (rank, &input) in op.inputs.iter().enumerate() {
-            let of_use = if op.conditional.contains(&rank) { &within } else { &guards };
+        if guards.len() < DEEPEST {
+            within.push(index);
+        }
+        for (position, &input) in op.inputs.iter().enumerate() {
+            let of_use = if op.conditional.contains(&position) { &within } else { &guards };
             of_value
                 .entry(input)
                 .and_modify(|known| keep_common(known, of_use))
@@ -79,21 +85,36 @@ fn outermost(circuit: &Circuit, ops: &[usize], guards: &HashMap<usize, Guards>) 
     let replaces: HashMap<Value, Value> =
         circuit.registers.iter().filter_map(|register| Some((register.next?, register.now))).collect();
     let mut outermost: Vec<usize> = ops.iter().copied().filter(|op| guards[op].is_empty()).collect();
+    // The key is a position, and whether the operation goes after the one that is there.
     outermost.sort_by_cached_key(|op| {
         let outputs = &circuit.ops[*op].outputs;
+        let mut key = (position[op], false);
         let can_wait = outputs.iter().all(|output| !last_read.contains_key(output));
-        let readers =
-            outputs.iter().filter(|_| can_wait).filter_map(|output| last_read.get(replaces.get(output)?));
-        readers.map(|&at| (at, true)).fold((position[op], false), Ord::max)
+        if can_wait {
+            for register in outputs.iter().filter_map(|output| replaces.get(output)) {
+                if let Some(&last_reader) = last_read.get(register) {
+                    key = key.max((last_reader, true));
+                }
+            }
+        }
+        key
     });
     outermost
 }
 
 fn unfold(circuit: &Circuit, op: usize, inside: &HashMap<usize, Vec<usize>>, items: &mut Vec<Item>) {
-    let Some(guarded) = inside.get(&op) else { return items.push(Item::Op(op)) };
+    let Some(guarded) = inside.get(&op) else {
+        items.push(Item::Op(op));
+        return;
+    };
     items.push(Item::Guard(circuit.ops[op].inputs[0]));
-    guarded.iter().for_each(|&inner| unfold(circuit, inner, inside, items));
+    for &inner in guarded {
+        unfold(circuit, inner, inside, items);
+    }
     // An action does nothing at all without its condition; the others still have results to give.
-    let is_action = matches!(circuit.ops[op].work, Work::Emit(_));
-    items.extend(if is_action { [Item::Op(op), Item::End] } else { [Item::End, Item::Op(op)] });
+    if matches!(circuit.ops[op].work, Work::Emit(_)) {
+        items.extend([Item::Op(op), Item::End]);
+    } else {
+        items.extend([Item::End, Item::Op(op)]);
+    }
 }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use reflexa_blocks::Value;
-use reflexa_blocks::circuit::{Circuit, Origin, Work};
+use reflexa_blocks::circuit::{Circuit, Op, Origin, Work};
 use reflexa_blocks::kernels::kernel::evaluate;
 use reflexa_blocks::math::is_true;
 
@@ -18,55 +18,14 @@ pub struct Specialised {
 }
 
 pub fn specialise(program: &Program, request: &PlanRequest) -> Specialised {
-    let mut circuit = program.circuit.clone();
-    let fixed = |origin: &Origin| if let Origin::Fixed(number) = origin { Some(*number) } else { None };
-    let mut known: Vec<Option<f64>> = circuit.origins.iter().map(fixed).collect();
-    program
-        .param_values
-        .iter()
-        .zip(&request.params)
-        .for_each(|(value, &number)| known[value.index()] = Some(number));
-    request.varying.iter().for_each(|value| known[value.index()] = None);
-    let mut updated: HashMap<Value, usize> = circuit
-        .registers
-        .iter()
-        .enumerate()
-        .filter_map(|(index, register)| Some((register.next?, index)))
-        .collect();
-
-    let mut assumptions = Vec::new();
+    let mut specialiser = Specialiser::new(program, request);
     for &index in &program.order {
-        let mut op = circuit.ops[index].clone();
-        op.inputs.iter_mut().for_each(|input| *input = circuit.resolve(*input).unwrap_or(*input));
-        let is_update = op.outputs.iter().any(|output| updated.contains_key(output));
-        let numbers: Option<Vec<f64>> = op.inputs.iter().map(|input| known[input.index()]).collect();
-        if let (Work::Kernel(kernel), Some(numbers), false) = (&op.work, numbers, is_update) {
-            let results = evaluate(&**kernel, &numbers, op.outputs.len());
-            op.outputs.iter().zip(results).for_each(|(output, number)| known[output.index()] = Some(number));
-        } else if op.is_choice
-            && let Some(truth) = known[op.inputs[0].index()].map(is_true)
-        {
-            let (output, chosen) = (op.outputs[0], op.inputs[if truth { 1 } else { 2 }]);
-            if let Some(&register) = updated.get(&output) {
-                let can_update = matches!(circuit.origins[chosen.index()], Origin::Op(_))
-                    && known[chosen.index()].is_none()
-                    && !circuit.is_steady(chosen)
-                    && !updated.contains_key(&chosen);
-                if can_update {
-                    updated.insert(chosen, register);
-                    circuit.registers[register].next = Some(chosen);
-                } else if chosen == circuit.registers[register].now {
-                    circuit.registers[register].next = None;
-                } else {
-                    circuit.ops[index] = op;
-                    continue;
-                }
-            }
-            circuit.bind(output, chosen);
-            assumptions.push((op.inputs[0], truth));
+        let op = specialiser.resolve_inputs(index);
+        if !specialiser.fold(&op) && op.is_choice {
+            specialiser.decide(&op);
         }
-        circuit.ops[index] = op;
     }
+    let Specialiser { mut circuit, mut assumptions, .. } = specialiser;
     assumptions.sort_by_key(|(condition, _)| condition.index());
     assumptions.dedup();
     for index in 0..circuit.delay_lines.len() {
@@ -74,4 +33,87 @@ pub fn specialise(program: &Program, request: &PlanRequest) -> Specialised {
         circuit.delay_lines[index].length = circuit.resolve(length).unwrap_or(length);
     }
     Specialised { circuit, assumptions }
+}
+
+struct Specialiser {
+    circuit: Circuit,
+    assumptions: Vec<(Value, bool)>,
+    /// For each value, its number if constants and shared parameters fix it.
+    known: Vec<Option<f64>>,
+    /// The register that each next value is for.
+    updated: HashMap<Value, usize>,
+}
+
+impl Specialiser {
+    fn new(program: &Program, request: &PlanRequest) -> Self {
+        let circuit = program.circuit.clone();
+        let fixed = |origin: &Origin| match origin {
+            Origin::Fixed(number) => Some(*number),
+            _ => None,
+        };
+        let mut known: Vec<Option<f64>> = circuit.origins.iter().map(fixed).collect();
+        for (value, &number) in program.param_values.iter().zip(&request.params) {
+            known[value.index()] = Some(number);
+        }
+        for value in &request.varying {
+            known[value.index()] = None;
+        }
+        let registers = circuit.registers.iter().enumerate();
+        let updated = registers.filter_map(|(index, register)| Some((register.next?, index))).collect();
+        Self { circuit, assumptions: Vec::new(), known, updated }
+    }
+
+    /// Makes an operation read past the choices that are already decided, and gives a copy of it.
+    fn resolve_inputs(&mut self, index: usize) -> Op {
+        let mut op = self.circuit.ops[index].clone();
+        for input in &mut op.inputs {
+            *input = self.circuit.resolve(*input).unwrap_or(*input);
+        }
+        self.circuit.ops[index].inputs.clone_from(&op.inputs);
+        op
+    }
+
+    /// Computes an operation whose inputs are all known, unless it updates state. Says whether it did.
+    fn fold(&mut self, op: &Op) -> bool {
+        let Work::Kernel(kernel) = &op.work else { return false };
+        if op.outputs.iter().any(|output| self.updated.contains_key(output)) {
+            return false;
+        }
+        let numbers: Option<Vec<f64>> = op.inputs.iter().map(|input| self.known[input.index()]).collect();
+        let Some(numbers) = numbers else { return false };
+        let results = evaluate(&**kernel, &numbers, op.outputs.len());
+        for (output, number) in op.outputs.iter().zip(results) {
+            self.known[output.index()] = Some(number);
+        }
+        true
+    }
+
+    /// Replaces a choice whose condition is known by what it chooses.
+    fn decide(&mut self, choice: &Op) {
+        let condition = choice.inputs[0];
+        let Some(truth) = self.known[condition.index()].map(is_true) else { return };
+        let output = choice.outputs[0];
+        let chosen = if truth { choice.inputs[1] } else { choice.inputs[2] };
+        if let Some(&register) = self.updated.get(&output) {
+            if self.can_update_a_register(chosen) {
+                self.updated.insert(chosen, register);
+                self.circuit.registers[register].next = Some(chosen);
+            } else if chosen == self.circuit.registers[register].now {
+                self.circuit.registers[register].next = None;
+            } else {
+                // The choice stays, as the operation that updates the register.
+                return;
+            }
+        }
+        self.circuit.bind(output, chosen);
+        self.assumptions.push((condition, truth));
+    }
+
+    /// A next value must be computed on every step, and for no other register.
+    fn can_update_a_register(&self, value: Value) -> bool {
+        matches!(self.circuit.origins[value.index()], Origin::Op(_))
+            && self.known[value.index()].is_none()
+            && !self.circuit.is_steady(value)
+            && !self.updated.contains_key(&value)
+    }
 }

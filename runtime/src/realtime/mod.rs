@@ -1,18 +1,14 @@
 //! A simulation that keeps pace with the clock, on a thread of its own.
 
-#[allow(missing_docs)]
-pub(crate) mod pacer;
+mod pacer;
 
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
-use pacer::Pacer;
-pub use pacer::Timing;
+pub use pacer::{Pacer, Timing};
 
-use crate::links::Links;
-use crate::replay::log::Log;
-use crate::{Batch, Change, Error, Problem, Setup, Simulation};
+use crate::{Batch, Change, Error, Problem, Simulation};
 
 const QUEUED_COMMANDS: usize = 256;
 /// How much may wait for a slow listener before steps go unreported.
@@ -49,7 +45,8 @@ pub enum Report {
 }
 
 /// A run in soft real time. It never skips a step: when it is late it catches up, and counts the overrun.
-/// Nor does it wait for its listener: once 256 MiB of reports are waiting, it counts steps as [`Timing::unreported`].
+/// Nor does it wait for its listener: once 256 MiB of reports are waiting, it counts steps as
+/// [`Timing::unreported`].
 pub struct Paced {
     commands: Sender<Command>,
     reports: Receiver<Report>,
@@ -60,21 +57,29 @@ pub struct Paced {
 impl Paced {
     /// Runs to the end of the model's duration, reporting each step in a batch like `batch`.
     pub fn start(simulation: Simulation, batch: Batch) -> Result<Self, Error> {
-        Self::with_links(simulation, batch, Links::default(), Log::fleeting(Setup::new("")))
+        Self::start_with(simulation, batch, |simulation, batch| simulation.advance(1, batch))
     }
 
-    #[doc(hidden)]
-    pub fn with_links(simulation: Simulation, batch: Batch, links: Links, log: Log) -> Result<Self, Error> {
+    /// As [`start`](Self::start), with each step taken by `step`, which is to [advance](Simulation::advance)
+    /// by one. It runs on the paced thread, where it can steer the run before the step and read it
+    /// afterwards.
+    pub fn start_with(
+        simulation: Simulation,
+        batch: Batch,
+        step: impl FnMut(&mut Simulation, &mut Batch) -> Result<(), Error> + Send + 'static,
+    ) -> Result<Self, Error> {
         const OVERHEAD: usize = 2048;
-        let step_bytes =
-            OVERHEAD + simulation.model().members().len() * simulation.columns().len() * size_of::<f64>();
+        let numbers = simulation.model().members().len() * simulation.columns().len();
+        let step_bytes = OVERHEAD + numbers * size_of::<f64>();
         let queued = (QUEUED_BYTES / step_bytes).clamp(*QUEUED_REPORTS.start(), *QUEUED_REPORTS.end());
-        let ((commands, inbox), (outbox, reports), (spare, spares)) =
-            (bounded(QUEUED_COMMANDS), bounded(queued), bounded(queued));
-        let runner = Runner { simulation, blank: batch, inbox, outbox, spares, links, log };
-        let thread = std::thread::Builder::new().name("reflexa-paced".to_owned()).spawn(|| runner.run());
-        let thread =
-            thread.map_err(|cause| Error::new(format!("cannot start the real-time thread: {cause}")))?;
+        let (commands, inbox) = bounded(QUEUED_COMMANDS);
+        let (outbox, reports) = bounded(queued);
+        let (spare, spares) = bounded(queued);
+        let runner = Runner { simulation, blank: batch, inbox, outbox, spares };
+        let thread = std::thread::Builder::new()
+            .name("reflexa-paced".to_owned())
+            .spawn(|| runner.run(step))
+            .map_err(|cause| Error::new(format!("cannot start the real-time thread: {cause}")))?;
         Ok(Self { commands, reports, spare, thread })
     }
 
@@ -110,20 +115,19 @@ struct Runner {
     inbox: Receiver<Command>,
     outbox: Sender<Report>,
     spares: Receiver<Box<Batch>>,
-    links: Links,
-    log: Log,
 }
 
 impl Runner {
-    fn run(mut self) -> Result<(Simulation, Timing), Error> {
+    fn run(
+        mut self,
+        mut step: impl FnMut(&mut Simulation, &mut Batch) -> Result<(), Error>,
+    ) -> Result<(Simulation, Timing), Error> {
         let start = Instant::now();
         let mut pacer = Pacer::new(self.simulation.model().step_size(), Duration::ZERO);
         while !self.simulation.is_finished() && self.obey_until_due(&mut pacer, start) {
             let started = start.elapsed();
             let mut batch = self.spares.try_recv().unwrap_or_else(|_| Box::new(self.blank.clone()));
-            self.links.steer(&mut self.simulation, &mut self.log)?;
-            self.simulation.advance(1, &mut batch)?;
-            self.links.advanced(&self.simulation, &batch, &self.log);
+            step(&mut self.simulation, &mut batch)?;
             let sent = self.outbox.try_send(Report::Step(batch));
             pacer.stepped(started, start.elapsed());
             match sent {
@@ -138,37 +142,45 @@ impl Runner {
     /// False if the run is to stop.
     fn obey_until_due(&mut self, pacer: &mut Pacer, start: Instant) -> bool {
         // Commands that keep coming must not hold up a step that is due.
-        let mut overdue = 0;
-        while overdue < QUEUED_COMMANDS {
+        let mut obeyed_while_due = 0;
+        while obeyed_while_due < QUEUED_COMMANDS {
             let due = pacer.due().and_then(|due| start.checked_add(due));
-            let command = due.map_or_else(
-                || self.inbox.recv().map_err(RecvTimeoutError::from),
-                |due| self.inbox.recv_deadline(due),
-            );
-            overdue +=
-                usize::from(due.is_some_and(|due| due <= Instant::now()) && command != Ok(Command::Pause));
-            let outcome = match command {
-                Err(RecvTimeoutError::Timeout) => return true,
-                Err(RecvTimeoutError::Disconnected) | Ok(Command::Stop) => return false,
-                Ok(Command::Apply(change)) => self.log.apply(&mut self.simulation, change),
-                Ok(Command::Speed(speed)) if speed > 0.0 && speed.is_finite() => {
-                    pacer.set_speed(speed, start.elapsed());
-                    continue;
-                }
-                Ok(Command::Speed(speed)) => {
-                    Err(Error::new(format!("the speed must be above 0, not {speed}")))
-                }
-                Ok(command @ (Command::Pause | Command::Resume)) => {
-                    pacer.set_paused(command == Command::Pause, start.elapsed());
-                    continue;
-                }
+            let received = match due {
+                Some(due) => self.inbox.recv_deadline(due),
+                None => self.inbox.recv().map_err(RecvTimeoutError::from),
             };
-            let problems = outcome.unwrap_or_else(|error| error.problems().to_vec());
-            if !problems.is_empty() {
-                // With the queue full, the steps that go unreported tell of it.
-                _ = self.outbox.try_send(Report::Problems(problems));
+            let command = match received {
+                Ok(command) => command,
+                Err(RecvTimeoutError::Timeout) => return true,
+                Err(RecvTimeoutError::Disconnected) => return false,
+            };
+            if due.is_some_and(|due| due <= Instant::now()) && command != Command::Pause {
+                obeyed_while_due += 1;
+            }
+            match command {
+                Command::Stop => return false,
+                Command::Pause => pacer.set_paused(true, start.elapsed()),
+                Command::Resume => pacer.set_paused(false, start.elapsed()),
+                Command::Speed(speed) if speed > 0.0 && speed.is_finite() => {
+                    pacer.set_speed(speed, start.elapsed());
+                }
+                Command::Speed(speed) => {
+                    self.report(Err(Error::new(format!("the speed must be above 0, not {speed}"))));
+                }
+                Command::Apply(change) => {
+                    let outcome = self.simulation.apply(&change);
+                    self.report(outcome);
+                }
             }
         }
         true
+    }
+
+    fn report(&self, outcome: Result<Vec<Problem>, Error>) {
+        let problems = outcome.unwrap_or_else(|error| error.problems().to_vec());
+        if !problems.is_empty() {
+            // With the queue full, the steps that go unreported tell of it.
+            _ = self.outbox.try_send(Report::Problems(problems));
+        }
     }
 }

@@ -18,25 +18,24 @@ pub struct Timing {
     /// The steps whose rows and actions were dropped, since the listener was too far behind.
     pub unreported: u64,
     total_lateness: Duration,
-    /// Steps by lateness, in quarters of an octave from [`FINEST`].
-    spread: [[u32; 4]; 16],
+    /// Steps by lateness, in quarters of an octave from [`FINEST`]. The last bin has no upper end.
+    histogram: [[u32; 4]; 16],
 }
 
+const LAST_BIN: usize = 63;
 const FINEST: f64 = 1e-5;
 
 impl Timing {
     /// A lateness that this share of the steps, such as 0.99, stayed within. It is up to a fifth too high.
     pub fn lateness_within(&self, share: f64) -> Duration {
         let mut left = self.steps as f64 * share;
-        let reaches = |&count: &u32| {
+        for (bin, &count) in self.histogram.as_flattened()[..LAST_BIN].iter().enumerate() {
             left -= f64::from(count);
-            left <= 0.0
-        };
-        let bound = self.spread.as_flattened()[..63]
-            .iter()
-            .position(reaches)
-            .map(|bin| FINEST * (bin as f64 / 4.0).exp2());
-        bound.map_or(self.worst_lateness, Duration::from_secs_f64).min(self.worst_lateness)
+            if left <= 0.0 {
+                return Duration::from_secs_f64(FINEST * (bin as f64 / 4.0).exp2()).min(self.worst_lateness);
+            }
+        }
+        self.worst_lateness
     }
 
     /// How long after they were due steps started, on average.
@@ -49,14 +48,18 @@ impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let [mean, most, worst] = [self.mean_lateness(), self.lateness_within(0.99), self.worst_lateness]
             .map(|lateness| lateness.as_secs_f64() * 1e3);
-        let (overruns, steps) = (grouped(self.overruns), grouped(self.steps));
+        let overruns = grouped(self.overruns);
+        let steps = grouped(self.steps);
         write!(
             f,
-            "overruns in {overruns} of {steps} steps; lateness {mean:.2} ms on average, {most:.2} ms for 99%, {worst:.2} ms at worst"
+            "overruns in {overruns} of {steps} steps; lateness {mean:.2} ms on average, \
+             {most:.2} ms for 99%, {worst:.2} ms at worst"
         )
     }
 }
 
+/// Says when each step is due, for a loop of your own. Its times count from any one moment.
+///
 /// Deadlines are counted from one moment, never from the step before, so they do not drift.
 pub struct Pacer {
     h: f64,
@@ -65,12 +68,18 @@ pub struct Pacer {
     anchor: Duration,
     since_anchor: u64,
     is_paused: bool,
-    pub timing: Timing,
+    pub(super) timing: Timing,
 }
 
 impl Pacer {
+    /// For steps of `h` seconds, the first of which is due `now`.
     pub fn new(h: f64, now: Duration) -> Self {
         Self { h, speed: 1.0, anchor: now, since_anchor: 0, is_paused: false, timing: Timing::default() }
+    }
+
+    /// How well the steps so far kept time.
+    pub fn timing(&self) -> Timing {
+        self.timing
     }
 
     fn after_anchor(&self, steps: f64) -> Duration {
@@ -88,25 +97,31 @@ impl Pacer {
         let lateness = started.saturating_sub(self.after_anchor(self.since_anchor as f64));
         self.since_anchor += 1;
         self.timing.steps += 1;
-        let bin = ((4.0 * (lateness.as_secs_f64() / FINEST).log2()).ceil() as usize).min(63);
-        self.timing.spread[bin / 4][bin % 4] = self.timing.spread[bin / 4][bin % 4].saturating_add(1);
+        let bin = ((4.0 * (lateness.as_secs_f64() / FINEST).log2()).ceil() as usize).min(LAST_BIN);
+        let count = &mut self.timing.histogram.as_flattened_mut()[bin];
+        *count = count.saturating_add(1);
         self.timing.overruns += u64::from(ended > self.after_anchor(self.since_anchor as f64));
         self.timing.worst_lateness = self.timing.worst_lateness.max(lateness);
         self.timing.total_lateness = self.timing.total_lateness.saturating_add(lateness);
     }
 
+    /// Pauses, or goes on without making up for the pause.
     pub fn set_paused(&mut self, is_paused: bool, now: Duration) {
-        if std::mem::replace(&mut self.is_paused, is_paused) && !is_paused {
-            (self.anchor, self.since_anchor) = (now, 0);
+        if self.is_paused && !is_paused {
+            self.anchor = now;
+            self.since_anchor = 0;
         }
+        self.is_paused = is_paused;
     }
 
+    /// Sets the simulated seconds a second, which must be above 0.
     /// What is left of the present wait passes at the new speed, and any backlog is forgiven.
     pub fn set_speed(&mut self, speed: f64, now: Duration) {
-        let steps_left = self.after_anchor(self.since_anchor as f64).saturating_sub(now).as_secs_f64()
-            * self.speed
-            / self.h;
-        (self.speed, self.anchor, self.since_anchor) = (speed, now, 0);
+        let wait = self.after_anchor(self.since_anchor as f64).saturating_sub(now);
+        let steps_left = wait.as_secs_f64() * self.speed / self.h;
+        self.speed = speed;
+        self.anchor = now;
+        self.since_anchor = 0;
         self.anchor = self.after_anchor(steps_left.min(1.0));
     }
 }
@@ -152,7 +167,8 @@ mod tests {
 
     #[test]
     fn a_slow_step_is_reported_and_caught_up_without_skipping() {
-        let (mut pacer, mut now) = (Pacer::new(0.01, ms(0)), ms(0));
+        let mut pacer = Pacer::new(0.01, ms(0));
+        let mut now = ms(0);
         for step in 0..100 {
             let started = now.max(pacer.due().unwrap());
             now = started + if step == 10 { ms(50) } else { ms(1) };

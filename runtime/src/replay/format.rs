@@ -36,12 +36,22 @@ impl TryFrom<Written> for Number {
     }
 }
 
-/// What was traced.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// What a run traced, so that its replay can trace the same.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Tracing {
+    /// The patterns that were watched; none for the outputs.
     pub signals: Vec<String>,
+    /// Seconds between rows, unless there was one for each step.
     pub every: Option<f64>,
+}
+
+impl Tracing {
+    /// From its two parts.
+    pub fn new(signals: Vec<String>, every: Option<f64>) -> Self {
+        Self { signals, every }
+    }
 }
 
 /// The first line.
@@ -112,7 +122,8 @@ impl From<Change> for Steering {
 
 impl From<Steering> for Change {
     fn from(Steering { members, inputs, sets, params, clear, fade }: Steering) -> Self {
-        let [inputs, params] = [inputs, params].map(|values| convert(values, |number| number.0));
+        let inputs = convert(inputs, |Number(number)| number);
+        let params = convert(params, |Number(number)| number);
         Self { members, inputs, sets, params, clear, fade }
     }
 }

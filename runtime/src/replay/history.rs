@@ -9,9 +9,12 @@ const SNAPSHOT_SECONDS: f64 = 1.0;
 const SNAPSHOT_BYTES: usize = 256 << 20;
 const MOST_SNAPSHOTS: usize = 256;
 
-/// In the past, stepping does again what the log has, until `fork` makes that moment the present.
+/// A run's log with some snapshots, so that it can go back to any step.
+///
+/// In the past, stepping does again what the log has, until [`fork`](Self::fork) makes that moment the
+/// present.
 pub struct History {
-    pub log: Log,
+    log: Log,
     /// Each from before its step's entries.
     snapshots: Vec<Snapshot>,
     /// The steps taken at the present.
@@ -26,17 +29,32 @@ impl History {
         Self { log: Log::new(start), snapshots: vec![simulation.snapshot()], present: 0, next: None }
     }
 
+    /// All that has steered the run.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// The same, to steer it through. In the past, [`fork`](Self::fork) first.
+    pub fn log_mut(&mut self) -> &mut Log {
+        &mut self.log
+    }
+
+    /// Whether the run has gone back, and not yet caught up.
     pub fn is_in_past(&self) -> bool {
         self.next.is_some()
     }
 
+    /// How many steps have been taken at the present.
     pub fn present(&self) -> u64 {
         self.present
     }
 
-    /// To call before each step. Gives the step of the next entry.
+    /// To call before each step: in the past, does again what the log has. Gives the step of its next entry.
     pub fn catch_up(&mut self, simulation: &mut Simulation) -> Result<u64, Error> {
-        self.next.as_mut().map_or(Ok(u64::MAX), |next| self.log.redo(next, simulation))
+        match &mut self.next {
+            Some(next) => self.log.redo(next, simulation),
+            None => Ok(u64::MAX),
+        }
     }
 
     /// To call after each step.
@@ -71,9 +89,10 @@ impl History {
     /// Makes `step`, or else the last one taken, the next to be taken again.
     pub fn seek(&mut self, simulation: &mut Simulation, step: u64) -> Result<(), Error> {
         let step = step.min(self.present.saturating_sub(1));
-        let snapshot =
-            &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.steps_taken() <= step) - 1];
-        if !self.is_in_past() || !(snapshot.steps_taken()..=step).contains(&simulation.steps_taken()) {
+        let earlier = self.snapshots.partition_point(|snapshot| snapshot.steps_taken() <= step);
+        let snapshot = &self.snapshots[earlier - 1];
+        let is_on_the_way = (snapshot.steps_taken()..=step).contains(&simulation.steps_taken());
+        if !self.is_in_past() || !is_on_the_way {
             simulation.restore(snapshot);
             self.next = Some(self.log.before(simulation.steps_taken()));
         }
@@ -86,9 +105,10 @@ impl History {
 
     /// Forgets what came after this moment, but for the edits: the diagram stays the latest.
     pub fn fork(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
-        if self.next.take().is_none() {
+        if !self.is_in_past() {
             return Ok(());
         }
+        self.next = None;
         self.present = simulation.steps_taken();
         self.snapshots.retain(|snapshot| snapshot.steps_taken() <= self.present);
         let dropped = self.log.cut(self.present);

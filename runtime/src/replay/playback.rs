@@ -1,53 +1,46 @@
 //! Runs a log again, at full speed.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 
 use indexmap::IndexSet;
 
 use super::log::{Log, Revision};
-use crate::export::{EventWriter, Labels, TraceWriter};
+use crate::model::columns;
 use crate::simulation::take_over::renamed;
-use crate::simulation::{Batch, Simulation, columns};
-use crate::{Error, Model};
-use reflexa_source::time;
+use crate::{Batch, Error, Model, Simulation};
 
-/// The part of a run to export, by the names that it has now.
-pub struct Excerpt {
-    pub signals: Vec<String>,
-    pub members: Vec<String>,
-    /// The first and the last, in seconds.
-    pub times: [f64; 2],
-    pub every: f64,
-    /// Where the actions of those members and times go.
-    pub events: Option<PathBuf>,
-    pub labels: Labels,
-    /// Whether the files get a note of the run's start.
-    pub has_note: bool,
-}
-
+/// A run made again from its log.
+///
 /// Its rows have the columns and members of the last edit. One reads NaN before it was added.
 pub struct Playback {
-    pub simulation: Simulation,
-    pub latest: Model,
-    pub columns: Vec<String>,
-    members: Vec<String>,
+    simulation: Simulation,
+    latest: Model,
     signals: Vec<String>,
+    columns: Vec<String>,
+    pub(crate) members: Vec<String>,
+    /// The steps that give rows.
+    pub(crate) steps: Range<u64>,
     log: Log,
-    next: usize,
-    steps: std::ops::Range<u64>,
-    /// Where the columns and the members are in the model that runs.
-    places: Option<(Model, [Vec<Option<usize>>; 2])>,
+    next_entry: usize,
+    places: Option<Places>,
+}
+
+/// Where the columns and the members are in the model that runs.
+struct Places {
+    model: Model,
+    columns: Vec<Option<usize>>,
+    members: Vec<Option<usize>>,
 }
 
 impl Playback {
-    /// With no `signals`, it watches the outputs.
+    /// For so many steps. It watches `signals` by the names that they have at the end; with none, the
+    /// outputs.
     pub fn new(log: Log, steps: u64, mut signals: Vec<String>) -> Result<Self, Error> {
         let first = log.start.load()?;
-        let is_edited = log.entries.iter().any(|(_, entry)| entry.revision().is_some());
+        let is_edited = log.setups().count() > 1;
         let latest = if is_edited { log.latest().load()? } else { first.clone() };
         if signals.is_empty() {
-            signals = latest.program.signals.keys().take(latest.program.output_count).cloned().collect();
+            signals = latest.outputs().map(|output| output.name().to_owned()).collect();
         }
         Ok(Self {
             simulation: Simulation::new(&first)?,
@@ -55,21 +48,43 @@ impl Playback {
             members: latest.members().map(str::to_owned).collect(),
             latest,
             signals,
-            log,
-            next: 0,
             steps: 0..steps,
+            log,
+            next_entry: 0,
             places: None,
         })
     }
 
+    /// The model after the last edit.
+    pub fn latest_model(&self) -> &Model {
+        &self.latest
+    }
+
+    /// The name of each column in its rows.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.columns.iter().map(String::as_str)
+    }
+
+    /// The run as far as it has got.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// The same, to choose its threads or keep signals. Steering it would make it another run.
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    /// Whether all its steps have been taken.
     pub fn is_finished(&self) -> bool {
         self.simulation.steps_taken() >= self.steps.end
     }
 
     /// Does what the log has before the next step, and gives the steps from there until it has more.
+    /// [`advance`](Self::advance) does so too.
     pub fn catch_up(&mut self) -> Result<u64, Error> {
-        let until = self.log.redo(&mut self.next, &mut self.simulation)?.min(self.steps.end);
-        if self.places.as_ref().is_none_or(|(model, _)| !model.is_same(self.simulation.model())) {
+        let until = self.log.redo(&mut self.next_entry, &mut self.simulation)?.min(self.steps.end);
+        if self.places.as_ref().is_none_or(|places| !places.model.is_same(self.simulation.model())) {
             self.watch()?;
         }
         Ok(until.saturating_sub(self.simulation.steps_taken()))
@@ -77,80 +92,33 @@ impl Playback {
 
     /// As [`Simulation::advance`].
     pub fn advance(&mut self, most: u64, batch: &mut Batch) -> Result<(), Error> {
-        let quiet = self.catch_up()?;
-        self.simulation.advance(most.min(quiet), batch)?;
-        self.places
-            .iter()
-            .for_each(|(_, [columns, members])| batch.narrow(self.steps.start, columns, members));
+        let undisturbed = self.catch_up()?;
+        self.simulation.advance(most.min(undisturbed), batch)?;
+        if let Some(places) = &self.places {
+            batch.narrow(self.steps.start, &places.columns, &places.members);
+        }
         Ok(())
     }
 
     /// Watches what the signals were called before the renames ahead.
     fn watch(&mut self) -> Result<(), Error> {
-        let ahead = self.log.entries[self.next..].iter().filter_map(|(_, entry)| entry.revision());
-        let renames: Vec<_> = ahead.flat_map(Revision::pairs).rev().map(|(from, to)| (to, from)).collect();
+        let ahead = self.log.entries[self.next_entry..].iter().filter_map(|(_, entry)| entry.revision());
+        let undone: Vec<_> = ahead.flat_map(Revision::pairs).rev().map(|(from, to)| (to, from)).collect();
+        // An output keeps its name when the block of the same name is renamed, so that is tried too.
+        let earlier_names = |name: &String| [renamed(name, undone.iter().copied()), name.clone()].into_iter();
+
         let model = self.simulation.model().clone();
-        // An output keeps its name when the block of the same name is renamed.
-        let then = |name: &String, exists: &dyn Fn(&String) -> bool| {
-            [renamed(name, renames.iter().copied()), name.clone()].into_iter().find(exists)
-        };
-        let is_signal = |name: &String| columns::select(&model.program, std::slice::from_ref(name)).is_ok();
-        self.simulation.watch(self.signals.iter().filter_map(|signal| then(signal, &is_signal)))?;
+        let is_signal = |name: &String| columns::find(&model.program, name).is_ok();
+        self.simulation
+            .watch(self.signals.iter().filter_map(|signal| earlier_names(signal).find(is_signal)))?;
+
         let watched: IndexSet<&str> = self.simulation.columns().collect();
-        let columns = self.columns.iter().map(|column| {
-            watched.get_index_of(then(column, &|name| watched.contains(name.as_str()))?.as_str())
+        let place = |column| earlier_names(column).find_map(|name| watched.get_index_of(name.as_str()));
+        self.places = Some(Places {
+            columns: self.columns.iter().map(place).collect(),
+            members: self.members.iter().map(|name| model.member_index(name)).collect(),
+            model,
         });
-        let members = self.members.iter().map(|member| model.cast.roster.names.get_index_of(member.as_str()));
-        self.places = Some((model.clone(), [columns.collect(), members.collect()]));
         Ok(())
-    }
-}
-
-impl Log {
-    /// With a column for all that an action had at any time.
-    fn event_writer(&self, path: &Path, labels: &Labels) -> Result<EventWriter, Error> {
-        let (edits, mut actions) =
-            (self.entries.iter().filter_map(|(_, entry)| entry.revision()), Vec::new());
-        for setup in [&self.start].into_iter().chain(edits.map(|revision| &revision.setup)) {
-            actions.extend_from_slice(&setup.load()?.program.circuit.actions);
-        }
-        Ok(EventWriter::of_actions(path, &actions, labels)?)
-    }
-
-    /// Runs it all again and writes a trace. `goes_on` hears of the steps taken, and can cancel.
-    pub fn export(self, excerpt: &Excerpt, path: &Path, goes_on: impl Fn(u64) -> bool) -> Result<(), Error> {
-        let mut playback = Playback::new(self, 0, excerpt.signals.clone())?;
-        let [first, last] = excerpt.times.map(|time| time::steps(time, playback.latest.step_size()));
-        (playback.steps, playback.members) = (first..last.saturating_add(1), excerpt.members.clone());
-        let [members, columns] = [&playback.members, &playback.columns]
-            .map(|names| Vec::from_iter(names.iter().map(String::as_str)));
-        let mut labels = excerpt.labels.clone();
-        if excerpt.has_note {
-            let changes = format!(
-                "{} inputs and edits while it ran; a recording keeps those",
-                playback.log.entries.len()
-            );
-            labels = labels.about(&playback.simulation).remark("changes", &changes);
-        }
-        let mut writer = TraceWriter::with_names(path, [&members, &columns], &playback.latest, &labels)?;
-        let mut events =
-            excerpt.events.as_ref().map(|path| playback.log.event_writer(path, &labels)).transpose()?;
-        let chosen: HashSet<&str> = excerpt.members.iter().map(String::as_str).collect();
-        let mut batch = Batch::of_rows(&playback.latest, excerpt.every);
-        while !playback.is_finished() {
-            playback.advance(u64::MAX, &mut batch)?;
-            writer.write(&batch)?;
-            let names = &batch.model.cast.roster.names;
-            batch
-                .events
-                .list
-                .retain(|event| event.step >= first && chosen.contains(&*names[event.member as usize]));
-            events.iter_mut().try_for_each(|events| events.write(&batch))?;
-            if !goes_on(batch.steps_taken()) {
-                return Err(Error::new("the export was cancelled"));
-            }
-        }
-        events.map(EventWriter::finish).transpose()?;
-        Ok(writer.finish()?)
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use reflexa_source::document::{Address, tidy};
+use reflexa_source::problem::Problems;
 use serde::{Deserialize, Serialize};
 
 use super::format::Number;
+use crate::cast::source::Casting;
 use crate::compile::loader::Loader;
 use crate::{Error, Setup};
-use reflexa_source::document::{Address, tidy};
-use reflexa_source::problem::Problems;
 
 /// Paths lead from the folder that all the files are in.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,34 +36,46 @@ fn absolute(path: &Path) -> PathBuf {
     tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
+/// The text of every file that a setup reads.
+fn copies(setup: &Setup) -> Result<Vec<(Address, String)>, Error> {
+    let mut files = Loader::new(&setup.stand_ins);
+    files.copies = Some(Vec::new());
+    let mut problems = Problems::default();
+    setup.gather(&mut files, &mut problems);
+    problems.finish()?;
+    Ok(files.copies.unwrap_or_default())
+}
+
 fn common_folder(copies: &[(Address, String)]) -> PathBuf {
-    let mut paths =
-        copies.iter().filter_map(
-            |(address, _)| if let Address::File(path) = address { Some(absolute(path)) } else { None },
-        );
-    let mut folder = paths.next().unwrap_or_default();
-    folder.pop();
-    paths.for_each(|path| while !path.starts_with(&folder) && folder.pop() {});
-    folder
+    let mut paths = Vec::new();
+    for (address, _) in copies {
+        if let Address::File(path) = address {
+            paths.push(absolute(path));
+        }
+    }
+    let Some(first) = paths.first() else { return PathBuf::new() };
+    let mut folders = first.ancestors().skip(1);
+    let common = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    common.or(first.ancestors().last()).unwrap_or(first).to_owned()
+}
+
+/// Whether a text has a path that starts with the folder.
+fn is_spelt_out(folder: &Path, copies: &[(Address, String)]) -> bool {
+    let starts = [format!("\"{}", folder.display()), format!("'{}", folder.display())];
+    folder.has_root() && copies.iter().any(|(_, text)| starts.iter().any(|start| text.contains(start)))
 }
 
 impl Sealed {
     pub fn new(setup: &Setup) -> Result<Self, Error> {
-        let (mut files, mut problems) = (Loader::new(&setup.texts), Problems::default());
-        files.copies = Some(Default::default());
-        setup.gather(&mut files, &mut problems);
-        problems.finish()?;
-        let copies = files.copies.unwrap_or_default().into_inner();
+        let copies = copies(setup)?;
         let folder = common_folder(&copies);
         let of_path = |path: &Path| {
             absolute(path).strip_prefix(&folder).unwrap_or(path).to_string_lossy().replace('\\', "/")
         };
-        let name = |address: &Address| {
-            if let Address::File(path) = address { of_path(path) } else { address.to_string() }
+        let name = |address: &Address| match address {
+            Address::File(path) => of_path(path),
+            Address::Bundled(_) => address.to_string(),
         };
-        let spelt = ["\"", "'"].map(|quote| format!("{quote}{}", folder.display()));
-        let is_spelt = folder.has_root()
-            && copies.iter().any(|(_, text)| spelt.iter().any(|start| text.contains(start)));
         Ok(Self {
             diagram: name(&setup.diagram),
             cast: setup.casting.file.as_deref().map(of_path),
@@ -74,25 +87,27 @@ impl Sealed {
             duration: setup.duration.map(Number),
             seed: setup.seed,
             cast_seed: setup.casting.seed,
-            folder: is_spelt.then(|| folder.clone()),
+            folder: is_spelt_out(&folder, &copies).then(|| folder.clone()),
             files: copies.iter().map(|(address, text)| (name(address), Some(text.clone()))).collect(),
         })
     }
 
     pub fn without_texts_of(&self, earlier: &Self) -> Self {
         let mut shorter = self.clone();
-        shorter
-            .files
-            .iter_mut()
-            .filter(|(name, text)| earlier.files.get(*name) == Some(text))
-            .for_each(|(_, text)| *text = None);
+        for (name, text) in &mut shorter.files {
+            if earlier.files.get(name) == Some(text) {
+                *text = None;
+            }
+        }
         shorter
     }
 
     pub fn with_texts_of(mut self, earlier: &Self) -> Self {
-        self.files.iter_mut().for_each(|(name, text)| {
-            *text = text.take().or_else(|| earlier.files.get(name).cloned().flatten())
-        });
+        for (name, text) in &mut self.files {
+            if text.is_none() {
+                *text = earlier.files.get(name).cloned().flatten();
+            }
+        }
         self
     }
 
@@ -101,14 +116,20 @@ impl Sealed {
         let folder = self.folder.as_deref().unwrap_or(recording);
         let path = |name: &String| if name.starts_with("lib:") { name.into() } else { folder.join(name) };
         let mut setup = Setup::new(path(&self.diagram));
-        (setup.casting.file, setup.inputs) = (self.cast.as_ref().map(path), self.inputs.as_ref().map(path));
-        (setup.casting.count, setup.casting.sets, setup.casting.params) =
-            (self.members, self.sets.clone(), self.params.clone());
-        (setup.step, setup.duration, setup.seed) =
-            (self.step, self.duration.map(|seconds| seconds.0), self.seed);
-        setup.casting.seed = self.cast_seed;
-        self.files
-            .iter()
-            .fold(setup, |setup, (name, text)| setup.text(path(name), text.as_deref().unwrap_or_default()))
+        setup.casting = Casting {
+            file: self.cast.as_ref().map(path),
+            count: self.members,
+            seed: self.cast_seed,
+            sets: self.sets.clone(),
+            params: self.params.clone(),
+        };
+        setup.inputs = self.inputs.as_ref().map(path);
+        setup.step = self.step;
+        setup.duration = self.duration.map(|Number(seconds)| seconds);
+        setup.seed = self.seed;
+        for (name, text) in &self.files {
+            setup = setup.text(path(name), text.as_deref().unwrap_or_default());
+        }
+        setup
     }
 }

@@ -1,17 +1,40 @@
 //! One thing that a member did.
 
 use reflexa_blocks::circuit::ActionType;
+use reflexa_source::time;
 
 use crate::Model;
 use crate::exec::events::{Event, Events};
-use reflexa_source::time;
 
 /// An event from an `action` block.
 #[derive(Clone, Copy)]
 pub struct Action<'a> {
     model: &'a Model,
     event: &'a Event,
+    /// Its own, and perhaps those of later events.
     values: &'a [f64],
+}
+
+/// An [`Action`] that outlives its step, and can go to another thread.
+#[derive(Clone)]
+pub struct OwnedAction {
+    model: Model,
+    event: Event,
+    values: Vec<f64>,
+}
+
+impl OwnedAction {
+    /// The action.
+    pub fn get(&self) -> Action<'_> {
+        Action { model: &self.model, event: &self.event, values: &self.values }
+    }
+}
+
+impl From<Action<'_>> for OwnedAction {
+    fn from(action: Action) -> Self {
+        let values = action.values().flat_map(|(_, values)| values).copied().collect();
+        Self { model: action.model.clone(), event: *action.event, values }
+    }
 }
 
 impl<'a> Action<'a> {
@@ -30,7 +53,12 @@ impl<'a> Action<'a> {
 
     /// Who did it.
     pub fn member(&self) -> &'a str {
-        &self.model.cast.roster.names[self.event.member as usize]
+        &self.model.cast.roster.names[self.member_index()]
+    }
+
+    /// The index of who did it, among the model's [members](Model::members).
+    pub fn member_index(&self) -> usize {
+        self.event.member as usize
     }
 
     /// What was done.
@@ -50,9 +78,11 @@ impl<'a> Action<'a> {
 
     /// The signals sent along with it.
     pub fn values(&self) -> impl Iterator<Item = (&'a str, &'a [f64])> + use<'a> {
-        self.declared()
-            .values
-            .iter()
-            .scan(self.values, |rest, (name, width)| Some((name.as_str(), rest.split_off(..*width)?)))
+        let mut rest = self.values;
+        self.declared().values.iter().map(move |(name, width)| {
+            let (own, later) = rest.split_at(*width);
+            rest = later;
+            (name.as_str(), own)
+        })
     }
 }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use reflexa_source::time;
+
 use super::action::Action;
-use super::columns::Columns;
+use super::run::Run;
 use crate::Model;
+use crate::exec::StepRange;
 use crate::exec::capture::{CaptureMode, NonFinite, Statistics};
 use crate::exec::events::Events;
-use crate::exec::{Memory, StepRange};
-use reflexa_source::time;
+use crate::model::columns::Columns;
 
 /// The rows or statistics of some steps, and their actions. Reuse one, and nothing is allocated.
 #[derive(Clone)]
@@ -19,7 +21,7 @@ pub struct Batch {
     every: Option<f64>,
     /// The step of each row.
     pub(crate) steps: Vec<u64>,
-    /// The columns and the members in a row.
+    /// The columns in a row.
     pub(crate) width: usize,
     members: usize,
     /// By row, then column, then member.
@@ -38,54 +40,67 @@ impl Batch {
         Self { every: Some(every), ..Self::of_statistics(model) }
     }
 
-    /// For a [`Summary`](crate::export::Summary).
+    /// For an `export::Summary`.
     pub fn of_statistics(model: &Model) -> Self {
-        let (steps, values, statistics, events) = Default::default();
         Self {
             model: model.clone(),
             columns: Arc::default(),
             every: None,
+            steps: Vec::new(),
             width: 0,
             members: 0,
-            steps,
-            values,
-            statistics,
-            events,
+            values: Vec::new(),
+            statistics: Vec::new(),
+            events: Events::default(),
             is_narrowed: false,
             non_finite: None,
             end: 0,
         }
     }
 
-    pub(crate) fn capture(&self, h: f64) -> CaptureMode {
-        self.every.map_or(CaptureMode::Statistics, |every| CaptureMode::Rows(time::steps(every, h).max(1)))
+    pub(super) fn capture_mode(&self, h: f64) -> CaptureMode {
+        match self.every {
+            Some(every) => CaptureMode::Rows(time::steps(every, h).max(1)),
+            None => CaptureMode::Statistics,
+        }
     }
 
-    /// Takes what a range captured.
-    pub(crate) fn fill(&mut self, memory: &Memory, range: StepRange) {
-        let (members, columns) = (self.model.members().len(), self.columns.len());
-        (self.members, self.width) = (members, columns);
+    /// Takes what the run captured in these steps.
+    pub(super) fn fill(&mut self, run: &Run, range: StepRange) {
+        self.model = run.model.clone();
+        self.columns = run.columns.clone();
+        self.members = self.model.members().len();
+        self.width = self.columns.len();
         self.end = range.first + range.steps as u64;
         self.steps.clear();
         self.statistics.clear();
-        (self.non_finite, self.is_narrowed) = (None, false);
-        match range.mode {
-            CaptureMode::Rows(every) => {
-                let most = (range.steps as u64).div_ceil(every) as usize;
-                self.steps.reserve(most);
-                self.values.reserve((most * columns * members).saturating_sub(self.values.len()));
-                let first = range.first.checked_next_multiple_of(every).unwrap_or(u64::MAX);
-                self.steps.extend((first..self.end).step_by(every as usize));
-            }
-            _ => self.statistics.resize(columns, Statistics::EMPTY),
+        self.non_finite = None;
+        self.is_narrowed = false;
+
+        let row_size = self.width * self.members;
+        if let CaptureMode::Rows(every) = range.mode {
+            // Room for the most rows that so many steps can have, so that the next batch need not grow.
+            let most_rows = (range.steps as u64).div_ceil(every) as usize;
+            self.steps.reserve(most_rows);
+            self.values.reserve((most_rows * row_size).saturating_sub(self.values.len()));
+            let first = range.first.checked_next_multiple_of(every).unwrap_or(u64::MAX);
+            self.steps.extend((first..self.end).step_by(every as usize));
+        } else {
+            self.statistics.resize(self.width, Statistics::EMPTY);
         }
-        self.values.resize(self.steps.len() * columns * members, 0.0);
-        for (chunk, capture) in memory.captures() {
-            for (column, part) in self.values.chunks_mut(members).zip(capture.rows.chunks(chunk.len())) {
-                column[chunk.clone()].copy_from_slice(part);
+        self.values.resize(self.steps.len() * row_size, 0.0);
+
+        for (members, capture) in run.memory.captures() {
+            let columns = self.values.chunks_mut(self.members);
+            for (column, part) in columns.zip(capture.rows.chunks(members.len())) {
+                column[members.clone()].copy_from_slice(part);
             }
-            self.statistics.iter_mut().zip(&capture.statistics).for_each(|(total, part)| total.add(*part));
-            capture.non_finite.inspect(|non_finite| non_finite.keep_first(&mut self.non_finite));
+            for (total, part) in self.statistics.iter_mut().zip(&capture.statistics) {
+                total.add(*part);
+            }
+            if let Some(non_finite) = capture.non_finite {
+                non_finite.keep_first(&mut self.non_finite);
+            }
         }
     }
 
@@ -96,29 +111,33 @@ impl Batch {
         let is_all = |places: &[Option<usize>], count| places.iter().copied().eq((0..count).map(Some));
         if first_row == 0 && is_all(columns, self.width) && is_all(members, self.members) {
             return;
-        } else if !self.statistics.is_empty() {
-            self.statistics = columns
-                .iter()
-                .map(|column| column.map_or(Statistics::EMPTY, |column| self.statistics[column]))
-                .collect();
+        }
+        if !self.statistics.is_empty() {
+            let of =
+                |column: &Option<usize>| column.map_or(Statistics::EMPTY, |column| self.statistics[column]);
+            self.statistics = columns.iter().map(of).collect();
         }
         let mut values = Vec::new();
-        for (row, column) in
-            (first_row..self.steps.len()).flat_map(|row| columns.iter().map(move |column| (row, column)))
-        {
-            let all = column.map(|column| self.values(row, column));
-            values.extend(
-                members.iter().map(|member| all.zip(*member).map_or(f64::NAN, |(all, member)| all[member])),
-            );
+        for row in first_row..self.steps.len() {
+            for &column in columns {
+                values.extend(members.iter().map(|&member| match (column, member) {
+                    (Some(column), Some(member)) => self.values(row, column)[member],
+                    _ => f64::NAN,
+                }));
+            }
         }
         self.steps.drain(..first_row);
-        (self.values, self.width, self.members) = (values, columns.len(), members.len());
+        self.values = values;
+        self.width = columns.len();
+        self.members = members.len();
     }
 
     /// Whether its rows belong under this header.
+    #[cfg(feature = "export")]
     pub(crate) fn fits(&self, members: usize, columns: &[String]) -> bool {
         let has_names = self.is_narrowed || self.columns.keys().eq(columns);
-        self.steps.is_empty() || has_names && (self.members, self.width) == (members, columns.len())
+        let has_shape = self.members == members && self.width == columns.len();
+        self.steps.is_empty() || has_names && has_shape
     }
 
     /// How many steps the run had taken by the end of this batch.
@@ -132,11 +151,10 @@ impl Batch {
     }
 
     /// Every member's value in one row and column. Empty if there is no such row or column.
-    /// A member whose diagram lacks the signal has NaN.
+    /// A member whose diagram lacks the signal has a NaN that [`is_absent`](crate::is_absent).
     pub fn values(&self, row: usize, column: usize) -> &[f64] {
-        let (members, columns) = (self.members, self.width);
-        if row < self.steps.len() && column < columns {
-            &self.values[(row * columns + column) * members..][..members]
+        if row < self.steps.len() && column < self.width {
+            &self.values[(row * self.width + column) * self.members..][..self.members]
         } else {
             &[]
         }
@@ -147,13 +165,12 @@ impl Batch {
         Action::all(&self.model, &self.events)
     }
 
-    /// Says which signal is the first to be NaN or infinite, for whom and when.
-    #[doc(hidden)]
+    /// A sentence that says which of its signals is the first to be NaN or infinite, for whom and when.
     pub fn first_non_finite(&self) -> Option<String> {
         let NonFinite { step, member, column, value } = self.non_finite?;
         let (name, _) = self.columns.get_index(column)?;
-        let (member, time) =
-            (&self.model.cast.roster.names[member], time::seconds(step, self.model.program.h));
+        let member = &self.model.cast.roster.names[member];
+        let time = time::seconds(step, self.model.program.h);
         Some(format!("`{name}` is {value} for member `{member}` at time {time}"))
     }
 }

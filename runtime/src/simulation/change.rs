@@ -80,105 +80,106 @@ impl Simulation {
 
     /// Applies a change from the next step on, and gives any warnings. After an error nothing has changed.
     pub fn apply(&mut self, change: &Change) -> Result<Vec<Problem>, Error> {
-        let (model, mut problems) = (self.run.model.clone(), Problems::default());
-        let Resolved { retune, inputs } = model.resolve(change)?;
+        let model = self.run.model.clone();
+        let Resolved { retune, inputs } = change.resolve(&model)?;
         if retune.members != [model.cast.everyone()] {
-            self.let_vary(inputs.iter().map(|&(register, _)| register))?;
+            self.run.let_vary(inputs.iter().map(|&(register, _)| register), self.machine)?;
         }
+        let mut warnings = Problems::default();
         if retune.sets.is_some() {
-            for (message, help) in
-                masked_values(&retune, &mut self.run.tunings.clone(), &model.cast, &model.program.params)
-            {
-                problems.warning(None, message).help(help);
+            let mut tunings = self.run.tunings.clone();
+            for (message, help) in masked_values(&retune, &mut tunings, &model.cast, &model.program.params) {
+                warnings.warning(None, message).help(help);
             }
         }
         if retune.sets.is_some() || !retune.params.is_empty() || !retune.clear.is_empty() {
-            self.retune(&retune)?;
+            self.run.retune(std::slice::from_ref(&retune), self.machine)?;
         }
         for (register, value) in inputs {
             let slot = self.run.memory.plan().home(register);
-            retune
-                .members
-                .iter()
-                .cloned()
-                .flatten()
-                .for_each(|member| self.run.memory.write(slot, member, value));
+            for member in retune.members.iter().cloned().flatten() {
+                self.run.memory.write(slot, member, value);
+            }
         }
-        problems.finish()
+        warnings.finish()
     }
 }
 
 /// A change by the places that its names have in one model.
-pub(crate) struct Resolved {
+struct Resolved {
     retune: Retune,
     inputs: Vec<(Value, f64)>,
 }
 
 impl Model {
+    /// The elements that an input's name means, if the values suit them.
     fn check_input(&self, name: &str, values: &[f64]) -> Result<Range<usize>, Error> {
         let (input, elements) = self.program.inputs.find(name)?;
+        // The words for an error are made only where there may be one.
         let what = || format!("input `{name}`");
         if values.len() != 1 && values.len() != elements.len() {
             spread(&what(), values, elements.len())?;
         }
-        if let Some(&odd) = values.iter().find(|value| !(input.limits.min..=input.limits.max).contains(value))
-        {
-            input.limits.check(&what(), odd)?;
+        for &value in values {
+            if !(input.limits.min..=input.limits.max).contains(&value) {
+                input.limits.check(&what(), value)?;
+            }
         }
         Ok(elements)
     }
+}
 
-    pub(crate) fn resolve(&self, change: &Change) -> Result<Resolved, Error> {
-        let mut problems = Problems::default();
-        let (retune, mut inputs) = (self.look_up(change, &mut problems), Vec::new());
-        for (name, values) in &change.inputs {
-            let elements = problems.check(None, self.check_input(name, values)).unwrap_or_default();
-            inputs.extend(
-                elements
-                    .map(|element| self.program.input_values[element])
-                    .zip(values.iter().copied().cycle()),
-            );
-        }
-        problems.finish().map(|_| Resolved { retune, inputs })
+impl Change {
+    /// Whether the model has all that it names, and takes its values. It needs no simulation, so any thread
+    /// can ask.
+    pub fn check(&self, model: &Model) -> Result<(), Error> {
+        self.resolve(model).map(drop)
     }
 
-    fn look_up(&self, change: &Change, problems: &mut Problems) -> Retune {
-        let (cast, program) = (&self.cast, &self.program);
-        let members = match &change.members {
+    fn resolve(&self, model: &Model) -> Result<Resolved, Error> {
+        let mut problems = Problems::default();
+        let retune = self.retune(model, &mut problems);
+        let mut inputs = Vec::new();
+        for (name, values) in &self.inputs {
+            let elements = problems.check(None, model.check_input(name, values)).unwrap_or_default();
+            let registers = model.program.input_values[elements].iter().copied();
+            inputs.extend(registers.zip(values.iter().copied().cycle()));
+        }
+        problems.finish()?;
+        Ok(Resolved { retune, inputs })
+    }
+
+    /// What it does to params and sets.
+    fn retune(&self, model: &Model, problems: &mut Problems) -> Retune {
+        let cast = &model.cast;
+        let params = &model.program.params;
+        let members: Vec<Range<usize>> = match &self.members {
             Some(names) => {
                 names.iter().filter_map(|name| problems.check(None, cast.roster.find(name))).collect()
             }
             None => vec![cast.everyone()],
         };
-        let roles = cast.roles_of(&members, &program.params);
-        let find = |name: &str| program.params.find_all(&roles, name).map_err(Error::from);
-        let assign = |(name, values): &(String, Vec<f64>)| -> Result<Vec<_>, Error> {
-            find(name)?
-                .into_iter()
-                .map(|elements| assignment::fixed(&program.params, elements, values))
-                .collect()
-        };
-        let fade = problems.check(None, Limits::NOT_NEGATIVE.check("the fade", change.fade));
-        Retune {
-            members,
-            sets: (change.sets.as_ref()).map(|names| {
-                names.iter().filter_map(|name| problems.check(None, cast.sets.find(name))).collect()
-            }),
-            params: change
-                .params
-                .iter()
-                .filter_map(|param| problems.check(None, assign(param)))
-                .flatten()
-                .flatten()
-                .collect(),
-            clear: change
-                .clear
-                .iter()
-                .filter_map(|name| problems.check(None, find(name)))
-                .flatten()
-                .flatten()
-                .collect(),
-            fade_steps: time::steps(fade.unwrap_or(0.0), program.h),
+        let roles = cast.roles_of(&members, params);
+        let find = |name: &str| params.find_all(&roles, name).map_err(Error::from);
+        let fade = problems.check(None, Limits::NOT_NEGATIVE.check("the fade", self.fade)).unwrap_or(0.0);
+
+        let mut retune =
+            Retune { members, fade_steps: time::steps(fade, model.step_size()), ..Retune::default() };
+        if let Some(names) = &self.sets {
+            retune.sets =
+                Some(names.iter().filter_map(|name| problems.check(None, cast.sets.find(name))).collect());
         }
+        for (name, values) in &self.params {
+            for elements in problems.check(None, find(name)).unwrap_or_default() {
+                let assignments = problems.check(None, assignment::fixed(params, elements, values));
+                retune.params.extend(assignments.unwrap_or_default());
+            }
+        }
+        for name in &self.clear {
+            for elements in problems.check(None, find(name)).unwrap_or_default() {
+                retune.clear.extend(elements);
+            }
+        }
+        retune
     }
 }

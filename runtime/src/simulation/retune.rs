@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Simulation;
+use serde::{Deserialize, Serialize};
+
+use super::run::Run;
 use crate::cast::assignment::MemberKeys;
 use crate::cast::tuning::{Retune, Tuning};
-use crate::exec::Memory;
+use crate::exec::{Machine, Memory};
 use crate::plan::PlanRequest;
 use crate::{Error, Model};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Fade {
     pub from: f64,
     pub to: f64,
@@ -17,129 +19,166 @@ pub struct Fade {
     pub steps: u64,
 }
 
+/// One member's new value of one element.
+struct NewValue {
+    element: usize,
+    member: usize,
+    value: f64,
+    fade_steps: u64,
+}
+
+/// What cues and live changes have done to a member, as one change of its tuning at the start.
+/// `None` if they have done nothing.
+pub fn live_changes(tuning: &Tuning) -> Option<Retune> {
+    if !tuning.is_swapped && tuning.given.is_empty() && tuning.cleared.is_empty() {
+        return None;
+    }
+    Some(Retune {
+        sets: tuning.is_swapped.then(|| tuning.sets.clone()),
+        params: tuning.given.clone(),
+        clear: tuning.cleared.clone(),
+        ..Retune::default()
+    })
+}
+
+/// Shows `visit` each member with its value of every element.
 fn for_each_member(
     model: &Model,
     tunings: &[Arc<Tuning>],
-    identities: &[MemberKeys],
+    keys: &[MemberKeys],
     mut visit: impl FnMut(usize, &[f64]),
 ) {
     let mut values = Vec::new();
-    for (member, (tuning, &identity)) in tunings.iter().zip(identities).enumerate() {
-        tuning.resolve(&model.cast, &model.program.params, identity, &mut values);
+    for (member, tuning) in tunings.iter().enumerate() {
+        tuning.resolve(&model.cast, &model.program.params, keys[member], &mut values);
         visit(member, &values);
     }
 }
 
 /// The parameters and inputs in which members differ, or will. Knowing those ahead spares a paced
 /// run from laying out its memory anew at a cue.
-pub fn request(model: &Model, tunings: &[Arc<Tuning>], identities: &[MemberKeys]) -> PlanRequest {
-    let (cast, program) = (&model.cast, &model.program);
-    let mut varies = vec![false; program.param_values.len()];
-    let mut first = Vec::new();
-    for_each_member(model, tunings, identities, |member, values| {
+pub fn request(model: &Model, tunings: &[Arc<Tuning>], keys: &[MemberKeys]) -> PlanRequest {
+    let program = &model.program;
+    let mut varies = changed_by_cues(model, tunings);
+    let mut of_first = Vec::new();
+    for_each_member(model, tunings, keys, |member, values| {
         if member == 0 {
-            first = values.to_vec();
+            of_first = values.to_vec();
         }
-        varies
-            .iter_mut()
-            .zip(values.iter().zip(&first))
-            .for_each(|(varies, (a, b))| *varies |= a.to_bits() != b.to_bits());
+        for ((varies, own), first) in varies.iter_mut().zip(values).zip(&of_first) {
+            *varies |= own.to_bits() != first.to_bits();
+        }
     });
-    let mut swapped = vec![false; cast.sets.0.len()];
-    for retune in cast.cues.iter().map(|cue| &cue.retune) {
-        retune
-            .params
-            .iter()
-            .map(|param| &param.element)
-            .chain(&retune.clear)
-            .for_each(|&element| varies[element] = true);
-        if let Some(sets) = &retune.sets {
-            let left = retune
-                .members
-                .iter()
-                .flat_map(|members| &tunings[members.clone()])
-                .flat_map(|tuning| &tuning.sets);
-            sets.iter().chain(left).for_each(|&set| swapped[set] = true);
-        }
-    }
-    let swapped = cast.sets.0.values().zip(swapped).filter(|(_, is_swapped)| *is_swapped);
-    swapped.flat_map(|(set, _)| &set.assignments).for_each(|assignment| varies[assignment.element] = true);
-
     let params =
         program.param_values.iter().zip(varies).filter(|(_, varies)| *varies).map(|(&value, _)| value);
     let aimed = model.input_table.series.iter().filter(|series| series.is_aimed());
-    let varying = params.chain(aimed.map(|series| program.input_values[series.element])).collect();
-    PlanRequest { varying, params: first, is_solo: identities.len() == 1, ..PlanRequest::default() }
+    let inputs = aimed.map(|series| program.input_values[series.element]);
+    PlanRequest {
+        varying: params.chain(inputs).collect(),
+        params: of_first,
+        is_solo: keys.len() == 1,
+        ..PlanRequest::default()
+    }
 }
 
-pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>], identities: &[MemberKeys]) {
+/// For each element, whether some cue may change it.
+fn changed_by_cues(model: &Model, tunings: &[Arc<Tuning>]) -> Vec<bool> {
+    let cast = &model.cast;
+    let mut is_changed = vec![false; model.program.param_values.len()];
+    let mut is_swapped = vec![false; cast.sets.0.len()];
+    for retune in cast.cues.iter().map(|cue| &cue.retune) {
+        for &element in retune.params.iter().map(|param| &param.element).chain(&retune.clear) {
+            is_changed[element] = true;
+        }
+        if let Some(new_sets) = &retune.sets {
+            let aimed_at = retune.members.iter().flat_map(|members| &tunings[members.clone()]);
+            for &set in aimed_at.flat_map(|tuning| &tuning.sets).chain(new_sets) {
+                is_swapped[set] = true;
+            }
+        }
+    }
+    let swapped = cast.sets.0.values().zip(is_swapped).filter(|(_, is_swapped)| *is_swapped);
+    for assignment in swapped.flat_map(|(set, _)| &set.assignments) {
+        is_changed[assignment.element] = true;
+    }
+    is_changed
+}
+
+pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>], keys: &[MemberKeys]) {
     let all: Vec<usize> = (0..model.program.param_values.len()).collect();
-    let own: Vec<usize> = all
-        .iter()
-        .copied()
-        .filter(|&element| memory.plan().varies(model.program.param_values[element]))
-        .collect();
-    for_each_member(model, tunings, identities, |member, values| {
-        for &element in if member == 0 { &all } else { &own } {
+    let is_own = |element: &usize| memory.plan().varies(model.program.param_values[*element]);
+    let own: Vec<usize> = all.iter().copied().filter(is_own).collect();
+    for_each_member(model, tunings, keys, |member, values| {
+        // The first member writes what all share.
+        let elements = if member == 0 { &all } else { &own };
+        for &element in elements {
             memory.set_param(element, member, values[element]);
         }
     });
 }
 
-impl Simulation {
-    pub(super) fn retune(&mut self, retune: &Retune) -> Result<(), Error> {
-        let model = self.run.model.clone();
-        let (cast, program) = (&model.cast, &model.program);
-        let is_named: Vec<bool> =
-            (0..program.param_values.len()).map(|element| retune.names(element)).collect();
-        let (mut before, mut after, mut changes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut tunings = self.run.tunings.clone();
-        retune.apply(&mut tunings, |member, old, new| {
-            old.resolve(cast, &program.params, self.run.identities[member], &mut before);
-            new.resolve(cast, &program.params, self.run.identities[member], &mut after);
-            let changed = (0..after.len()).filter(|&element| {
-                is_named[element] || before[element].to_bits() != after[element].to_bits()
-            });
-            changes.extend(changed.map(|element| (element, member, after[element])));
-        });
+impl Run {
+    /// Applies changes that are aimed at different members. After an error nothing has changed.
+    pub fn retune(&mut self, retunes: &[Retune], machine: Machine) -> Result<(), Error> {
+        let mut tunings = self.tunings.clone();
+        let mut new_values = Vec::new();
+        for retune in retunes {
+            self.find_new_values(retune, &mut tunings, &mut new_values);
+        }
 
-        changes.sort_by_key(|&(element, ..)| element);
-        let is_for_all = retune.fade_steps == 0 && retune.members == [cast.everyone()];
-        let stays_shared = |of_element: &[(usize, usize, f64)]| {
+        new_values.sort_by_key(|new| new.element);
+        let is_for_all =
+            matches!(retunes, [only] if only.fade_steps == 0 && only.members == [self.model.cast.everyone()]);
+        let stays_shared = |of_element: &[NewValue]| {
             is_for_all
                 && of_element.len() == tunings.len()
-                && of_element.iter().all(|change| change.2.to_bits() == of_element[0].2.to_bits())
+                && of_element.iter().all(|new| new.value.to_bits() == of_element[0].value.to_bits())
         };
-        let parting = changes.chunk_by(|a, b| a.0 == b.0).filter(|of_element| !stays_shared(of_element));
-        self.let_vary(parting.map(|of_element| program.param_values[of_element[0].0]))?;
+        let program = self.model.program.clone();
+        let parting =
+            new_values.chunk_by(|a, b| a.element == b.element).filter(|of_element| !stays_shared(of_element));
+        self.let_vary(parting.map(|of_element| program.param_values[of_element[0].element]), machine)?;
 
-        self.run.tunings = tunings;
-        for (element, member, to) in changes {
-            let from = self.run.memory.param(element, member);
-            if retune.fade_steps > 0 && (to - from).is_finite() {
-                self.run.fades.insert(
-                    (element, member),
-                    Fade { from, to, start: self.run.steps_taken, steps: retune.fade_steps },
-                );
+        self.tunings = tunings;
+        for NewValue { element, member, value: to, fade_steps } in new_values {
+            let from = self.memory.param(element, member);
+            if fade_steps > 0 && (to - from).is_finite() {
+                self.fades
+                    .insert((element, member), Fade { from, to, start: self.steps_taken, steps: fade_steps });
             } else {
-                self.run.fades.swap_remove(&(element, member));
-                self.run.memory.set_param(element, member, to);
+                self.fades.swap_remove(&(element, member));
+                self.memory.set_param(element, member, to);
             }
         }
         Ok(())
     }
 
+    /// Changes `tunings`, and lists the values that the change names or alters.
+    fn find_new_values(&self, retune: &Retune, tunings: &mut [Arc<Tuning>], new_values: &mut Vec<NewValue>) {
+        let cast = &self.model.cast;
+        let params = &self.model.program.params;
+        let is_named: Vec<bool> = (0..params.defaults.len()).map(|element| retune.names(element)).collect();
+        let mut before = Vec::new();
+        let mut after = Vec::new();
+        retune.apply(tunings, |member, old, new| {
+            old.resolve(cast, params, self.identities[member], &mut before);
+            new.resolve(cast, params, self.identities[member], &mut after);
+            for (element, &value) in after.iter().enumerate() {
+                if is_named[element] || before[element].to_bits() != value.to_bits() {
+                    new_values.push(NewValue { element, member, value, fade_steps: retune.fade_steps });
+                }
+            }
+        });
+    }
+
     /// Gives each fading parameter its value for the coming step.
-    pub(super) fn advance_fades(&mut self) {
-        let (memory, step) = (&mut self.run.memory, self.run.steps_taken);
-        self.run.fades.retain(|&(element, member), &mut Fade { from, to, start, steps }| {
-            let done = step - start;
-            memory.set_param(
-                element,
-                member,
-                if done < steps { from + (to - from) * done as f64 / steps as f64 } else { to },
-            );
-            done < steps
+    pub fn advance_fades(&mut self) {
+        self.fades.retain(|&(element, member), &mut Fade { from, to, start, steps }| {
+            let done = self.steps_taken - start;
+            let goes_on = done < steps;
+            let value = if goes_on { from + (to - from) * done as f64 / steps as f64 } else { to };
+            self.memory.set_param(element, member, value);
+            goes_on
         });
     }
 }

@@ -2,97 +2,76 @@
 
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::Origin;
+use reflexa_source::document::role_path::within_role;
 
 use super::Simulation;
 use crate::{Error, Model};
-use reflexa_source::document::role_path::within_role;
 
-/// The outputs of a model's blocks in the order that they are computed, and the block of each.
+/// The outputs of a model's blocks in the order that they are computed, each with its block.
 pub struct Checked {
     model: Model,
-    values: Vec<Value>,
-    blocks: Vec<usize>,
+    outputs: Vec<(Value, usize)>,
 }
 
 impl Checked {
     fn new(model: &Model) -> Self {
-        let (program, mut outputs) = (&model.program, Vec::new());
-        let mut ranks = vec![0; program.circuit.ops.len()];
-        program.order.iter().zip(1..).for_each(|(&op, rank)| ranks[op] = rank);
-        // A number that was written as `inf` is meant, as in a period that never ends.
-        let rank = |value: Value| match program.circuit.origins[value.index()] {
-            Origin::Op(op) => Some(ranks[op]),
+        let program = &model.program;
+        let mut turn_of_op = vec![0; program.circuit.ops.len()];
+        for (&op, turn) in program.order.iter().zip(1..) {
+            turn_of_op[op] = turn;
+        }
+        let turn = |value: Value| match program.circuit.origins[value.index()] {
+            Origin::Op(op) => Some(turn_of_op[op]),
             Origin::State(_) => Some(0),
+            // A number that was written as `inf` is meant, as in a period that never ends.
             Origin::Fixed(number) if number.is_nan() => Some(0),
             _ => None,
         };
+        let mut outputs = Vec::new();
         for (index, block) in program.blocks.iter().enumerate() {
-            let signals = block
-                .block_type
-                .outputs
-                .iter()
-                .filter_map(|output| program.signals.get(&program.own_signal(block, &output.name)));
-            outputs.extend(
-                signals
-                    .flat_map(|named| &named.signal.elements)
-                    .filter_map(|&value| Some((rank(value)?, value, index))),
-            );
+            for output in &block.block_type.outputs {
+                let Some(named) = program.signals.get(&program.own_signal(block, &output.name)) else {
+                    continue;
+                };
+                let computed = named.signal.elements.iter().filter(|&&value| turn(value).is_some());
+                outputs.extend(computed.map(|&value| (value, index)));
+            }
         }
-        outputs.sort_by_key(|&(rank, ..)| rank);
-        let (values, blocks) = outputs.into_iter().map(|(_, value, block)| (value, block)).unzip();
-        Self { model: model.clone(), values, blocks }
+        outputs.sort_by_key(|&(value, _)| turn(value));
+        Self { model: model.clone(), outputs }
     }
 }
 
 impl Simulation {
-    /// Has a step fail once a block gives a NaN or an infinity, with the block's name. It makes the run several times slower.
+    /// Has a step fail once a block gives a NaN or an infinity, with the block's name.
+    /// It makes the run several times slower.
     pub fn set_strict(&mut self, is_strict: bool) {
         self.checked = is_strict.then(|| Checked::new(self.model()));
     }
 
-    /// Has the coming steps compute these values too, outside any trace. An edit or a reset forgets them.
-    pub(crate) fn keep(&mut self, values: &[Value]) -> Result<(), Error> {
-        let checked = self
-            .checked
-            .as_ref()
-            .filter(|checked| checked.model.is_same(&self.run.model))
-            .map_or(&[][..], |checked| &checked.values);
-        if self.run.memory.plan().request.kept.split_at_checked(values.len()) == Some((values, checked)) {
-            return Ok(());
-        }
-        self.replan(crate::plan::PlanRequest {
-            kept: [values, checked].concat(),
-            ..self.run.memory.request()
-        })
-    }
-
-    /// A member's value in the last step, by its place among those that are kept.
-    pub(crate) fn kept(&self, index: usize, member: usize) -> f64 {
-        let plan = self.run.memory.plan();
-        self.run.memory.read(plan.readable[&plan.request.kept[index]], member)
-    }
-
-    pub(super) fn prepare_check(&mut self) -> Result<(), Error> {
-        let Some(checked) = &mut self.checked else { return Ok(()) };
+    pub(super) fn keep_checked_signals(&mut self) {
+        let Some(checked) = &mut self.checked else { return };
         if !checked.model.is_same(&self.run.model) {
             *checked = Checked::new(&self.run.model);
         }
-        let kept = &self.run.memory.plan().request.kept;
-        if kept.ends_with(&checked.values) { Ok(()) } else { self.keep(&kept.clone()) }
+        self.kept.add(&self.run.model, checked.outputs.iter().map(|&(value, _)| value));
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
-        let Some(Checked { model, blocks, .. }) = &self.checked else { return Ok(()) };
-        let first = self.run.memory.plan().request.kept.len() - blocks.len();
-        for (index, block) in (first..).zip(blocks.iter().map(|&block| &model.program.blocks[block])) {
-            let is_odd = |&member: &usize| {
-                !self.kept(index, member).is_finite() && model.cast.roster.tunings[member].role == block.role
-            };
-            if let Some(member) = model.cast.everyone().find(is_odd) {
-                let (value, name) = (self.kept(index, member), &model.cast.roster.names[member]);
+    pub(super) fn check_for_non_finite(&self) -> Result<(), Error> {
+        let Some(Checked { model, outputs }) = &self.checked else { return Ok(()) };
+        for &(value, block) in outputs {
+            let block = &model.program.blocks[block];
+            let mut first = None;
+            self.run.read_signal(value, model.cast.everyone(), |member, number| {
+                if !number.is_finite() && first.is_none() && model.role_of(member) == block.role {
+                    first = Some((member, number));
+                }
+            });
+            if let Some((member, number)) = first {
                 return Err(Error::new(format!(
-                    "block `{}` gives {value} for member `{name}` at time {}",
+                    "block `{}` gives {number} for member `{}` at time {}",
                     within_role(&block.path),
+                    model.cast.roster.names[member],
                     self.time()
                 )));
             }

@@ -3,67 +3,34 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use reflexa_blocks::circuit::{Start, StateKey};
+use reflexa_source::time;
 
-use super::{Run, Simulation, columns, retune};
-use crate::cast::assignment::Assignment;
+use super::Simulation;
+use super::retune::{self, Fade};
+use super::run::{Run, Values, allocate};
+use crate::cast::assignment::{Assignment, MemberKeys};
 use crate::cast::tuning::{Retune, Tuning};
 use crate::compile::INPUT;
-use crate::exec::Memory;
+use crate::exec::Machine;
 use crate::exec::carry::Carry;
+use crate::exec::preview::Readings;
+use crate::model::columns;
 use crate::plan::PlanRequest;
 use crate::{Error, Model};
 
 /// A path after some renames, in turn. A renamed subsystem takes all that is in it along.
 pub fn renamed<'a>(path: &str, renames: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    renames.fold(path.to_owned(), |path, (from, to)| {
-        let rest =
-            path.strip_prefix(from).filter(|rest| rest.is_empty() || rest.starts_with(['/', '.', '[']));
-        rest.map(|rest| format!("{to}{rest}")).unwrap_or(path)
-    })
-}
-
-/// The old model and the new, and what was renamed between them.
-struct Edit<'a> {
-    old: &'a Model,
-    new: &'a Model,
-    renamed: &'a [(&'a str, &'a str)],
-}
-
-impl Edit<'_> {
-    fn rename(&self, path: &str) -> String {
-        renamed(path, self.renamed.iter().copied())
-    }
-
-    fn element(&self, element: usize) -> Option<usize> {
-        self.old.program.params.counterpart(element, &self.new.program.params, |path| self.rename(path))
-    }
-
-    /// Pairs the indices of things whose keys match.
-    fn pair<'k>(
-        &self,
-        old: impl Iterator<Item = &'k StateKey>,
-        new: impl Iterator<Item = &'k StateKey>,
-    ) -> Vec<(usize, usize)> {
-        let mut new: HashMap<&StateKey, usize> = new.zip(0..).collect();
-        let renamed = old.map(|key| StateKey { path: self.rename(&key.path).into(), ..key.clone() });
-        renamed.enumerate().filter_map(|(from, key)| Some((from, new.remove(&key)?))).collect()
-    }
-
-    /// What cues and live changes have done to a member, done again to its new tuning.
-    fn tuning(&self, old: &Tuning, new: &Arc<Tuning>) -> Arc<Tuning> {
-        if !old.is_swapped && old.given.is_empty() && old.cleared.is_empty() {
-            return new.clone();
+    let mut path = path.to_owned();
+    for (from, to) in renames {
+        if let Some(rest) = path.strip_prefix(from)
+            && (rest.is_empty() || rest.starts_with(['/', '.', '[']))
+        {
+            path = format!("{to}{rest}");
         }
-        let set = |&set: &usize| self.new.cast.sets.find(self.old.cast.sets.0.get_index(set)?.0).ok();
-        let given = |given: &Assignment| Some(Assignment { element: self.element(given.element)?, ..*given });
-        Arc::new(new.after(&Retune {
-            sets: old.is_swapped.then(|| old.sets.iter().filter_map(set).collect()),
-            params: old.given.iter().filter_map(given).collect(),
-            clear: old.cleared.iter().filter_map(|&element| self.element(element)).collect(),
-            ..Retune::default()
-        }))
     }
+    path
 }
 
 impl Simulation {
@@ -82,138 +49,208 @@ impl Simulation {
         renamed: &[(&str, &str)],
         fade: f64,
     ) -> Result<(), Error> {
-        let old = &self.run;
-        if model.step_size() != old.model.step_size() {
-            return Err(Error::new("the step size cannot change during a run")
-                .with_help("start the run again".to_owned()));
+        if model.step_size() != self.run.model.step_size() {
+            let error = Error::new("the step size cannot change during a run");
+            return Err(error.with_help("start the run again".to_owned()));
         }
-        let edit = Edit { old: &old.model, new: model, renamed };
-        let members: Vec<Option<usize>> =
-            model.members().map(|name| old.model.cast.roster.names.get_index_of(name)).collect();
-        let tunings: Vec<_> = (members.iter().zip(&model.cast.roster.tunings))
-            .map(|(was, new)| was.map_or_else(|| new.clone(), |was| edit.tuning(&old.tunings[was], new)))
-            .collect();
-        let identities = model.identities();
+        let members = model.members().map(|name| self.run.model.member_index(name)).collect();
+        let edit = Edit { old: &self.run, new: model, renamed, members };
+        self.run = edit.into_run(time::steps(fade, model.step_size()), self.machine)?;
+        self.events.list.clear();
+        Ok(())
+    }
+}
 
-        let patterns: Option<Vec<String>> = old.patterns.as_ref().map(|patterns| {
-            let renamed = patterns.iter().map(|pattern| edit.rename(pattern));
-            renamed
-                .filter(|pattern| columns::select(&model.program, std::slice::from_ref(pattern)).is_ok())
-                .collect()
-        });
-        let columns = patterns.as_ref().map_or_else(
-            || Ok(columns::outputs(&model.program)),
-            |patterns| columns::select(&model.program, patterns),
-        )?;
+/// The old run and the new model, and what was renamed between them.
+struct Edit<'a> {
+    old: &'a Run,
+    new: &'a Model,
+    renamed: &'a [(&'a str, &'a str)],
+    /// For each new member, the old one.
+    members: Vec<Option<usize>>,
+}
 
-        let mut values = Vec::new();
-        let mut fades: indexmap::IndexMap<_, _> = (old.fades.iter())
-            .filter_map(|(&(element, was), &fade)| {
-                let element = edit.element(element)?;
-                let member = model.cast.roster.names.get_index_of(&old.model.cast.roster.names[was])?;
-                tunings[member].resolve(&model.cast, &model.program.params, identities[member], &mut values);
-                (values[element] == fade.to).then_some(((element, member), fade))
-            })
-            .collect();
-
-        let steps = reflexa_source::time::steps(fade, model.step_size());
-        let elements: Vec<_> = (0..old.model.program.param_values.len())
-            .filter_map(|was| Some((was, edit.element(was)?)))
-            .collect();
-        for (member, was) in members
-            .iter()
-            .enumerate()
-            .filter(|_| steps > 0)
-            .filter_map(|(member, was)| Some((member, (*was)?)))
-        {
-            tunings[member].resolve(&model.cast, &model.program.params, identities[member], &mut values);
-            for &(old_element, element) in &elements {
-                let (from, to) = (old.memory.param(old_element, was), values[element]);
-                if from != to && (to - from).is_finite() {
-                    fades.entry((element, member)).or_insert(retune::Fade {
-                        from,
-                        to,
-                        start: old.steps_taken,
-                        steps,
-                    });
-                }
-            }
-        }
-
-        let (from, to) = (&old.model.program.circuit, &model.program.circuit);
-        let mut registers = edit.pair(
-            from.registers.iter().map(|register| &register.key),
-            to.registers.iter().map(|register| &register.key),
-        );
-        // An input whose default was edited takes the new one.
-        registers.retain(|&(was, is)| {
-            to.registers[is].key.block_type != INPUT || from.registers[was].start == to.registers[is].start
-        });
-        registers.retain(|&(_, is)| !matches!(to.registers[is].start, Start::Role(_)));
-
-        // Newcomers start afresh, and so differ from the rest in all but what the room gives everyone.
-        let has_newcomers = members.contains(&None);
-        let differs = |&&(was, is): &&(usize, usize)| {
-            old.memory.plan().varies(from.registers[was].now)
-                || has_newcomers && to.registers[is].key.block_type != INPUT
+impl Edit<'_> {
+    fn into_run(self, fade_steps: u64, machine: Machine) -> Result<Run, Error> {
+        let old = self.old;
+        let model = self.new;
+        let from = &old.model.program.circuit;
+        let to = &model.program.circuit;
+        let tunings = self.tunings();
+        let identities = model.member_keys();
+        let fades = self.fades(&tunings, &identities, fade_steps);
+        let patterns = old.patterns.as_deref().map(|patterns| self.patterns(patterns));
+        let columns = match &patterns {
+            Some(patterns) => columns::select(&model.program, patterns)?,
+            None => columns::outputs(&model.program),
         };
-        let PlanRequest { mut varying, params, is_solo, .. } = retune::request(model, &tunings, &identities);
-        varying.extend(registers.iter().filter(differs).map(|&(_, is)| to.registers[is].now));
-        varying.extend(fades.keys().map(|&(element, _)| model.program.param_values[element]));
-        let delay_lines = edit.pair(
-            from.delay_lines.iter().map(|delay_line| &delay_line.key),
-            to.delay_lines.iter().map(|delay_line| &delay_line.key),
-        );
-        let varying_delay_lines = delay_lines
-            .iter()
-            .filter(|&&(was, _)| old.memory.plan().classes.delay_line_varies[was])
-            .map(|&(_, is)| is)
-            .collect();
+        let registers = self.registers();
+        let delay_lines = self
+            .pair(from.delay_lines.iter().map(|line| &line.key), to.delay_lines.iter().map(|line| &line.key));
 
-        let request = PlanRequest {
-            varying,
-            varying_delay_lines,
-            params,
-            watched: columns.values().copied().collect(),
-            kept: Vec::new(),
-            is_solo,
-        };
-        let mut memory = Memory::new(
-            &model.program,
-            &model.input_table,
-            model.memory_limit,
-            request,
-            &identities,
-            self.machine,
-        )?;
+        let mut request = retune::request(model, &tunings, &identities);
+        request.watched = columns.values().copied().collect();
+        request.varying.extend(fades.keys().map(|&(element, _)| model.program.param_values[element]));
+        self.keep_differences(&registers, &delay_lines, &mut request);
+        let mut memory = allocate(model, request, &identities, machine)?;
         retune::write_params(&mut memory, model, &tunings, &identities);
-        let (before, after) = (old.memory.plan(), memory.plan());
-        let slots = registers
-            .iter()
-            .map(|&(was, is)| (before.home(from.registers[was].now), after.home(to.registers[is].now)))
-            .collect();
-        memory.carry(&old.memory, &Carry { slots, delay_lines, members });
+
+        let before = old.memory.plan();
+        let after = memory.plan();
+        let homes = |&(was, is): &(usize, usize)| {
+            (before.home(from.registers[was].now), after.home(to.registers[is].now))
+        };
+        let slots = registers.iter().map(homes).collect();
+        memory.carry(&old.memory, &Carry { slots, delay_lines, members: self.members });
         if columns.len() == old.columns.len() && model.members().eq(old.model.members()) {
             memory.carry_pulse_sums(&old.memory);
         }
         memory.settle()?;
 
-        let steps_taken = old.steps_taken;
-        let next_cue = model.cast.cues.partition_point(|cue| cue.step < steps_taken);
-        let columns = Arc::new(columns);
-        self.run = Run {
+        Ok(Run {
             model: model.clone(),
             memory,
             identities,
             tunings,
             fades,
             patterns,
-            columns,
-            steps_taken,
-            next_cue,
-            has_values: false,
+            columns: Arc::new(columns),
+            steps_taken: old.steps_taken,
+            next_cue: model.cast.cues.partition_point(|cue| cue.step < old.steps_taken),
+            values: Values::Missing,
+            readings: Readings::default(),
+        })
+    }
+
+    fn rename(&self, path: &str) -> String {
+        renamed(path, self.renamed.iter().copied())
+    }
+
+    /// What an element of the old params is among the new.
+    fn element(&self, element: usize) -> Option<usize> {
+        self.old.model.program.params.counterpart(element, &self.new.program.params, |path| self.rename(path))
+    }
+
+    /// What is still there to watch.
+    fn patterns(&self, old: &[String]) -> Vec<String> {
+        let renamed = old.iter().map(|pattern| self.rename(pattern));
+        renamed.filter(|pattern| columns::find(&self.new.program, pattern).is_ok()).collect()
+    }
+
+    /// Pairs the indices of things whose keys match, old and new.
+    fn pair<'k>(
+        &self,
+        old: impl Iterator<Item = &'k StateKey>,
+        new: impl Iterator<Item = &'k StateKey>,
+    ) -> Vec<(usize, usize)> {
+        let mut new: HashMap<&StateKey, usize> = new.zip(0..).collect();
+        let renamed = old.map(|key| StateKey { path: self.rename(&key.path).into(), ..key.clone() });
+        renamed.enumerate().filter_map(|(was, key)| Some((was, new.remove(&key)?))).collect()
+    }
+
+    /// The registers that keep their values, old and new.
+    fn registers(&self) -> Vec<(usize, usize)> {
+        let from = &self.old.model.program.circuit.registers;
+        let to = &self.new.program.circuit.registers;
+        let mut pairs = self.pair(from.iter().map(|old| &old.key), to.iter().map(|new| &new.key));
+        pairs.retain(|&(was, is)| {
+            let has_new_default = to[is].key.block_type == INPUT && from[was].start != to[is].start;
+            !has_new_default && !matches!(to[is].start, Start::Role(_))
+        });
+        pairs
+    }
+
+    /// Asks for room for all in which the members differ already.
+    fn keep_differences(
+        &self,
+        registers: &[(usize, usize)],
+        delay_lines: &[(usize, usize)],
+        request: &mut PlanRequest,
+    ) {
+        let from = &self.old.model.program.circuit.registers;
+        let to = &self.new.program.circuit.registers;
+        let plan = self.old.memory.plan();
+        // Newcomers start afresh, and so differ from the rest in all but the inputs.
+        let has_newcomers = self.members.contains(&None);
+        for &(was, is) in registers {
+            if plan.varies(from[was].now) || has_newcomers && to[is].key.block_type != INPUT {
+                request.varying.push(to[is].now);
+            }
+        }
+        for &(was, is) in delay_lines {
+            if plan.classes.delay_line_varies[was] {
+                request.varying_delay_lines.push(is);
+            }
+        }
+    }
+
+    /// The new cast's tunings, with what cues and live changes have done to each member done again.
+    fn tunings(&self) -> Vec<Arc<Tuning>> {
+        let mut tunings = self.new.cast.roster.tunings.clone();
+        for (tuning, was) in tunings.iter_mut().zip(&self.members) {
+            if let Some(changes) = was.and_then(|was| retune::live_changes(&self.old.tunings[was])) {
+                *tuning = Arc::new(tuning.after(&self.translate(changes)));
+            }
+        }
+        tunings
+    }
+
+    /// The same change in the new model, as far as that has its sets and params.
+    fn translate(&self, old: Retune) -> Retune {
+        let set = |set: usize| self.new.cast.sets.find(self.old.model.set_name(set)?).ok();
+        let param = |given: Assignment| Some(Assignment { element: self.element(given.element)?, ..given });
+        Retune {
+            sets: old.sets.map(|sets| sets.into_iter().filter_map(set).collect()),
+            params: old.params.into_iter().filter_map(param).collect(),
+            clear: old.clear.into_iter().filter_map(|element| self.element(element)).collect(),
+            ..Retune::default()
+        }
+    }
+
+    /// The fades that still lead where they should, and one of `steps` for each value that the edit changes.
+    fn fades(
+        &self,
+        tunings: &[Arc<Tuning>],
+        keys: &[MemberKeys],
+        steps: u64,
+    ) -> IndexMap<(usize, usize), Fade> {
+        let resolve = |member: usize, values: &mut Vec<f64>| {
+            tunings[member].resolve(&self.new.cast, &self.new.program.params, keys[member], values);
         };
-        self.events.list.clear();
-        Ok(())
+        let mut fades = IndexMap::new();
+        let mut values = Vec::new();
+        for (&(old_element, was), &fade) in &self.old.fades {
+            let Some(element) = self.element(old_element) else { continue };
+            let Some(member) = self.new.member_index(&self.old.model.cast.roster.names[was]) else {
+                continue;
+            };
+            resolve(member, &mut values);
+            if values[element] == fade.to {
+                fades.insert((element, member), fade);
+            }
+        }
+        if steps == 0 {
+            return fades;
+        }
+
+        let old_elements = 0..self.old.model.program.param_values.len();
+        let elements: Vec<_> = old_elements.filter_map(|old| Some((old, self.element(old)?))).collect();
+        for (member, was) in self.members.iter().enumerate() {
+            let Some(was) = *was else { continue };
+            resolve(member, &mut values);
+            for &(old_element, element) in &elements {
+                let from = self.old.memory.param(old_element, was);
+                let to = values[element];
+                if from != to && (to - from).is_finite() {
+                    fades.entry((element, member)).or_insert(Fade {
+                        from,
+                        to,
+                        start: self.old.steps_taken,
+                        steps,
+                    });
+                }
+            }
+        }
+        fades
     }
 }

@@ -42,7 +42,8 @@ fn a_members_draw_depends_on_its_name_and_the_seed_alone() {
 #[test]
 fn a_grid_seats_a_group_in_rows() {
     let setup = with(
-        "members = { ada = {}, g = { count = 5, params.seat.grid = { columns = 2, first = [-1, 3, 1], back = [0, 2, 0] } } }",
+        "members = { ada = {}, g = { count = 5, params.seat.grid = { columns = 2, first = [-1, \
+         3, 1], back = [0, 2, 0] } } }",
     );
     assert_eq!(first_step(&setup, "seat[0]"), [0.0, -1.0, 0.0, -1.0, 0.0, -1.0]);
     assert_eq!(first_step(&setup, "seat[1]"), [0.0, 3.0, 3.0, 5.0, 5.0, 7.0]);
@@ -82,7 +83,8 @@ fn a_cast_file_replaces_members_adds_to_sets_and_drops_orphaned_cues() {
 
 #[test]
 fn a_cue_can_lengthen_a_delay_for_one_member_alone() {
-    let text = "params.lag = 0.1\nblocks.t.type = \"clock\"\nblocks.d = { type = \"delay\", in = \"t\", time = \"lag\" }\noutputs.d = \"d\"\n\
+    let text = "params.lag = 0.1\nblocks.t.type = \"clock\"\n\
+                blocks.d = { type = \"delay\", in = \"t\", time = \"lag\" }\noutputs.d = \"d\"\n\
                 cues = [{ at = 1, members = \"ada\", params.lag = 0.5 }]\nmembers.ada = {}\n";
     let alone = follow(&mut start(&diagram(text)), "ada", "d", 20);
     assert_close(&alone[14..17], &[0.9, 1.0, 1.1]);

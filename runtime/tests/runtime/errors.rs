@@ -1,8 +1,8 @@
 //! Bad input gets all its problems at once, each at its place.
 
 use proptest::prelude::*;
-use reflexa_runtime::authoring::{Address, Document};
 use reflexa_runtime::{Setup, Simulation};
+use reflexa_source::document::{Address, Document};
 
 use crate::support::*;
 
@@ -116,7 +116,9 @@ fn each_kind_of_mistake_is_named() {
         ("params.x = 1\ncues = [{ at = 1, members = [\"ada\"], params.x = 2 }]", "no member or group `ada`"),
         ("blocks.s.use = \"lib:reflexive/agnet\"", "did you mean `lib:reflexive/agent`?"),
         (
-            "blocks.a.use = \"lib:reflexive/gaze\"\nblocks.b.use = \"lib:reflexive/gaze\"\nsets.s.gaze_extent = 1",
+            "blocks.a.use = \"lib:reflexive/gaze\"\n\
+             blocks.b.use = \"lib:reflexive/gaze\"\n\
+             sets.s.gaze_extent = 1",
             "`a/gaze_extent`, `b/",
         ),
     ] {
@@ -185,7 +187,10 @@ proptest! {
     #[test]
     fn a_damaged_diagram_runs_or_gets_a_message(
         address in prop::sample::select(Vec::from_iter(reflexa_runtime::bundled_diagrams())),
-        damage in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(PIECES), any::<bool>()), 1..4),
+        damage in prop::collection::vec(
+            (any::<prop::sample::Index>(), prop::sample::select(PIECES), any::<bool>()),
+            1..4,
+        ),
     ) {
         let text = Document::open(&Address::new(address.as_ref())).unwrap().text;
         let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
@@ -204,10 +209,13 @@ proptest! {
     }
 
     #[test]
-    fn any_table_is_read_or_gets_a_message(text in "(time|name|member|set|u|solo|é|[-0-9.,;\"'\t\r\n \\[\\]{=]){0,30}") {
+    fn any_table_is_read_or_gets_a_message(text in "(time|name|member|set|u|solo|é|[-0-9.,;\"'\t\r\n \
+                                                    \\[\\]{=]){0,30}") {
         let folder = Folder::new();
-        let (setup, path) = (diagram("inputs.u = 0\nparams.p = [1, 2]"), folder.file("table.csv", format!("time,{text}")));
-        for setup in [setup.clone().inputs(path), setup.cast(folder.file("cast.csv", format!("name;p;{text}")))] {
+let setup = diagram("inputs.u = 0\nparams.p = [1, 2]");
+let path = folder.file("table.csv", format!("time,{text}"));
+        let cast = folder.file("cast.csv", format!("name;p;{text}"));
+        for setup in [setup.clone().inputs(path), setup.cast(cast)] {
             prop_assert!(setup.load().err().is_none_or(|error| error.to_string().contains("error: ")));
         }
     }

@@ -83,7 +83,8 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gives_a_value_or_a_message(formula in "(min|if|not|and|pi|é|1e|[-+*/%^<>=!()\\[\\],. 0-9a]|\\PC){0,12}") {
+    fn any_text_gives_a_value_or_a_message(formula in "(min|if|not|and|pi|é|1e|[-+*/%^<>=!()\\[\\],. \
+                                                       0-9a]|\\PC){0,12}") {
         prop_assert!(evaluate(&formula).err().is_none_or(|error| error.to_string().starts_with("error: ")));
     }
 }

@@ -1,10 +1,10 @@
 //! Going back in a run, recording it, and asking why.
 
-use std::time::Duration;
+use std::fs::File;
+use std::sync::mpsc;
 
 use proptest::prelude::*;
-use reflexa_runtime::authoring::{History, Playback, Recording, Revision};
-use reflexa_runtime::links::{Link, LinkKind, Links, Settings};
+use reflexa_runtime::replay::{History, Playback, Recording, RecordingWriter, Revision, Tracing};
 use reflexa_runtime::{Batch, Change, Setup, Simulation};
 
 use crate::support::*;
@@ -53,55 +53,100 @@ impl Past {
 
 fn drifting(gain: u8) -> Setup {
     diagram(&format!(
-        "params.p = 1\ninputs.u = 0\nsets.still.p = 0\nmembers = {{ a = {{}}, b = {{}} }}\noutputs.y = 'sum'\nblocks.noise.type = 'random'
-        blocks.late = {{ type = 'delay', in = 'noise + u', time = 0.4 }}\nblocks.sum = {{ type = 'integrator', in = '{gain} * p * late' }}"
+        "params.p = 1
+        inputs.u = 0
+        sets.still.p = 0
+        members = {{ a = {{}}, b = {{}} }}
+        outputs.y = 'sum'
+        blocks.noise.type = 'random'
+        blocks.late = {{ type = 'delay', in = 'noise + u', time = 0.4 }}
+        blocks.sum = {{ type = 'integrator', in = '{gain} * p * late' }}"
     ))
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Deed {
+    SetInput,
+    SwapSets,
+    Edit,
+    GoBack,
+}
+
+impl Past {
+    fn act(&mut self, deed: Deed, number: u8) {
+        let Self { simulation, history } = self;
+        if !matches!(deed, Deed::GoBack) {
+            history.fork(simulation).unwrap();
+        }
+        match deed {
+            Deed::SetInput => {
+                let change = Change::for_members(["b"]).input("u", &[f64::from(number) / 7.0]);
+                history.log_mut().apply(simulation, change).unwrap();
+            }
+            Deed::SwapSets => {
+                let change = Change::for_all().sets(["still"]).fade(f64::from(number) / 50.0);
+                history.log_mut().apply(simulation, change).unwrap();
+            }
+            Deed::Edit => {
+                let model = drifting(number).load().unwrap();
+                history.log_mut().revise(simulation, &model, Revision::new(drifting(number))).unwrap();
+            }
+            Deed::GoBack => history.seek(simulation, u64::from(number) % history.present()).unwrap(),
+        }
+    }
+}
+
+/// The bits of the first column, by step and member.
+fn replay(recording: Recording) -> Vec<Vec<u64>> {
+    let mut playback = Playback::new(recording.log, recording.steps, Vec::new()).unwrap();
+    let mut batch = Batch::of_rows(playback.latest_model(), 0.0);
+    let mut rows = Vec::new();
+    while !playback.is_finished() {
+        playback.advance(u64::MAX, &mut batch).unwrap();
+        for row in 0..batch.times().len() {
+            rows.push(bits(batch.values(row, 0)));
+        }
+    }
+    rows
+}
+
+fn script() -> impl Strategy<Value = Vec<(Deed, u8, usize)>> {
+    let deeds = vec![Deed::SetInput, Deed::SwapSets, Deed::Edit, Deed::GoBack, Deed::GoBack];
+    prop::collection::vec((prop::sample::select(deeds), 0..200u8, 0..14usize), 1..10)
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, ..seeded() })]
 
     #[test]
-    fn after_any_steering_and_rewinding_the_past_and_the_recording_are_what_was_seen(
-        script in prop::collection::vec((0..5u8, 0..200u8, 0..14usize), 1..10)
-    ) {
-        let (folder, mut past, mut seen) = (Folder::new(), Past::new(drifting(1)), Vec::new());
-        let path = folder.file("run.jsonl", "older");
-        let monitor = Link::monitor(LinkKind::Record, "");
-        let link = Link::open(LinkKind::Record, path.to_str().unwrap(), &Settings::default(), past.simulation.model(), &monitor).unwrap();
-        Links::default().add(link, &mut past.history.log, 0);
-        seen.push(past.step());
-        for (kind, number, steps) in script {
-            let Past { simulation, history } = &mut past;
-            if kind < 3 {
-                history.fork(simulation).unwrap();
-                seen.truncate(simulation.steps_taken() as usize);
-            }
-            match kind {
-                0 => _ = history.log.apply(simulation, Change::for_members(["b"]).input("u", &[f64::from(number) / 7.0])).unwrap(),
-                1 => _ = history.log.apply(simulation, Change::for_all().sets(["still"]).fade(f64::from(number) / 50.0)).unwrap(),
-                2 => {
-                    let revision = Revision { setup: drifting(number), renamed: Vec::new(), fade: 0.0 };
-                    history.log.revise(simulation, &drifting(number).load().unwrap(), revision).unwrap();
-                }
-                _ => history.seek(simulation, u64::from(number) % history.present()).unwrap(),
-            }
+    fn after_any_steering_and_rewinding_the_past_and_the_recording_are_what_was_seen(script in script()) {
+        let mut past = Past::new(drifting(1));
+        let (listener, notes) = mpsc::channel();
+        past.history.log_mut().add_listener(0, move |note| listener.send(note).unwrap());
+        let mut seen = vec![past.step()];
+        for (deed, number, steps) in script {
+            past.act(deed, number);
+            seen.truncate(past.history.present() as usize);
             for _ in 0..=steps {
-                let (step, values) = (past.simulation.steps_taken() as usize, past.step());
-                seen.extend((step == seen.len()).then(|| values.clone()));
+                let step = past.simulation.steps_taken() as usize;
+                let values = past.step();
+                if step == seen.len() {
+                    seen.push(values.clone());
+                }
                 prop_assert_eq!(&seen[step], &values);
             }
         }
-        prop_assert!(monitor.finish(Duration::MAX));
+
+        let folder = Folder::new();
+        let path = folder.file("run.jsonl", "");
+        let mut writer = RecordingWriter::new(File::create(&path).unwrap(), Tracing::default());
+        for note in notes.try_iter() {
+            writer.write(note).unwrap();
+        }
+        writer.finish(true).unwrap();
         let recording = Recording::read(&path, None).unwrap();
         prop_assert!(recording.is_whole && recording.steps == seen.len() as u64);
-        let mut playback = Playback::new(recording.log, recording.steps, Vec::new()).unwrap();
-        let (mut batch, mut replayed) = (Batch::of_rows(&playback.latest, 0.0), Vec::new());
-        while !playback.is_finished() {
-            playback.advance(u64::MAX, &mut batch).unwrap();
-            replayed.extend((0..batch.times().len()).map(|row| Vec::from_iter(batch.values(row, 0).iter().map(|value| value.to_bits()))));
-        }
-        prop_assert_eq!(replayed, seen);
+        prop_assert_eq!(replay(recording), seen);
     }
 }
 

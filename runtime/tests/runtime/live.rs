@@ -74,7 +74,8 @@ fn a_delay_past_the_memory_limit_fails_the_step_and_can_be_taken_back() {
 #[test]
 fn a_program_can_add_a_block_with_state_and_hears_of_its_mistakes() {
     fn peak(b: &mut Builder) {
-        let (u, highest) = (b.field("in"), b.state("highest", 0.0));
+        let u = b.field("in");
+        let highest = b.state("highest", 0.0);
         let out = b.map([u, highest.now], |[u, highest]| u.max(highest));
         b.update(highest, out);
         b.output("out", out);
@@ -103,7 +104,8 @@ fn a_paced_run_obeys_commands_and_reports_every_step() {
     for command in [Command::Pause, Command::Speed(0.0), swap, Command::Speed(2.0), Command::Resume] {
         paced.send(command).unwrap();
     }
-    let (mut steps, mut refusals) = (0, 0);
+    let mut steps = 0;
+    let mut refusals = 0;
     loop {
         match paced.listen(Duration::from_secs(60)) {
             Report::Step(batch) => {

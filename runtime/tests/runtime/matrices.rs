@@ -7,7 +7,8 @@ use crate::support::*;
 #[test]
 fn a_set_swaps_a_matrix_through_a_product_and_a_transpose() {
     let text = "params.m = [[1, 2], [3, 4]]\nsets.other.m = [[0, 1], [5, 0]]\noutputs.y = 'p[0][1]'
-        blocks.t = { type = 'transpose', in = 'm' }\nblocks.p = { type = 'matrix_product', left = 't', right = 'm' }
+        blocks.t = { type = 'transpose', in = 'm' }\n\
+        blocks.p = { type = 'matrix_product', left = 't', right = 'm' }
         members = { a = {}, b.set = 'other' }";
     let mut simulation = start(&diagram(text));
     simulation.step().unwrap();
@@ -16,7 +17,9 @@ fn a_set_swaps_a_matrix_through_a_product_and_a_transpose() {
 
 #[test]
 fn a_state_space_oscillator_is_exact_at_a_coarse_step_and_follows_its_matrix() {
-    let text = "params.a = [[0, 4], [-4, 0]]\noutputs.y = 's[0]'\nblocks.s = { type = 'state_space', in = 0, a = 'a', b = [[0], [0]], initial = [1, 0] }";
+    let text = "params.a = [[0, 4], [-4, 0]]\n\
+                outputs.y = 's[0]'\n\
+                blocks.s = { type = 'state_space', in = 0, a = 'a', b = [[0], [0]], initial = [1, 0] }";
     let mut simulation = start(&diagram(text));
     assert_close(
         &follow(&mut simulation, "solo", "y", 50),
@@ -28,7 +31,8 @@ fn a_state_space_oscillator_is_exact_at_a_coarse_step_and_follows_its_matrix() {
 
 #[test]
 fn a_winner_stays_on_a_tie_and_changes_only_when_it_may() {
-    let text = "inputs = { x = [0, 0, 0], free = 1 }\nblocks.w = { type = 'winner', in = 'x', when = 'free' }
+    let text = "inputs = { x = [0, 0, 0], free = 1 }\n\
+                blocks.w = { type = 'winner', in = 'x', when = 'free' }
         outputs = { out = 'w', value = 'w.value', changed = 'w.changed', last = 'w.chosen[2]' }";
     let mut simulation = start(&diagram(text));
     for (rivals, free, expected) in [
@@ -45,4 +49,16 @@ fn a_winner_stays_on_a_tie_and_changes_only_when_it_may() {
             expected
         );
     }
+}
+
+#[test]
+fn a_loop_can_pick_elements_of_its_own_vector() {
+    let fibonacci = |second: usize| {
+        let next = format!("['pair[{second}]', 'pair[0] + pair[1]']");
+        diagram(&format!(
+            "blocks.pair = {{ type = 'delay', in = {next}, initial = [0, 1] }}\noutputs.y = 'pair[0]'"
+        ))
+    };
+    assert_eq!(follow(&mut start(&fibonacci(1)), "solo", "y", 7), [0.0, 1.0, 1.0, 2.0, 3.0, 5.0, 8.0]);
+    assert_says(fibonacci(2).load(), "`pair` has width 2, so index 2 is past its end");
 }

@@ -5,7 +5,11 @@ use reflexa_runtime::{Batch, Setup};
 
 use crate::support::*;
 
-const DOG: &str = "params.size = 2\ninputs.treat = 0\nsets.big.size = 9\nblocks.r.type = 'random'\noutputs = { x = 'size + treat', noise = 'r' }";
+const DOG: &str = "params.size = 2\n\
+                   inputs.treat = 0\n\
+                   sets.big.size = 9\n\
+                   blocks.r.type = 'random'\n\
+                   outputs = { x = 'size + treat', noise = 'r' }";
 const OWNER: &str = "step = 0.1\nduration = 0.1\ninputs.treat = 0\noutputs = { x = 1, lead = 5 }\n";
 
 fn pack(folder: &Folder, members: &str) -> Setup {
@@ -18,7 +22,8 @@ fn the_trace_has_the_union_of_the_columns_and_is_empty_where_a_member_lacks_one(
     let folder = Folder::new();
     let cast = folder.file("cast.csv", "name,diagram,set\nada,,\nrex,dog.toml,big\n");
     let mut simulation = start(&pack(&folder, "").cast(cast).duration(0.0));
-    let (mut batch, path) = (Batch::of_rows(simulation.model(), 0.0), folder.file("trace.csv", ""));
+    let mut batch = Batch::of_rows(simulation.model(), 0.0);
+    let path = folder.file("trace.csv", "");
     let mut writer = TraceWriter::create(&path, &simulation).unwrap();
     simulation.advance(1, &mut batch).unwrap();
     writer.write(&batch).unwrap();

@@ -14,7 +14,8 @@ outputs = { noise = "noise", clicks = "clicks" }
 #[test]
 fn time_does_not_drift_and_no_row_repeats() {
     let mut simulation = start(&Setup::from_text("step = \"1/30\"\nduration = 10"));
-    let (mut batch, mut times) = (Batch::of_rows(simulation.model(), 0.0), Vec::new());
+    let mut batch = Batch::of_rows(simulation.model(), 0.0);
+    let mut times = Vec::new();
     while !simulation.is_finished() {
         simulation.advance(u64::MAX, &mut batch).unwrap();
         times.extend(batch.times());
@@ -40,8 +41,10 @@ fn empty_stateless_and_outputless_diagrams_run() {
 
 #[test]
 fn copies_members_and_elements_are_uncorrelated() {
-    let top = "blocks.a.use = \"noisy.toml\"\nblocks.b.use = \"noisy.toml\"\nblocks.v = { type = \"random\", mean = [0, 0] }\n\
-               outputs = { a = \"a\", b = \"b\", v = \"v\" }\nmembers = { a = {}, b = {}, \"a/noise\" = {}, \"b/noise\" = {} }";
+    let top = "blocks.a.use = \"noisy.toml\"\nblocks.b.use = \"noisy.toml\"\n\
+               blocks.v = { type = \"random\", mean = [0, 0] }\n\
+               outputs = { a = \"a\", b = \"b\", v = \"v\" }\n\
+               members = { a = {}, b = {}, \"a/noise\" = {}, \"b/noise\" = {} }";
     let setup = diagram(top).text("noisy.toml", NOISY);
     let pairs = [
         ("a", "a"),
@@ -100,8 +103,10 @@ fn a_run_after_a_reset_is_identical() {
 
 #[test]
 fn a_snapshot_keeps_delayed_pulses_and_the_generator() {
-    let text = "blocks.knock = { type = \"pulse\", delay = 0.2, period = inf }\nblocks.noise.type = \"random\"\n\
-                blocks.echo = { type = \"delay\", in = [\"knock\", \"noise\"], time = 0.6 }\noutputs.echo = \"echo\"";
+    let text = "blocks.knock = { type = \"pulse\", delay = 0.2, period = inf }\n\
+                blocks.noise.type = \"random\"\n\
+                blocks.echo = { type = \"delay\", in = [\"knock\", \"noise\"], time = 0.6 }\n\
+                outputs.echo = \"echo\"";
     let setup = diagram(text).members(3);
     let unbroken = everything(&mut start(&setup), 20);
     let mut simulation = start(&setup);
@@ -116,7 +121,9 @@ fn a_snapshot_keeps_delayed_pulses_and_the_generator() {
 
 #[test]
 fn an_override_is_never_silently_ignored() {
-    let top = "params.gain = 1\nblocks.a = { use = \"scale.toml\", factor = \"gain\" }\noutputs.both = [\"a\", \"2 * gain\"]";
+    let top = "params.gain = 1\n\
+               blocks.a = { use = \"scale.toml\", factor = \"gain\" }\n\
+               outputs.both = [\"a\", \"2 * gain\"]";
     let setup = diagram(top).text("scale.toml", "params.factor = 1\noutputs.out = \"factor\"");
     assert!(refusal(&setup.clone().param("gian", "3")).to_string().contains("did you mean `gain`?"));
     assert!(refusal(&setup.clone().param("a/factor", "3")).to_string().contains("is wired"));
@@ -129,11 +136,13 @@ fn an_override_is_never_silently_ignored() {
 fn an_exported_trace_reads_back_exactly() {
     let folder = Folder::new();
     let text = "duration = 3\nmembers = { \"=1+1\" = {}, \"a,\\\"b\" = {} }\n";
-    let source = "blocks.r.type = \"random\"\noutputs.x = [\"r\", \"r * 1e-300\", \"r * 1e22\", \"round(r * 1e6)\", \"0 * r\"]";
+    let source = "blocks.r.type = \"random\"\n\
+                  outputs.x = [\"r\", \"r * 1e-300\", \"r * 1e22\", \"round(r * 1e6)\", \"0 * r\"]";
     let setup = diagram(&format!("{text}{source}"));
-    let (mut simulation, path) = (start(&setup), folder.file("trace.csv", ""));
-    let (mut batch, mut writer) =
-        (Batch::of_rows(simulation.model(), 0.0), TraceWriter::create(&path, &simulation).unwrap());
+    let mut simulation = start(&setup);
+    let path = folder.file("trace.csv", "");
+    let mut batch = Batch::of_rows(simulation.model(), 0.0);
+    let mut writer = TraceWriter::create(&path, &simulation).unwrap();
     simulation.advance(u64::MAX, &mut batch).unwrap();
     writer.write(&batch).unwrap();
     writer.finish().unwrap();

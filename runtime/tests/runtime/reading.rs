@@ -2,11 +2,13 @@
 
 use proptest::prelude::*;
 use reflexa_runtime::Setup;
-use reflexa_runtime::authoring::Document;
+use reflexa_source::document::Document;
 
 use crate::support::*;
 
-const DIAGRAM: &str = "params = { effort = 1, seat = [0, 0] }\nsets.calm.effort = 0\noutputs = { effort = \"effort\", y = \"seat[1]\" }";
+const DIAGRAM: &str = "params = { effort = 1, seat = [0, 0] }\n\
+                       sets.calm.effort = 0\n\
+                       outputs = { effort = \"effort\", y = \"seat[1]\" }";
 const CLEAN: &str = "name,set,effort,seat[1]\nZoë,calm,,2.5\nbo,,1.25,-3\n";
 
 fn utf16(text: &str) -> Vec<u8> {
@@ -74,9 +76,14 @@ fn encodings(text: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn a_diagram_its_rules_and_a_cast_run_in_any_encoding() {
-    let diagram = "# Größe\nparams.\"größe\" = 0\nblocks.f = { type = 'fuzzy', file = 'r.fcl', in.x = 'größe' }\noutputs.y = 'f.y'\n";
-    let rules = "// Größe\nFUNCTION_BLOCK b\nVAR_INPUT x : REAL; END_VAR\nVAR_OUTPUT y : REAL; END_VAR\nFUZZIFY x TERM élevé := (0, 0) (1, 1); END_FUZZIFY
-        DEFUZZIFY y TERM one := 8; METHOD : COGSS; END_DEFUZZIFY\nRULEBLOCK r\nRULE 1 : IF x IS élevé THEN y IS one;\nEND_RULEBLOCK\nEND_FUNCTION_BLOCK\n";
+    let diagram = "# Größe\n\
+                   params.\"größe\" = 0\n\
+                   blocks.f = { type = 'fuzzy', file = 'r.fcl', in.x = 'größe' }\n\
+                   outputs.y = 'f.y'\n";
+    let rules = "// Größe\nFUNCTION_BLOCK b\nVAR_INPUT x : REAL; END_VAR\nVAR_OUTPUT y : REAL; END_VAR\n\
+                 FUZZIFY x TERM élevé := (0, 0) (1, 1); END_FUZZIFY
+        DEFUZZIFY y TERM one := 8; METHOD : COGSS; END_DEFUZZIFY\nRULEBLOCK r\n\
+        RULE 1 : IF x IS élevé THEN y IS one;\nEND_RULEBLOCK\nEND_FUNCTION_BLOCK\n";
     let cast = "[members.\"Zoë\"]\nparams.\"größe\" = 0.25\n";
     for ((diagram, rules), cast) in encodings(diagram).into_iter().zip(encodings(rules)).zip(encodings(cast))
     {
@@ -124,7 +131,9 @@ proptest! {
 
     #[test]
     fn a_document_gives_back_its_bytes(text in "#[ -~é-ÿ\r\n\t]{1,40}") {
-        for bytes in [text.clone().into(), format!("\u{feff}{text}").into(), utf16(&text), utf16(&text)[2..].into(), windows_1252(&text)] {
+        let marked = format!("\u{feff}{text}").into();
+        let unmarked_utf16 = utf16(&text)[2..].into();
+        for bytes in [text.clone().into(), marked, utf16(&text), unmarked_utf16, windows_1252(&text)] {
             prop_assert_eq!(Document::from_bytes("d.toml", bytes.clone()).unwrap().to_bytes(), bytes);
         }
     }

@@ -19,7 +19,13 @@ END_FUNCTION_BLOCK
 fn fuzzy(folder: &Folder, rules: &str, fields: &str) -> Setup {
     folder.file("rules.fcl", rules);
     let text = format!(
-        "step = 0.1\noutputs.y = 'f.y'\nblocks.t.type = 'clock'\n[blocks.f]\ntype = 'fuzzy'\nfile = 'rules.fcl'\n{fields}"
+        "step = 0.1\n\
+         outputs.y = 'f.y'\n\
+         blocks.t.type = 'clock'\n\
+         [blocks.f]\n\
+         type = 'fuzzy'\n\
+         file = 'rules.fcl'\n\
+         {fields}"
     );
     Setup::new(folder.file("d.toml", text))
 }
@@ -77,7 +83,8 @@ fn a_state_machine_takes_the_first_open_transition_with_its_outputs_and_actions(
     );
 }
 
-const SWIMMER: &str = "params = { fear = 0, joy = 0.5, deep = 0, able = 1 }\nblocks.t.type = 'clock'\noutputs = { wants = 'm.Cross', can = 'm.CanSwim' }
+const SWIMMER: &str = "params = { fear = 0, joy = 0.5, deep = 0, able = 1 }\nblocks.t.type = 'clock'\n\
+                       outputs = { wants = 'm.Cross', can = 'm.CanSwim' }
 [blocks.m]
 type = 'event_calculus'
 emotions = { fear = 'fear', joy = 'joy' }
@@ -86,9 +93,12 @@ events.SeesRiver = 't == 0'
 beliefs.CanSwim = 'able'
 desires.Cross = false
 rules = [{ happens = 'SeesRiver', holds = ['joy', 'CanSwim'], initiates = ['Cross'] }]
-plans.swim = { desire = 'Cross', holds = ['CanSwim'], drops = ['CanSwim'], steps = [{ happens = 'Wade', lasts = 0.2 }, { happens = 'Swim', until = 'not deep', within = 0.2 }] }
-plans.shout = { desire = 'Cross', holds = ['not CanSwim'], dominant = ['fear'], steps = [{ happens = 'Shout' }] }
-plans.row = { desire = 'Cross', holds = ['not CanSwim'], dominant = ['joy'], steps = [{ happens = 'Row' }] }";
+plans.swim = { desire = 'Cross', holds = ['CanSwim'], drops = ['CanSwim'], steps = [{ happens = 'Wade', \
+lasts = 0.2 }, { happens = 'Swim', until = 'not deep', within = 0.2 }] }
+plans.shout = { desire = 'Cross', holds = ['not CanSwim'], dominant = ['fear'], steps = [{ happens = \
+'Shout' }] }
+plans.row = { desire = 'Cross', holds = ['not CanSwim'], dominant = ['joy'], steps = [{ happens = 'Row' \
+}] }";
 
 #[test]
 fn a_desire_is_adopted_its_plan_runs_and_success_ends_it() {

@@ -16,7 +16,9 @@ sets.fast.rate = 30
 
 fn around(fields: &str) -> Setup {
     let top = format!(
-        "inputs.awake = 1\nblocks.s = {{ use = \"inner.toml\", {fields} }}\nmembers = {{ ada = {{}}, bo = {{}} }}"
+        "inputs.awake = 1\n\
+         blocks.s = {{ use = \"inner.toml\", {fields} }}\n\
+         members = {{ ada = {{}}, bo = {{}} }}"
     );
     diagram(&top).text("inner.toml", INNER)
 }
@@ -90,15 +92,20 @@ fn a_wired_param_is_clamped_and_refuses_a_set() {
 
 #[test]
 fn widths_are_found_round_a_feedback_loop() {
-    let text = "blocks.x = { type = \"integrator\", in = \"back\", initial = 1 }\nblocks.back = { type = \"delay\", in = \"x * rates\" }\n\
+    let text = "blocks.x = { type = \"integrator\", in = \"back\", initial = 1 }\n\
+                blocks.back = { type = \"delay\", in = \"x * rates\" }\n\
                 params.rates = [10, 20]\noutputs.x = \"x\"";
     assert_close(&follow(&mut start(&diagram(text)), "solo", "x[1]", 4), &[1.0, 1.0, 3.0, 5.0]);
 }
 
 #[test]
 fn a_matrix_param_keeps_its_rows_across_a_border() {
-    let inner = "params.m = [[1, 0], [0, 1]]\nblocks.y = { type = \"matrix\", in = [1, 10], matrix = \"m\" }\noutputs.y = \"y\"";
-    let top = "params.w = [[1, 2], [3, 4], [5, 6]]\nblocks.s = { use = \"inner.toml\", m = \"2 * w\" }\noutputs.y = [\"s\", \"w[1][0]\", \"w[2]\"]";
+    let inner = "params.m = [[1, 0], [0, 1]]\n\
+                 blocks.y = { type = \"matrix\", in = [1, 10], matrix = \"m\" }\n\
+                 outputs.y = \"y\"";
+    let top = "params.w = [[1, 2], [3, 4], [5, 6]]\n\
+               blocks.s = { use = \"inner.toml\", m = \"2 * w\" }\n\
+               outputs.y = [\"s\", \"w[1][0]\", \"w[2]\"]";
     let mut simulation = start(&diagram(top).text("inner.toml", inner).param("w[0][1]", "0"));
     assert_eq!(everything(&mut simulation, 1), [2.0, 86.0, 130.0, 3.0, 5.0, 6.0].map(f64::to_bits));
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use proptest::test_runner::{Config, RngSeed};
-use reflexa_runtime::{Error, Setup, Simulation};
+use reflexa_runtime::{Error, Setup, Simulation, Variable};
 use tempfile::TempDir;
 
 pub fn seeded() -> Config {
@@ -43,6 +43,23 @@ pub fn everything(simulation: &mut Simulation, steps: usize) -> Vec<u64> {
 /// Every member's value of a column in the last step.
 pub fn across(simulation: &Simulation, column: &str) -> Vec<f64> {
     simulation.model().members().map(|member| simulation.value(member, column).unwrap()).collect()
+}
+
+pub fn bits(numbers: &[f64]) -> Vec<u64> {
+    numbers.iter().map(|number| number.to_bits()).collect()
+}
+
+/// A row for each member.
+pub fn read(simulation: &Simulation, variable: &Variable) -> Vec<f64> {
+    let mut values = vec![0.0; simulation.model().members().len() * variable.width()];
+    simulation.read(variable, &mut values).unwrap();
+    values
+}
+
+#[track_caller]
+pub fn assert_says<T>(result: Result<T, Error>, part: &str) {
+    let text = result.err().expect("it should be refused").to_string();
+    assert!(text.contains(part), "`{part}` is not in: {text}");
 }
 
 pub fn refusal(setup: &Setup) -> Error {

@@ -12,53 +12,82 @@ blocks.near = { type = 'nearest', channel = 'c', place = 'place', radius = 'reac
 
 fn gatherers() -> String {
     ["mean", "weighted", "sum", "min", "max"]
-        .map(|with| format!("blocks.{with}_of = {{ type = 'gather', channel = 'c', place = 'place', radius = 'reach', with = '{with}' }}\n"))
+        .map(|with| {
+            format!(
+                "blocks.{with}_of = {{ type = 'gather', channel = 'c', place = 'place', \
+                 radius = 'reach', with = '{with}' }}\n"
+            )
+        })
         .concat()
+}
+
+#[derive(Debug)]
+struct Person {
+    place: [i32; 3],
+    value: i32,
+    reach: f64,
+    is_on: bool,
+}
+
+fn person() -> impl Strategy<Value = Person> {
+    let reach = prop::sample::select(vec![0.5, 2.5, 7.5, 1e6, f64::INFINITY]);
+    ([-9..9i32, -9..9, 0..2], -50..50i32, reach, any::<bool>())
+        .prop_map(|(place, value, reach, is_on)| Person { place, value, reach, is_on })
+}
+
+/// What one of them should gather, found by looking at everyone.
+fn gathered(people: &[Person], listener: usize) -> [f64; 7] {
+    let Person { place, reach, .. } = people[listener];
+    let mut heard = Vec::new();
+    for (index, other) in people.iter().enumerate() {
+        let square: i32 = (0..3).map(|axis| (other.place[axis] - place[axis]).pow(2)).sum();
+        let distance = f64::from(square).sqrt();
+        if index != listener && other.is_on && distance <= reach {
+            heard.push((distance, f64::from(other.value)));
+        }
+    }
+    heard.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let values = || heard.iter().map(|(_, value)| *value);
+    let weighted =
+        |of: fn(f64) -> f64| heard.iter().map(|(far, value)| (1.0 - far / reach) * of(*value)).sum::<f64>();
+    let nth = |nth: usize| heard.get(nth).map_or(0.0, |(_, value)| *value);
+    [
+        values().sum::<f64>() / heard.len().max(1) as f64,
+        weighted(|value| value) / weighted(|_| 1.0).max(1e-9),
+        values().sum(),
+        values().reduce(f64::min).unwrap_or(0.0),
+        values().reduce(f64::max).unwrap_or(0.0),
+        nth(0),
+        nth(1),
+    ]
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, ..seeded() })]
 
     #[test]
-    fn the_grid_finds_what_looking_at_everyone_finds(
-        people in prop::collection::vec(
-            ([-9..9i32, -9..9, 0..2], -50..50i32, prop::sample::select(vec![0.5, 2.5, 7.5, 1e6, f64::INFINITY]), any::<bool>()),
-            1..60,
-        )
-    ) {
-        let member = |(index, (place, value, reach, on)): (usize, &([i32; 3], i32, f64, bool))| {
-            format!("members.m{index}.params = {{ place = {place:?}, value = {value}, reach = {reach}, on = {on} }}\n")
-        };
-        let cast: String = people.iter().enumerate().map(member).collect();
-        let mut simulation = start(&diagram(&format!("{CROWD}{}{cast}", gatherers())));
+    fn the_grid_finds_what_looking_at_everyone_finds(people in prop::collection::vec(person(), 1..60)) {
+        let mut text = format!("{CROWD}{}", gatherers());
+        for (index, Person { place, value, reach, is_on }) in people.iter().enumerate() {
+            let params = format!("place = {place:?}, value = {value}, reach = {reach}, on = {is_on}");
+            text += &format!("members.m{index}.params = {{ {params} }}\n");
+        }
+        let mut simulation = start(&diagram(&text));
         simulation.watch(["*_of", "near"]).unwrap();
-        (0..2).for_each(|_| simulation.step().unwrap());
-        for (index, &(place, _, reach, _)) in people.iter().enumerate() {
-            let distance = |to: [i32; 3]| f64::from((0..3).map(|axis| (to[axis] - place[axis]).pow(2)).sum::<i32>()).sqrt();
-            let others = people.iter().enumerate().filter(|&(other, person)| other != index && person.3);
-            let mut heard: Vec<(f64, f64)> = others.map(|(_, person)| (distance(person.0), f64::from(person.1))).filter(|(far, _)| *far <= reach).collect();
-            heard.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let values = || heard.iter().map(|(_, value)| *value);
-            let weighted = |of: fn(f64) -> f64| heard.iter().map(|(far, value)| (1.0 - far / reach) * of(*value)).sum::<f64>();
-            let nth = |nth: usize| heard.get(nth).map_or(0.0, |(_, value)| *value);
-            let expected = [
-                values().sum::<f64>() / heard.len().max(1) as f64,
-                weighted(|value| value) / weighted(|_| 1.0).max(1e-9),
-                values().sum(),
-                values().reduce(f64::min).unwrap_or(0.0),
-                values().reduce(f64::max).unwrap_or(0.0),
-                nth(0),
-                nth(1),
-            ];
-            let columns = ["mean_of", "weighted_of", "sum_of", "min_of", "max_of", "near[0]", "near[1]"];
-            assert_close(&columns.map(|column| simulation.value(&format!("m{index}"), column).expect(column)), &expected);
+        simulation.step().unwrap();
+        simulation.step().unwrap();
+        let columns = ["mean_of", "weighted_of", "sum_of", "min_of", "max_of", "near[0]", "near[1]"];
+        for index in 0..people.len() {
+            let got = columns.map(|column| simulation.value(&format!("m{index}"), column).expect(column));
+            assert_close(&got, &gathered(&people, index));
         }
     }
 }
 
 #[test]
 fn a_message_arrives_one_step_later_and_never_from_oneself() {
-    let text = "params.k = 1\noutputs.y = 'heard'\nblocks.t.type = 'clock'\nblocks.say = { type = 'publish', channel = 'c', in = 'k + 10 * t' }
+    let text = "params.k = 1\noutputs.y = 'heard'\nblocks.t.type = 'clock'\n\
+                blocks.say = { type = 'publish', channel = 'c', in = 'k + 10 * t' }
         blocks.heard = { type = 'gather', channel = 'c' }\nmembers = { a = {}, b.params.k = 100 }";
     assert_close(&follow(&mut start(&diagram(text)), "a", "y", 3), &[0.0, 100.0, 101.0]);
 }
@@ -85,7 +114,8 @@ fn threads_and_a_snapshot_change_no_bit_of_a_hall() {
 fn a_misspelt_channel_is_a_warning_and_a_wrong_width_an_error() {
     let text = |listener| {
         format!(
-            "blocks.a = {{ type = 'publish', channel = 'mood', in = [1, 2] }}\nblocks.b = {{ type = 'gather', {listener} }}"
+            "blocks.a = {{ type = 'publish', channel = 'mood', in = [1, 2] }}\n\
+             blocks.b = {{ type = 'gather', {listener} }}"
         )
     };
     let model = diagram(&text("channel = 'moood'")).load().unwrap();

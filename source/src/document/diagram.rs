@@ -58,13 +58,15 @@ fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> 
 impl Diagram {
     pub fn read(file: &Location, problems: &mut Problems) -> Option<Self> {
         let root = parse_versioned(file, problems)?;
-        #[rustfmt::skip]
-        let [_, title, doc, step, duration, seed, params, inputs, blocks, outputs, sets, members, cues, crowd, layout, notes] = root.keys(
+        let [_, title, doc, step, duration, seed, tables @ ..] = root.keys(
             "a diagram",
-            ["format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks", "outputs",
-             "sets", "members", "cues", "crowd", "layout", "notes"],
+            [
+                "format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks",
+                "outputs", "sets", "members", "cues", "crowd", "layout", "notes",
+            ],
             problems,
         );
+        let [params, inputs, blocks, outputs, sets, members, cues, crowd, layout, notes] = tables;
         let mut seconds = |node: Option<&Node>, what: &str, check: fn(f64) -> Result<f64, Error>| {
             let number = literal::read_number(node?, what, problems)?;
             problems.check(&node?.location, check(number))
@@ -91,7 +93,9 @@ impl Diagram {
             crowd: entries(crowd, "`crowd`", problems).to_vec(),
             audience: Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() },
         };
-        diagram.blocks.iter().for_each(|block| NameKind::Block.check(block, problems));
+        for block in &diagram.blocks {
+            NameKind::Block.check(block, problems);
+        }
         let names = diagram.unique_names(problems);
         for entry in entries(layout, "`layout`", problems) {
             if entry.key == "outputs" && entry.value.is_table() {
@@ -109,7 +113,9 @@ impl Diagram {
         for note in entries(notes, "`notes`", problems) {
             let [text, at] = note.value.keys("a note", ["text", "at"], problems);
             text.and_then(|text| text.text("`text`", problems));
-            at.into_iter().for_each(|at| check_place(at, problems));
+            if let Some(at) = at {
+                check_place(at, problems);
+            }
         }
         Some(diagram)
     }

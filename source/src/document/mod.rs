@@ -31,12 +31,16 @@ impl Address {
 
     /// The reverse of `new`.
     pub fn to_path(&self) -> PathBuf {
-        if let Self::File(path) = self { path.clone() } else { self.to_string().into() }
+        match self {
+            Self::File(path) => path.clone(),
+            Self::Bundled(_) => self.to_string().into(),
+        }
     }
 
     /// Where `use = target` in this diagram leads.
     pub fn follow(&self, target: &str) -> Self {
-        match (self, Self::new(Path::new(&target.replace('\\', "/")))) {
+        let target = Self::new(Path::new(&target.replace('\\', "/")));
+        match (self, target) {
             (Self::File(from), Self::File(path)) => {
                 Self::File(from.parent().unwrap_or(Path::new("")).join(path))
             }
@@ -85,46 +89,54 @@ pub struct Document {
 
 impl Document {
     pub fn new(text: String) -> Self {
-        Self { text, encoding: Encoding::Utf8 }
+        Self { text, encoding: Encoding::default() }
     }
 
     pub fn open(address: &Address) -> Result<Self, Error> {
         match address {
-            Address::File(path)
-                if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) =>
-            {
-                Err(Error::new(format!("{address} is a table, not a diagram"))
-                    .with_help("give it with --cast or --inputs".to_owned()))
-            }
-            Address::File(path) => {
-                let bundled = bundled_diagrams().find(|name| {
-                    name.ends_with(&format!("/{address}")) || *name == format!("{BUNDLED_PREFIX}{address}")
-                });
-                let bytes = text::read_limited(path).map_err(|error| match bundled {
-                    Some(name) => error.with_help(format!("did you mean `{name}`?")),
-                    None => error,
-                });
-                Self::from_bytes(&address.to_string(), bytes?)
-            }
-            Address::Bundled(name) => match reflexa_diagrams::ALL
-                .iter()
-                .chain(reflexa_diagrams::RULES)
-                .find(|(known, _)| known == name)
-            {
-                Some((_, text)) => Ok(Self::new((*text).to_owned())),
-                None => Err(Error::new(format!("there is no bundled diagram `{address}`"))
-                    .with_help(suggest::suggestion(&address.to_string(), bundled_diagrams()))),
-            },
+            Address::File(path) => Self::open_file(path),
+            Address::Bundled(name) => Self::open_bundled(name),
         }
     }
 
+    fn open_file(path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        if text::has_ending(path, "csv") {
+            let error = Error::new(format!("{name} is a table, not a diagram"));
+            return Err(error.with_help("give it with --cast or --inputs".to_owned()));
+        }
+        let bytes = text::read_limited(path).map_err(|error| match bundled_namesake(&name) {
+            Some(bundled) => error.with_help(format!("did you mean `{bundled}`?")),
+            None => error,
+        })?;
+        Self::from_bytes(&name, bytes)
+    }
+
+    fn open_bundled(name: &str) -> Result<Self, Error> {
+        let mut bundled = reflexa_diagrams::ALL.iter().chain(reflexa_diagrams::RULES);
+        if let Some((_, text)) = bundled.find(|(known, _)| *known == name) {
+            return Ok(Self::new((*text).to_owned()));
+        }
+        let address = format!("{BUNDLED_PREFIX}{name}");
+        let help = suggest::suggestion(&address, bundled_diagrams());
+        Err(Error::new(format!("there is no bundled diagram `{address}`")).with_help(help))
+    }
+
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
-        encoding::decode(name, bytes).map(|(text, encoding)| Self { text, encoding })
+        let (text, encoding) = encoding::decode(name, &bytes)?;
+        Ok(Self { text, encoding })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         encoding::encode(&self.text, self.encoding)
     }
+}
+
+/// The bundled diagram that a name would mean with `lib:` before it, and perhaps a folder.
+fn bundled_namesake(name: &str) -> Option<String> {
+    let in_a_folder = format!("/{name}");
+    let prefixed = format!("{BUNDLED_PREFIX}{name}");
+    bundled_diagrams().find(|address| address.ends_with(&in_a_folder) || *address == prefixed)
 }
 
 /// The addresses of the bundled diagrams, such as `lib:reflexive/audience`.

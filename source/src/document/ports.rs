@@ -47,30 +47,25 @@ fn text(node: Option<&Node>, what: &str, problems: &mut Problems) -> String {
 impl Setting {
     pub fn read(entry: &Entry, kind: NameKind, problems: &mut Problems) -> Self {
         kind.check(entry, problems);
-        let (node, what) = (&entry.value, format!("{} `{}`", kind.noun(), entry.key));
+        let node = &entry.value;
+        let what = format!("{} `{}`", kind.noun(), entry.key);
         let errors = problems.errors();
-        let [value, min, max, unit, doc, labels, last] = match kind {
-            _ if !node.is_table() => [Some(node), None, None, None, None, None, None],
-            NameKind::Input => {
-                node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "between"], problems)
-            }
-            _ => node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "rows"], problems),
+        let [value, min, max, unit, doc, labels, last] = if !node.is_table() {
+            [Some(node), None, None, None, None, None, None]
+        } else if kind == NameKind::Input {
+            node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "between"], problems)
+        } else {
+            node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "rows"], problems)
         };
         let (between, rows) = if kind == NameKind::Input { (last, None) } else { (None, last) };
-        let mut limit =
-            |node: Option<&Node>| literal::read_number(node?, &format!("a limit of {what}"), problems);
-        let mut limits =
-            Limits { min: limit(min).unwrap_or(f64::NEG_INFINITY), max: limit(max).unwrap_or(f64::INFINITY) };
-        if limits.min.partial_cmp(&limits.max).is_none_or(std::cmp::Ordering::is_gt) {
-            problems.error(
-                &node.location,
-                format!("{what}: min, {}, is not at or below max, {}", limits.min, limits.max),
-            );
-            limits = Limits::NONE;
-        }
+        let limits = read_limits(node, min, max, &what, problems);
         let default = match value {
             Some(value) => {
-                literal::read(value, &what, problems).inspect(|_| limits.check_fixed(value, &what, problems))
+                let default = literal::read(value, &what, problems);
+                if default.is_some() {
+                    limits.check_fixed(value, &what, problems);
+                }
+                default
             }
             None if kind == NameKind::Input => Some(vec![0f64.clamp(limits.min, limits.max)].into()),
             // A misspelt `value` has had its error.
@@ -82,16 +77,15 @@ impl Setting {
                 None
             }
         };
-        let shape = default.as_ref().map(|default| {
-            (
-                default.columns.unwrap_or(default.width()),
-                default.columns.map_or(0, |columns| default.width() / columns),
-            )
-        });
+        let label_count = default.as_ref().map(|default| default.columns.unwrap_or(default.width()));
+        let row_count =
+            default.as_ref().map(|default| default.columns.map_or(0, |columns| default.width() / columns));
         let mut names = |key: &str, node: Option<&Node>, count: Option<usize>| {
             let Some(node) = node else { return Vec::new() };
             let names = read_labels(node, &what, problems);
-            if let Some(count) = count.filter(|&count| count != names.len()) {
+            if let Some(count) = count
+                && count != names.len()
+            {
                 problems.error(
                     &node.location,
                     format!("{what}: `{key}` has {} names, but there are {count} to name", names.len()),
@@ -99,10 +93,8 @@ impl Setting {
             }
             names
         };
-        let (labels, rows) = (
-            names("labels", labels, shape.map(|shape| shape.0)),
-            names("rows", rows, shape.map(|shape| shape.1)),
-        );
+        let labels = names("labels", labels, label_count);
+        let rows = names("rows", rows, row_count);
         let words = ["hold", "linear", "pulse"];
         let between =
             match between.and_then(|node| node.choice(&format!("`between` of {what}"), &words, problems)) {
@@ -110,7 +102,8 @@ impl Setting {
                 Some("pulse") => Between::Pulse,
                 _ => Between::Hold,
             };
-        let (unit, doc) = (text(unit, "`unit`", problems), text(doc, "`doc`", problems));
+        let unit = text(unit, "`unit`", problems);
+        let doc = text(doc, "`doc`", problems);
         Self {
             name: entry.key.clone(),
             location: entry.location.clone(),
@@ -128,11 +121,13 @@ impl Setting {
 impl Output {
     pub fn read(entry: &Entry, problems: &mut Problems) -> Self {
         NameKind::Output.check(entry, problems);
-        let (node, what) = (&entry.value, format!("output `{}`", entry.key));
+        let node = &entry.value;
+        let what = format!("output `{}`", entry.key);
         let errors = problems.errors();
-        let [from, pulse, labels, unit, doc] = match node.is_table() {
-            true => node.keys(&what, ["from", "pulse", "labels", "unit", "doc"], problems),
-            false => [Some(node), None, None, None, None],
+        let [from, pulse, labels, unit, doc] = if node.is_table() {
+            node.keys(&what, ["from", "pulse", "labels", "unit", "doc"], problems)
+        } else {
+            [Some(node), None, None, None, None]
         };
         if from.is_none() && problems.errors() == errors {
             problems
@@ -149,6 +144,24 @@ impl Output {
             labels: labels.map(|labels| (read_labels(labels, &what, problems), labels.location.clone())),
         }
     }
+}
+
+/// `setting` is the table that has them.
+fn read_limits(
+    setting: &Node,
+    min: Option<&Node>,
+    max: Option<&Node>,
+    what: &str,
+    problems: &mut Problems,
+) -> Limits {
+    let mut read = |node: Option<&Node>| literal::read_number(node?, &format!("a limit of {what}"), problems);
+    let min = read(min).unwrap_or(f64::NEG_INFINITY);
+    let max = read(max).unwrap_or(f64::INFINITY);
+    if min <= max {
+        return Limits { min, max };
+    }
+    problems.error(&setting.location, format!("{what}: min, {min}, is not at or below max, {max}"));
+    Limits::NONE
 }
 
 fn read_labels(node: &Node, what: &str, problems: &mut Problems) -> Vec<String> {

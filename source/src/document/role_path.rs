@@ -17,12 +17,14 @@ pub fn role_prefix(path: &str) -> &str {
 
 /// From the file's name, with a number if that is taken.
 pub fn prefix_for(address: &Address, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem = address
-        .to_path()
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .replace(|c: char| !c.is_alphanumeric(), "_");
-    let numbered = (2..).map(|number| format!("({stem}{number})/"));
-    [format!("({stem})/")].into_iter().chain(numbered).find(|prefix| !is_taken(prefix)).unwrap_or_default()
+    let path = address.to_path();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem.replace(|c: char| !c.is_alphanumeric(), "_");
+    let mut prefix = format!("({stem})/");
+    let mut number = 2;
+    while is_taken(&prefix) {
+        prefix = format!("({stem}{number})/");
+        number += 1;
+    }
+    prefix
 }

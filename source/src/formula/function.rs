@@ -19,7 +19,8 @@ macro_rules! function {
             name: $name,
             arity: [$(stringify!($argument)),+].len(),
             apply: |circuit, values| {
-                circuit.map(std::array::from_fn(|i| values[i]), #[inline(always)] |[$($argument),+]: [f64; _]| $result)
+                let inputs = std::array::from_fn(|i| values[i]);
+                circuit.map(inputs, #[inline(always)] |[$($argument),+]: [f64; _]| $result)
             },
         }
     };

@@ -83,8 +83,12 @@ impl Limits {
     pub fn check_fixed(self, node: &Node, what: &str, problems: &mut Problems) {
         if self == Self::NONE {
             return;
-        } else if let NodeValue::List(items) = &node.kind {
-            return items.iter().for_each(|item| self.check_fixed(item, what, problems));
+        }
+        if let NodeValue::List(items) = &node.kind {
+            for item in items {
+                self.check_fixed(item, what, problems);
+            }
+            return;
         }
         let constant = Expr::read(node, what, problems).filter(Expr::is_constant);
         if let Some(literal) = constant.and_then(|expr| expr.literal(what, problems)) {

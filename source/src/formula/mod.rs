@@ -111,11 +111,17 @@ impl Expr {
             .filter_map(|term| if let Term::Name(reference) = term { Some(reference) } else { None })
     }
 
+    pub fn references_mut(&mut self) -> impl Iterator<Item = &mut Reference> {
+        self.terms
+            .iter_mut()
+            .filter_map(|term| if let Term::Name(reference) = term { Some(reference) } else { None })
+    }
+
     pub fn is_constant(&self) -> bool {
         !self.terms.iter().any(|term| matches!(term, Term::Name(_) | Term::Dt))
     }
 
-    /// Adds the expression to a circuit. `source` gives the signal of each reference, by its rank.
+    /// Adds the expression to a circuit. `source` gives the signal of each reference, by its index.
     pub fn lower<'s>(
         &self,
         circuit: &mut Circuit,
@@ -124,7 +130,8 @@ impl Expr {
     ) -> Result<Signal, Fault> {
         let fault = |cause: String| Fault { location: self.location.clone(), cause };
         let mut stack: Vec<Signal> = Vec::new();
-        let (mut rank, mut stacked) = (0, 0);
+        let mut references = 0;
+        let mut stacked = 0;
         for term in &self.terms {
             let taken = match term {
                 Term::Apply(function) => function.arity,
@@ -136,8 +143,8 @@ impl Expr {
                 Term::Number(number) => vec![circuit.number(*number)].into(),
                 Term::Dt => vec![dt].into(),
                 Term::Name(reference) => {
-                    rank += 1;
-                    self.pick(reference, source(rank - 1))?
+                    references += 1;
+                    self.pick(reference, source(references - 1))?
                 }
                 Term::Apply(function) => {
                     let width = common_width(arguments.iter().map(Signal::width));
@@ -149,7 +156,8 @@ impl Expr {
                     };
                     let columns = arguments
                         .iter()
-                        .find_map(|signal| signal.columns.filter(|_| signal.width() == width));
+                        .filter(|signal| signal.width() == width)
+                        .find_map(|signal| signal.columns);
                     Signal { elements: (0..width).map(element).collect(), columns }
                 }
                 Term::Join { are_rows, .. } => {
@@ -222,7 +230,7 @@ fn read_terms(node: &Node, what: &str, terms: &mut Vec<Term>, problems: &mut Pro
                 .map_err(|error| {
                     problems
                         .error(&node.location.at(in_file(&error.span)), format!("{what}: {}", error.message))
-                        .help(error.help)
+                        .help(error.help);
                 })
                 .ok()?;
             for term in &mut parsed {

@@ -63,7 +63,8 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&mut self, what: &str) -> SyntaxError {
-        let (word, rest) = (self.word(), self.rest());
+        let word = self.word();
+        let rest = self.rest();
         let found = if word.is_empty() { &rest[..rest.ceil_char_boundary(1)] } else { word };
         let help = match found {
             "&" => Some("write `and`"),
@@ -99,10 +100,11 @@ impl<'a> Parser<'a> {
             && *strength >= least
         {
             let span = self.at..self.at + operator.name.len();
-            if *strength == binding::COMPARISON && std::mem::replace(&mut has_compared, true) {
+            if *strength == binding::COMPARISON && has_compared {
                 let help = Some("write `a < b and b < c`".to_owned());
                 return Err(SyntaxError { span, message: "comparisons cannot be chained".to_owned(), help });
             }
+            has_compared |= *strength == binding::COMPARISON;
             self.at = span.end;
             self.expression(if *strength == binding::POWER { binding::SIGN } else { strength + 1 })?;
             self.terms.push(Term::Apply(operator));
@@ -143,7 +145,8 @@ impl<'a> Parser<'a> {
             continues_name(c) || c == '.' || matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E'])
         };
         let length = rest.char_indices().find(|pair| !in_number(pair)).map_or(rest.len(), |(at, _)| at);
-        let (span, digits) = (self.at..self.at + length, &rest[..length]);
+        let span = self.at..self.at + length;
+        let digits = &rest[..length];
         self.at = span.end;
         let Ok(number) = digits.parse() else {
             let help = Some("a product needs its `*`, and a name cannot start with a digit".to_owned());

@@ -1,5 +1,8 @@
 //! Numbers as spreadsheets write them in different countries.
 
+use super::{Cell, Column, Table};
+use crate::text::csv::trim_cell;
+
 /// What a table's cells show about its decimal mark.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
@@ -7,6 +10,8 @@ pub struct Marks {
     comma: bool,
     /// Spreadsheets separate with semicolons where the comma is the decimal mark.
     pub semicolons: bool,
+    /// The table was printed from typed columns, whose numbers have points whatever the texts have.
+    pub is_printed: bool,
 }
 
 /// Whether `mark` could be a thousands separator in `digits`, as in `12,345` but not `0,125`.
@@ -20,18 +25,41 @@ fn could_group(digits: &str, mark: char) -> bool {
 }
 
 impl Marks {
-    pub fn learn(&mut self, cell: &str) {
+    pub fn of(table: &Table) -> Self {
+        let mut marks = Self::default();
+        // With no comma anywhere, no cell is in doubt.
+        let has_commas = table.headings.iter().any(|heading| heading.contains(','))
+            || table.columns.iter().any(|column| column.contains(b','));
+        if !has_commas {
+            return marks;
+        }
+        for heading in &table.headings {
+            marks.learn(trim_cell(heading));
+        }
+        for cell in table.columns.iter().flat_map(Column::cells) {
+            match cell {
+                Cell::Text(text) => marks.learn(trim_cell(text)),
+                // As it would in CSV, which is what a recording holds.
+                Cell::Number(number) if !marks.point && number.fract() != 0.0 => marks.learn(&cell.to_text()),
+                _ => {}
+            }
+        }
+        marks
+    }
+
+    fn learn(&mut self, cell: &str) {
         let Some(at) = cell.rfind(['.', ',']) else { return };
         let mark = char::from(cell.as_bytes()[at]);
-        if !could_group(cell, mark) && with_decimal_mark(cell, mark).is_some() {
-            *(if mark == '.' { &mut self.point } else { &mut self.comma }) = true;
+        let is_known = if mark == '.' { &mut self.point } else { &mut self.comma };
+        if !*is_known && !could_group(cell, mark) && with_decimal_mark(cell, mark).is_some() {
+            *is_known = true;
         }
     }
 
     /// The number in a cell, or why it is none.
     pub fn read(self, cell: &str) -> Result<f64, String> {
         let only_commas = self.comma && !self.point;
-        if !only_commas
+        if (!only_commas || self.is_printed)
             && let Ok(number) = cell.parse::<f64>()
             && !number.is_nan()
         {

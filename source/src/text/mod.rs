@@ -1,4 +1,4 @@
-//! From bytes to text, TOML trees and CSV tables, each part with its place in the file.
+//! From bytes to text and TOML trees, each part with its place in the file.
 
 pub mod csv;
 pub mod encoding;
@@ -17,14 +17,38 @@ pub fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-/// A table's text. A Parquet file is read as the CSV that has the same cells.
+/// The text of a file of any size, such as a table.
 pub fn read_unlimited(path: &Path) -> Result<String, Error> {
-    #[cfg(feature = "parquet")]
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("parquet")) {
-        return crate::table::parquet::as_csv(path)
-            .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())));
+    let bytes = read_at_most(path, u64::MAX)?;
+    let (text, _) = encoding::decode(&path.display().to_string(), &bytes)?;
+    Ok(text)
+}
+
+/// Whether a file's name ends so, in any letter case.
+pub fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+/// The items of a list, trimmed. A comma within brackets of any kind separates nothing.
+pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let separates = move |character| {
+        match character {
+            '[' | '{' | '(' => depth += 1,
+            ']' | '}' | ')' => depth -= 1,
+            _ => {}
+        }
+        character == ',' && depth == 0
+    };
+    list.split(separates).map(str::trim)
+}
+
+/// The folder that a file is in, as a path that can be opened.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
     }
-    encoding::decode(&path.display().to_string(), read_at_most(path, u64::MAX)?).map(|(text, _)| text)
 }
 
 pub fn check_size(name: &str, bytes: usize) -> Result<(), Error> {
@@ -49,11 +73,9 @@ fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
 }
 
 fn similar_file(path: &Path) -> Option<String> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let names = std::fs::read_dir(folder)
-        .ok()?
-        .take(10_000)
-        .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    const MOST_COMPARED: usize = 10_000;
+    let entries = std::fs::read_dir(folder_of(path)).ok()?.take(MOST_COMPARED);
+    let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     let readable =
         names.filter(|name| [".toml", ".csv", ".tsv", ".fcl"].iter().any(|ending| name.ends_with(ending)));
     crate::suggest::suggestion(path.file_name()?.to_str()?, readable)

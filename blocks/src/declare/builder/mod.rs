@@ -257,7 +257,7 @@ impl Builder<'_> {
         match self.instance.block_type.outputs.iter().position(|output| output.name == name) {
             Some(index) => self.outputs[index].elements.push(value),
             None => {
-                self.refuse("type", format!("the block's code gives `{name}`, which it does not declare"))
+                self.refuse("type", format!("the block's code gives `{name}`, which it does not declare"));
             }
         }
     }
@@ -294,7 +294,8 @@ impl Builder<'_> {
         if let Some(start) = self.fixed(start) {
             return self.state(name, start);
         }
-        let (state, first) = (self.state(name, 0.0), self.is_first_step());
+        let state = self.state(name, 0.0);
+        let first = self.is_first_step();
         State { now: self.choose(first, start, state.now), ..state }
     }
 
@@ -313,7 +314,8 @@ impl Builder<'_> {
         if let Some(first) = self.first {
             return first;
         }
-        let (first, never) = (self.state("first", 1.0), self.number(0.0));
+        let first = self.state("first", 1.0);
+        let never = self.number(0.0);
         self.update(first, never);
         *self.first.insert(first.now)
     }

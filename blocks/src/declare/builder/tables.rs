@@ -47,7 +47,9 @@ impl<'a> Builder<'a> {
 
     /// Emits the action that a table names in `field`, with the table's `words` and `values`.
     pub(crate) fn emit_from(&mut self, when: Value, table: &Table, field: &'static str) {
-        let (name, words, values) = (table.text(field), table.words("words"), table.values("values"));
+        let name = table.text(field);
+        let words = table.words("words");
+        let values = table.values("values");
         if name.trim().is_empty() {
             self.refuse_in(table, field, "it is empty".to_owned());
         }

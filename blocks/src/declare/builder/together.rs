@@ -14,8 +14,9 @@ impl Builder<'_> {
     }
 
     fn end(&mut self, width: usize) -> End {
-        let (channel, when, [x, y, z]) =
-            (self.text("channel").to_owned(), self.field("when"), self.point("place"));
+        let channel = self.text("channel").to_owned();
+        let when = self.field("when");
+        let [x, y, z] = self.point("place");
         let place = [(0, x), (1, y), (2, z)].map(|(axis, value)| self.posted("place", axis, value));
         End { path: self.instance.path.clone(), channel, is_on: self.posted("when", 0, when), place, width }
     }
@@ -29,11 +30,13 @@ impl Builder<'_> {
 
     /// Gives what was heard in the step before, as in [`Receiver::heard`].
     pub(crate) fn receive(&mut self, reading: Reading) -> Vec<Value> {
-        let (width, radius) = (self.count("width"), self.field("radius"));
+        let width = self.count("width");
+        let radius = self.field("radius");
         let count = if let Reading::Nearest(count) = reading { count * (width + 5) } else { width + 1 };
         let heard: Vec<Value> =
             (0..count).map(|index| self.state_of(&index.to_string(), "heard", Start::Heard).now).collect();
-        let (end, radius) = (self.end(width), self.posted("radius", 0, radius));
+        let end = self.end(width);
+        let radius = self.posted("radius", 0, radius);
         self.circuit.receivers.push(Receiver { end, radius, reading, heard: heard.clone() });
         heard
     }

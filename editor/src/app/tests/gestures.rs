@@ -1,13 +1,29 @@
 use super::*;
 
-const PAIR: &str = "[blocks.a]\ntype = \"clock\"\n\n[blocks.b]\ntype = \"gain\"\nin = 0\n\n[blocks.c]\ntype = \"clock\"\n\n[layout]\na = [0, 0]\nb = [160, 0]\nc = [80, 120]\n";
+const PAIR: &str = "[blocks.a]\n\
+                    type = \"clock\"\n\
+                    \n\
+                    [blocks.b]\n\
+                    type = \"gain\"\n\
+                    in = 0\n\
+                    \n\
+                    [blocks.c]\n\
+                    type = \"clock\"\n\
+                    \n\
+                    [layout]\n\
+                    a = [0, 0]\n\
+                    b = [160, 0]\n\
+                    c = [80, 120]\n";
 
 #[test]
 fn selecting_and_wiring_work_at_half_and_double_size() {
     for (key, distance) in [(Key::Minus, 80.0), (Key::Plus, 320.0)] {
         let mut user = User::open(Some(PAIR));
-        (0..2).for_each(|_| user.press(Modifiers::NONE, key));
-        let (a, b) = (user.at("block a"), user.at("block b"));
+        for _ in 0..2 {
+            user.press(Modifiers::NONE, key);
+        }
+        let a = user.at("block a");
+        let b = user.at("block b");
         assert!((b.x - a.x - distance).abs() < 1.0, "{a} and {b}");
         user.drag(a - vec2(0.0, distance / 4.0), b);
         assert_eq!(Vec::from_iter(user.editor().view.selection.iter().map(|key| &key.name)), ["a", "b"]);
@@ -23,7 +39,9 @@ fn a_drag_is_one_undo_step_and_changes_one_line() {
     assert_eq!(user.text(), PAIR.replace("[160, 0]", "[200, 24]"));
     user.drag_by("Label of gain", vec2(50.0, 0.0));
     assert!(user.text().contains("gain = 2\n"), "{}", user.text());
-    (0..2).for_each(|_| user.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..2 {
+        user.press(Modifiers::COMMAND, Key::Z);
+    }
     assert_eq!(user.text(), PAIR);
 }
 

@@ -2,7 +2,12 @@
 
 use super::*;
 
-const TIRING: &str = "params.effort = 1\noutputs.y = \"fatigue\"\n\n[blocks.fatigue]\ntype = \"integrator\"\nin = \"effort\"\n";
+const TIRING: &str = "params.effort = 1\n\
+                      outputs.y = \"fatigue\"\n\
+                      \n\
+                      [blocks.fatigue]\n\
+                      type = \"integrator\"\n\
+                      in = \"effort\"\n";
 
 impl User {
     fn time(&self) -> f64 {
@@ -18,8 +23,8 @@ fn a_change_after_dragging_back_goes_on_from_there() {
     let end = user.time();
     user.click("Time");
     user.wait_until(|user| user.time() < 0.7 * end);
-    let (back, fatigue) =
-        (user.time(), user.editor().driver.live.lock().unwrap().wires["fatigue.out"].values[0]);
+    let back = user.time();
+    let fatigue = user.editor().driver.live.lock().unwrap().wires["fatigue.out"].values[0];
     assert!(back > 0.3 * end && (fatigue - back).abs() < 1e-9);
 
     user.click("block fatigue");
@@ -34,7 +39,8 @@ fn a_change_after_dragging_back_goes_on_from_there() {
 #[test]
 fn choosing_an_action_goes_to_its_step_and_shows_what_led_to_it() {
     let text = "[blocks]\nknock = { type = 'pulse', delay = 0.1, period = inf }\nidle.type = 'sine'
-        wait = { type = 'timer', start = 'knock', duration = 0.2 }\nanswer = { type = 'action', name = 'answer', when = 'wait' }";
+        wait = { type = 'timer', start = 'knock', duration = 0.2 }\n\
+        answer = { type = 'action', name = 'answer', when = 'wait' }";
     let mut user = User::open(Some(text));
     user.run_for(0.5);
     user.click("Events");
@@ -61,6 +67,8 @@ fn the_panel_opens_a_link_and_shows_its_state() {
         .send_to(b"/reflexa/param/effort\0\0\0,i\0\0\0\0\0\x07", port)
         .unwrap();
     user.wait_until(|user| {
-        user.sees("1 passed") && user.editor().driver.live.lock().unwrap().present.members[0].values == [7.0]
+        let live = user.editor().driver.live.lock().unwrap();
+        let effort = live.model.as_ref().unwrap().param("effort").unwrap();
+        live.present.members[0].value(&effort) == [7.0] && user.sees("1 passed")
     });
 }

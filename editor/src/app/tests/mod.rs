@@ -25,7 +25,9 @@ impl User {
     /// Opens the reflexive audience, or a file with this text.
     fn open(text: Option<&str>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        text.into_iter().for_each(|text| std::fs::write(folder.path().join("d.toml"), text).unwrap());
+        if let Some(text) = text {
+            std::fs::write(folder.path().join("d.toml"), text).unwrap();
+        }
         Self::start(folder, text.is_some())
     }
 
@@ -126,7 +128,9 @@ impl User {
         // Long enough not to count as a double click with the last.
         self.harness.hover_at(at);
         self.harness.run_steps(12);
-        (0..2 * times).for_each(|index| self.button(at, index % 2 == 0));
+        for index in 0..2 * times {
+            self.button(at, index % 2 == 0);
+        }
         self.settle();
     }
 
@@ -138,7 +142,9 @@ impl User {
     fn drag(&mut self, from: Pos2, to: Pos2) {
         self.harness.hover_at(from);
         self.button(from, true);
-        [0.3, 0.6, 1.0].into_iter().for_each(|share| self.harness.hover_at(from.lerp(to, share)));
+        for share in [0.3, 0.6, 1.0] {
+            self.harness.hover_at(from.lerp(to, share));
+        }
         self.button(to, false);
         self.settle();
     }

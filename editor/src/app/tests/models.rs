@@ -19,7 +19,7 @@ fn the_stage_has_the_bodies_props_and_hills_that_the_diagrams_declare() {
     user.run_for(0.1);
     let live = user.editor().driver.live.lock().unwrap();
     let scene = &live.present.scene;
-    let count = |shape: &str| scene.props.iter().filter(|prop| prop.words[0] == shape).count();
+    let count = |shape: &str| scene.props.iter().filter(|prop| prop.look.shape == shape).count();
     assert_eq!((scene.bodies.iter().filter(|body| body.size > 0.0).count(), scene.hills.len()), (4, 3));
     assert_eq!([count("rotor"), count("dome"), count("tree") % 6], [1, 1, 0]);
 }

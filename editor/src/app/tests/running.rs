@@ -69,7 +69,13 @@ fn an_export_of_a_signal_that_was_never_probed_is_what_the_command_line_gives() 
     }
 }
 
-const TIRING: &str = "params.effort = 1\noutputs.y = \"fatigue\"\nsets.lazy.effort = 0\n\n[blocks.fatigue]\ntype = \"integrator\"\nin = \"effort\"\n";
+const TIRING: &str = "params.effort = 1\n\
+                      outputs.y = \"fatigue\"\n\
+                      sets.lazy.effort = 0\n\
+                      \n\
+                      [blocks.fatigue]\n\
+                      type = \"integrator\"\n\
+                      in = \"effort\"\n";
 
 #[test]
 fn edits_keep_state_a_broken_one_leaves_the_run_going_and_the_export_has_it_all() {
@@ -81,7 +87,7 @@ fn edits_keep_state_a_broken_one_leaves_the_run_going_and_the_export_has_it_all(
     user.click("Problems (1)");
     assert!(
         user.sees("did you mean `effort`?")
-            && user.editor().marks.0[0].place.as_ref().unwrap().1.name == "strain"
+            && user.editor().marks[0].place.as_ref().unwrap().1.name == "strain"
     );
     user.fill("Field in", "2 * effort");
     user.run_for(0.1);
@@ -108,7 +114,9 @@ fn a_swap_with_a_fade_moves_the_parameter_gradually() {
 #[test]
 fn a_slam_placed_on_the_stage_startles_the_room() {
     let mut user = User::open(None);
-    ["Pause", "Reset", "Door slam", "Room", "Step", "Step"].into_iter().for_each(|label| user.click(label));
+    for label in ["Pause", "Reset", "Door slam", "Room", "Step", "Step"] {
+        user.click(label);
+    }
     let startles = |user: &User| {
         user.editor()
             .driver
@@ -142,9 +150,12 @@ fn a_stalled_window_does_not_hold_up_the_run() {
     user.click("Pause");
     let live = user.editor().driver.live.clone();
     let held = live.lock().unwrap();
-    let (before, driver, (reply, answered)) =
-        (held.step, &mut user.harness.state_mut().driver, crossbeam_channel::bounded(1));
-    (0..200).for_each(|_| driver.order(Order::StepOnce));
+    let before = held.step;
+    let driver = &mut user.harness.state_mut().driver;
+    let (reply, answered) = crossbeam_channel::bounded(1);
+    for _ in 0..200 {
+        driver.order(Order::StepOnce);
+    }
     driver.order(Order::SendLog(reply));
     assert!(
         answered.recv_timeout(Duration::from_secs(60)).is_ok(),
@@ -156,13 +167,14 @@ fn a_stalled_window_does_not_hold_up_the_run() {
 
 #[test]
 fn an_export_can_carry_the_chosen_members_actions_a_condition_and_a_note() {
-    let ticking = "seed = 4\nmembers = { ada = {}, bo = {} }\noutputs.y = 1\nblocks.beat = { type = 'pulse', period = 0.1 }
+    let ticking = "seed = 4\nmembers = { ada = {}, bo = {} }\noutputs.y = 1\n\
+                   blocks.beat = { type = 'pulse', period = 0.1 }
         blocks.tick = { type = 'action', name = 'tick', when = 'beat' }";
     let mut user = User::open(Some(ticking));
     user.run_for(0.3);
-    ["Member bo", "Export", "The 1 chosen", "The actions", "What made it"]
-        .into_iter()
-        .for_each(|label| user.click(label));
+    for label in ["Member bo", "Export", "The 1 chosen", "The actions", "What made it"] {
+        user.click(label);
+    }
     user.fill("Text of the column", "calm");
     assert_eq!(user.export()[..2], [["time", "member", "y", "condition"], ["0", "bo", "1", "calm"]]);
     let read = |name| std::fs::read_to_string(user.path(name)).unwrap();

@@ -58,7 +58,8 @@ fn unsaved_work_is_asked_about_and_outlives_a_kill() {
     user.press(Modifiers::COMMAND, Key::N);
     user.click("Cancel");
     user.harness.run_steps(40);
-    let (text, User { harness, folder }) = (user.text(), user);
+    let text = user.text();
+    let User { harness, folder } = user;
     assert!(text.contains("A note"));
     drop(harness);
 
@@ -79,11 +80,13 @@ fn a_saved_cast_loads_again_in_either_format() {
     for name in ["cast.toml", "cast.csv"] {
         let mut user = User::open(None);
         let everyone = |user: &User| {
-            let simulation =
-                reflexa_runtime::Simulation::new(&user.editor().workspace.setup().load().unwrap()).unwrap();
-            Vec::from_iter(
-                reflexa_runtime::authoring::member_states(&simulation).into_iter().map(|state| state.values),
-            )
+            let model = user.editor().workspace.setup().load().unwrap();
+            let simulation = reflexa_runtime::Simulation::new(&model).unwrap();
+            let values_of = |member| {
+                let state = simulation.member_state(member).unwrap();
+                Vec::from_iter(model.params().map(|param| state.value(&param).to_vec()))
+            };
+            Vec::from_iter((0..model.members().len()).map(values_of))
         };
         let before = everyone(&user);
         for item in ["Save the cast…", "Load a cast…"] {

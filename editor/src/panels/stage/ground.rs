@@ -27,7 +27,7 @@ pub fn height_above(scene: &Scene, [x, y, z]: [f32; 3]) -> f32 {
 
 pub fn paint(painter: &Painter, map: &Map, scene: &Scene, colours: &Colours) {
     let Some(highest) = scene.hills.iter().map(|hill| hill[2].abs() as f32).reduce(f32::max) else { return };
-    let area = scene.props.iter().find(|prop| prop.words[0] == "area");
+    let area = scene.props.iter().find(|prop| prop.look.shape == "area");
     let rect = area
         .map_or(map.screen, |area| Rect::from_pos(map.to_screen(area.place)).expand(area.size * map.scale));
     let mut mesh = Mesh::default();

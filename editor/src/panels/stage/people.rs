@@ -53,8 +53,9 @@ impl Person<'_> {
         if self.body.field_of_view <= 0.0 {
             return;
         }
-        let (middle, width, reach) =
-            (self.look().angle(), self.body.field_of_view.to_radians(), 11.0 * self.radius);
+        let middle = self.look().angle();
+        let width = self.body.field_of_view.to_radians();
+        let reach = 11.0 * self.radius;
         let mut fan = egui::Mesh::default();
         fan.colored_vertex(self.at, self.colour.gamma_multiply(if is_chosen { 0.45 } else { 0.3 }));
         for ray in 0..=RAYS {
@@ -63,10 +64,12 @@ impl Person<'_> {
                 self.colour.gamma_multiply(0.04),
             );
         }
-        (1..=RAYS).for_each(|ray| fan.add_triangle(0, ray, ray + 1));
+        for ray in 1..=RAYS {
+            fan.add_triangle(0, ray, ray + 1);
+        }
         painter.add(fan);
-        let (target, stroke) =
-            (map.to_screen([self.body.gaze[0], self.body.gaze[1]]), Stroke::new(1.5, self.colour));
+        let target = map.to_screen([self.body.gaze[0], self.body.gaze[1]]);
+        let stroke = Stroke::new(1.5, self.colour);
         if is_chosen && target.distance(self.at) < 1e4 {
             painter.extend(Shape::dashed_line(&[self.at, target], stroke, 5.0, 4.0));
             painter.circle_stroke(target, 7.0, stroke);
@@ -74,28 +77,32 @@ impl Person<'_> {
     }
 
     pub fn paint_gaze(&self, painter: &Painter) {
-        let (reach, look) = (self.radius * (2.6 + 2.4 * self.body.gaze_extent), self.look());
+        let reach = self.radius * (2.6 + 2.4 * self.body.gaze_extent);
+        let look = self.look();
         let mut cone = egui::Mesh::default();
         cone.colored_vertex(self.at, self.colour.gamma_multiply(0.85));
-        [-0.22, 0.22].into_iter().for_each(|side| {
+        for side in [-0.22, 0.22] {
             cone.colored_vertex(
                 self.at + (look + look.rot90() * side) * reach,
                 self.colour.gamma_multiply(0.05),
-            )
-        });
+            );
+        }
         cone.add_triangle(0, 1, 2);
         painter.add(cone);
     }
 
     pub fn paint(&self, painter: &Painter, alarm: Color32) {
-        let (r, look, ahead) = (self.radius, self.look(), direction(self.body.heading));
+        let r = self.radius;
+        let look = self.look();
+        let ahead = direction(self.body.heading);
         // Upright; slumped back; leaning one way; leaning the other.
         let lean = match self.body.posture.round() as u32 {
             0 => Vec2::ZERO,
             posture => [-ahead, ahead.rot90(), -ahead.rot90()][(posture as usize - 1) % 3] * 0.45 * r,
         };
         let chest = (ahead + look * (self.body.gaze_extent - 0.33).max(0.0) * 1.6).normalized();
-        let (torso, side) = (self.at - chest * 0.35 * r, chest.rot90() + lean * 0.5 / r);
+        let torso = self.at - chest * 0.35 * r;
+        let side = chest.rot90() + lean * 0.5 / r;
         let shoulders = (0..16)
             .map(|i| direction(i as f32 * std::f32::consts::TAU / 16.0))
             .map(|on| torso + side * on.x * 1.55 * r + chest * on.y * 0.85 * r);
@@ -109,12 +116,8 @@ impl Person<'_> {
                 Stroke::new(2.0, alarm.gamma_multiply(self.flinch)),
             );
         }
-        painter.circle(
-            head,
-            r,
-            SKIN.lerp_to_gamma(FLUSH, self.body.face[4]),
-            Stroke::new(1.0, INK.gamma_multiply(0.5)),
-        );
+        let [_, _, _, _, anger, _] = self.body.face;
+        painter.circle(head, r, SKIN.lerp_to_gamma(FLUSH, anger), Stroke::new(1.0, INK.gamma_multiply(0.5)));
         self.paint_face(painter, head + look * 0.18 * r);
         if self.body.shielding > 0.05 {
             for hand in [-1.0, 1.0] {
@@ -131,15 +134,16 @@ impl Person<'_> {
             } else {
                 [1.0, -1.0].map(|hand| self.at + ahead * 1.35 * r + (rub + vec2(0.25 * r, 0.0)) * hand)
             };
-            hands
-                .into_iter()
-                .for_each(|hand| _ = painter.circle(hand, 0.36 * r, SKIN, Stroke::new(1.0, INK)));
+            for hand in hands {
+                painter.circle(hand, 0.36 * r, SKIN, Stroke::new(1.0, INK));
+            }
         }
     }
 
     fn paint_face(&self, painter: &Painter, centre: Pos2) {
         let [happiness, sadness, surprise, fear, anger, disgust] = self.body.face;
-        let (r, wide) = (self.radius, surprise.max(fear));
+        let r = self.radius;
+        let wide = surprise.max(fear);
         let ink = Stroke::new((r / 9.0).max(1.0), INK);
         for side in [-1.0, 1.0] {
             let eye = centre + vec2(side * 0.36, -0.2) * r;

@@ -15,24 +15,24 @@ const BOARD: f32 = 0.08;
 
 /// How far it reaches down the screen, in metres.
 pub fn depth(prop: &Prop) -> f32 {
-    match prop.words[0].as_str() {
+    match prop.look.shape.as_str() {
         "board" => prop.size * prop.heading.sin().abs().max(BOARD),
         _ => prop.size,
     }
 }
 
 pub fn paint(painter: &Painter, map: &Map, prop: &Prop, time: f32, colours: &Colours) {
-    let (at, r, ahead) = (map.to_screen(prop.place), prop.size * map.scale, direction(prop.heading));
+    let at = map.to_screen(prop.place);
+    let r = prop.size * map.scale;
+    let ahead = direction(prop.heading);
     if !(prop.shown > 0.0 && r > 0.0 && r < 1e5 && at.is_finite()) {
         return;
     }
     let mut painter = painter.clone();
     painter.multiply_opacity(prop.shown);
-    let colour = COLOURS.iter().position(|name| *name == prop.words[1]).map_or(theme::PORT, theme::hue);
-    let (light, edge) = (
-        colour.lerp_to_gamma(Color32::WHITE, 0.35),
-        Stroke::new(1.0, colour.lerp_to_gamma(Color32::BLACK, 0.4)),
-    );
+    let colour = COLOURS.iter().position(|name| *name == prop.look.colour).map_or(theme::PORT, theme::hue);
+    let light = colour.lerp_to_gamma(Color32::WHITE, 0.35);
+    let edge = Stroke::new(1.0, colour.lerp_to_gamma(Color32::BLACK, 0.4));
     let slab = |length: f32, width: f32| {
         [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)]
             .map(|(x, y)| at + ahead * x * length + ahead.rot90() * y * width)
@@ -42,7 +42,7 @@ pub fn paint(painter: &Painter, map: &Map, prop: &Prop, time: f32, colours: &Col
         (0..count)
             .map(move |index| (index as f32, direction(prop.heading + index as f32 * TAU / count as f32)))
     };
-    match prop.words[0].as_str() {
+    match prop.look.shape.as_str() {
         "box" => _ = painter.add(Shape::convex_polygon(slab(r, 0.65 * r), colour, edge)),
         "board" => _ = painter.add(Shape::convex_polygon(slab(r, BOARD * r), colour, edge)),
         "area" => {
@@ -50,26 +50,32 @@ pub fn paint(painter: &Painter, map: &Map, prop: &Prop, time: f32, colours: &Col
                 slab(r, r),
                 colour.gamma_multiply(0.05),
                 (1.0, colour.gamma_multiply(0.5)),
-            ))
+            ));
         }
         "ring" => _ = painter.circle(at, r, colour.gamma_multiply(0.12), (2.0, colour)),
         "dome" => {
             painter.circle(at, r, colour, edge);
-            round(8).for_each(|(_, out)| _ = painter.line_segment([at, at + out * r], edge));
+            for (_, out) in round(8) {
+                painter.line_segment([at, at + out * r], edge);
+            }
             painter.circle(at, 0.3 * r, light, edge);
         }
         "tree" => {
-            round(7).for_each(|(_, out)| _ = painter.circle(at + out * 0.6 * r, 0.4 * r, colour, edge));
+            for (_, out) in round(7) {
+                painter.circle(at + out * 0.6 * r, 0.4 * r, colour, edge);
+            }
             painter.circle_filled(at, 0.68 * r, colour);
             painter.circle_filled(at - Vec2::splat(0.15 * r), 0.35 * r, light.gamma_multiply(0.5));
         }
-        "blot" => round(5).for_each(|(index, out)| {
-            _ = painter.circle_filled(at + out * 0.5 * r, (0.55 - 0.07 * index) * r, colour)
-        }),
+        "blot" => {
+            for (index, out) in round(5) {
+                painter.circle_filled(at + out * 0.5 * r, (0.55 - 0.07 * index) * r, colour);
+            }
+        }
         "flame" => {
-            (1..=6).for_each(|ring| {
-                _ = painter.circle_filled(at, r * (1.0 + 0.25 * ring as f32), colour.gamma_multiply(0.04))
-            });
+            for ring in 1..=6 {
+                painter.circle_filled(at, r * (1.0 + 0.25 * ring as f32), colour.gamma_multiply(0.04));
+            }
             for (share, colour) in
                 [(1.0, theme::hue(7)), (0.7, colour), (0.4, Color32::from_rgb(0xff, 0xe0, 0x70))]
             {
@@ -85,13 +91,13 @@ pub fn paint(painter: &Painter, map: &Map, prop: &Prop, time: f32, colours: &Col
             }
         }
         "rotor" => {
-            round(4).for_each(|(_, out)| {
-                _ = painter.add(Shape::convex_polygon(
+            for (_, out) in round(4) {
+                painter.add(Shape::convex_polygon(
                     vec![at, at + out * r, at + (out * 0.8 + out.rot90() * 0.4) * r],
                     light,
                     edge,
-                ))
-            });
+                ));
+            }
             painter.circle(at, 0.18 * r, colour, edge);
         }
         "person" => {

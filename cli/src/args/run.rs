@@ -1,0 +1,79 @@
+//! The flags of `reflexa run`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use reflexa_links::LinkKind;
+
+use super::{ExtraArgs, LinkArgs, SetupArgs, flagged, not_negative};
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// A TOML file, or a bundled diagram such as lib:reflexive/audience
+    #[arg(required_unless_present = "replay")]
+    pub diagram: Option<PathBuf>,
+    #[command(flatten)]
+    pub setup: SetupArgs,
+    /// Run a recording again, in place of a diagram
+    #[arg(long, value_name = "FILE", conflicts_with = "record")]
+    pub replay: Option<PathBuf>,
+    /// Keep pace with the clock, and report overruns. OSC, SmartBody and VMC imply it
+    #[arg(long)]
+    pub realtime: bool,
+    /// Stop at the first NaN or infinity, and name the block. It is several times slower
+    #[arg(long)]
+    pub strict: bool,
+    /// Where the trace goes: a .csv or .parquet file, or - for CSV on standard output
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Where the actions go: a .csv or .parquet file, or else JSON Lines; - for standard output
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub events: Option<PathBuf>,
+    /// A signal to trace in place of the outputs, or a pattern such as 'agent/slow/*'; repeatable
+    #[arg(long = "trace", value_name = "SIGNAL", help_heading = "Output")]
+    pub traces: Vec<String>,
+    /// Seconds between the trace's rows; pulses are summed
+    #[arg(long, value_name = "S", value_parser = not_negative, help_heading = "Output")]
+    pub every: Option<f64>,
+    #[command(flatten)]
+    pub extras: ExtraArgs,
+    #[command(flatten)]
+    pub links: LinkArgs,
+}
+
+impl RunArgs {
+    pub fn is_paced(&self) -> bool {
+        let is_left_out = |kind| kind == LinkKind::OscIn && self.replay.is_some();
+        let wanted = self.links.wanted();
+        self.realtime || wanted.iter().any(|&(kind, _)| kind.needs_real_time() && !is_left_out(kind))
+    }
+
+    /// The files that the run reads, each with its flag.
+    pub fn read(&self) -> Vec<(&str, PathBuf)> {
+        let mut files = flagged([
+            ("the diagram", self.diagram.clone()),
+            ("--cast", self.setup.cast.clone()),
+            ("--inputs", self.setup.inputs.clone()),
+            ("--replay", self.replay.clone()),
+            ("--mapping", self.links.mapping.clone()),
+        ]);
+        for sound in &self.links.sound {
+            let path = sound.rsplit_once('=').map_or(sound.as_str(), |(_input, path)| path);
+            files.push(("--sound", path.into()));
+        }
+        files
+    }
+
+    pub fn written(&self) -> Vec<(&str, PathBuf)> {
+        let mut files = flagged([
+            ("-o", self.output.clone()),
+            ("--events", self.events.clone()),
+            ("--plot", self.extras.plot.clone()),
+            ("--record", self.links.record.as_ref().map(PathBuf::from)),
+        ]);
+        for path in &self.links.bml {
+            files.push(("--bml", path.into()));
+        }
+        files
+    }
+}

@@ -1,0 +1,196 @@
+//! The file that says what actions and faces become for an avatar.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use indexmap::IndexMap;
+use reflexa_runtime::{Action, Error};
+use reflexa_source::document::diagram::parse_versioned;
+use reflexa_source::document::{Address, Document};
+use reflexa_source::formula::literal::read_number;
+use reflexa_source::problem::{Location, Problems};
+use reflexa_source::text::tree::{Entry, Node};
+
+use super::template::{Fields, Template};
+use super::{Dialect, EXPRESSIONS, Expressions};
+
+pub const DEFAULT_MAPPING: &str = include_str!("mapping.toml");
+
+/// The action units of each expression.
+type Units = [Vec<u64>; EXPRESSIONS.len()];
+/// Each blend shape, with the indices of the expressions that move it.
+pub type BlendShapes = IndexMap<String, Vec<usize>>;
+
+/// An entry of `actions`.
+struct Rule {
+    action: String,
+    character: Option<String>,
+    words: Vec<(String, String)>,
+    values: Vec<(String, f64)>,
+    smartbody: Option<Template>,
+    bml: Option<Template>,
+}
+
+#[derive(Default)]
+pub struct Mapping {
+    scale: f64,
+    characters: HashMap<String, String>,
+    units: Units,
+    pub smartbody_units: Vec<u64>,
+    pub shapes: BlendShapes,
+    rules: Vec<Rule>,
+}
+
+fn entries<'a>(table: Option<&'a Node>, what: &str, problems: &mut Problems) -> &'a [Entry] {
+    table.map_or(&[], |table| table.entries(what, problems))
+}
+
+fn items(list: Option<&Node>) -> &[Node] {
+    list.map_or(&[], Node::items)
+}
+
+fn read_names(table: Option<&Node>, what: &str, problems: &mut Problems) -> Vec<(String, String)> {
+    let mut names = Vec::new();
+    for entry in entries(table, what, problems) {
+        if let Some(name) = entry.value.text("a name", problems) {
+            names.push((entry.key.clone(), name.to_owned()));
+        }
+    }
+    names
+}
+
+fn read_values(table: Option<&Node>, problems: &mut Problems) -> Vec<(String, f64)> {
+    let mut values = Vec::new();
+    for entry in entries(table, "`values`", problems) {
+        if let Some(value) = read_number(&entry.value, "a value", problems) {
+            values.push((entry.key.clone(), value));
+        }
+    }
+    values
+}
+
+fn read_units(list: Option<&Node>, problems: &mut Problems) -> Vec<u64> {
+    items(list).iter().filter_map(|unit| unit.whole_number("an action unit", 1, problems)).collect()
+}
+
+/// The file lists the shapes under an expression or an action unit.
+fn read_shapes(table: Option<&Node>, units: &Units, problems: &mut Problems) -> BlendShapes {
+    let mut shapes = BlendShapes::new();
+    for entry in entries(table, "`shapes`", problems) {
+        let mut movers = Vec::new();
+        if let Ok(unit) = entry.key.parse() {
+            movers.extend((0..units.len()).filter(|&index| units[index].contains(&unit)));
+        } else if let Some(index) = EXPRESSIONS.iter().position(|name| *name == entry.key) {
+            movers.push(index);
+        } else {
+            let message = format!("`{}` is no expression or action unit", entry.key);
+            problems.error(&entry.location, message).suggest(&entry.key, EXPRESSIONS);
+        }
+        for (shape, _) in entry.value.texts("a blend shape", problems) {
+            shapes.entry(shape.to_owned()).or_default().extend(&movers);
+        }
+    }
+    shapes
+}
+
+impl Rule {
+    fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
+        let keys = ["action", "character", "words", "values", "smartbody", "bml"];
+        let [action, character, words, values, smartbody, bml] =
+            node.keys("an entry of `actions`", keys, problems);
+        let Some(action) = action else {
+            problems.error(&node.location, "the entry has no `action`");
+            return None;
+        };
+        Some(Self {
+            action: action.text("`action`", problems)?.to_owned(),
+            character: character.and_then(|name| name.text("`character`", problems)).map(str::to_owned),
+            words: read_names(words, "`words`", problems),
+            values: read_values(values, problems),
+            smartbody: smartbody.and_then(|node| Template::read(node, Dialect::SmartBody, problems)),
+            bml: bml.and_then(|node| Template::read(node, Dialect::Bml, problems)),
+        })
+    }
+
+    fn fits(&self, action: Action, character: &str) -> bool {
+        let has_word = |name: &str, word: &str| action.words().any(|own| own == (name, word));
+        let has_value = |name: &str, value: f64| action.values().any(|own| own == (name, &[value]));
+        (self.action == "*" || self.action == action.name())
+            && self.character.as_deref().is_none_or(|name| name == character)
+            && self.words.iter().all(|(name, word)| has_word(name, word))
+            && self.values.iter().all(|(name, value)| has_value(name, *value))
+    }
+
+    fn template(&self, dialect: Dialect) -> Option<&Template> {
+        match dialect {
+            Dialect::SmartBody => self.smartbody.as_ref(),
+            Dialect::Bml => self.bml.as_ref(),
+        }
+    }
+}
+
+impl Mapping {
+    /// With no path, the bundled one.
+    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+        let file = match path {
+            Some(path) => {
+                let document = Document::open(&Address::File(path.to_owned()))?;
+                Location::whole(path.display().to_string(), document.text)
+            }
+            None => Location::whole("the bundled mapping", DEFAULT_MAPPING),
+        };
+        let mut problems = Problems::default();
+        let mapping = parse_versioned(&file, &mut problems).map(|root| Self::read(&root, &mut problems));
+        problems.finish()?;
+        Ok(mapping.unwrap_or_default())
+    }
+
+    fn read(root: &Node, problems: &mut Problems) -> Self {
+        let [_, scale, characters, face, actions] =
+            root.keys("a mapping", ["format", "scale", "characters", "face", "actions"], problems);
+        let [smartbody_units, units, shapes] = match face {
+            Some(face) => face.keys("`face`", ["smartbody_units", "units", "shapes"], problems),
+            None => [None; 3],
+        };
+        let units = match units {
+            Some(table) => {
+                table.keys("`units`", EXPRESSIONS, problems).map(|list| read_units(list, problems))
+            }
+            None => Units::default(),
+        };
+        Self {
+            shapes: read_shapes(shapes, &units, problems),
+            scale: scale.and_then(|scale| read_number(scale, "`scale`", problems)).unwrap_or(1.0),
+            characters: read_names(characters, "`characters`", problems).into_iter().collect(),
+            units,
+            smartbody_units: read_units(smartbody_units, problems),
+            rules: items(actions).iter().filter_map(|rule| Rule::read(rule, problems)).collect(),
+        }
+    }
+
+    pub fn character<'a>(&'a self, member: &'a str) -> &'a str {
+        self.characters.get(member).map_or(member, String::as_str)
+    }
+
+    /// Each action unit, as strong as the strongest expression that has it.
+    pub fn action_units(&self, face: &Expressions) -> BTreeMap<u64, f64> {
+        let mut strongest = BTreeMap::new();
+        for (units, &amount) in self.units.iter().zip(face) {
+            for &unit in units {
+                let so_far = strongest.entry(unit).or_insert(amount);
+                *so_far = amount.max(*so_far);
+            }
+        }
+        strongest
+    }
+
+    /// The behaviours for an action by the first rule that fits, or why there are none.
+    pub fn behaviours(&self, action: Action, dialect: Dialect) -> Result<String, String> {
+        let character = self.character(action.member());
+        let mut fitting = self.rules.iter().filter(|rule| rule.fits(action, character));
+        match fitting.find_map(|rule| rule.template(dialect)) {
+            Some(template) => template.fill(&Fields { action, character, scale: self.scale }),
+            None => Err(format!("the mapping has nothing for the action `{}`", action.name())),
+        }
+    }
+}

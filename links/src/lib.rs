@@ -1,0 +1,66 @@
+//! Links to other programs, for the project's own command and editor. It may change in any release.
+//!
+//! Each link has a thread, and a bounded queue between that and the run. A paced run drops what does not fit,
+//! and counts it. The links steer and read the run through the public API of `reflexa-runtime` alone.
+
+#![allow(missing_docs)]
+
+mod address;
+mod avatar;
+mod link;
+mod monitor;
+mod osc;
+mod outlet;
+mod probe;
+mod recorder;
+mod sound;
+
+use std::path::PathBuf;
+
+pub use avatar::DEFAULT_MAPPING;
+pub use link::{Link, Links};
+pub use monitor::{Monitor, Status};
+use reflexa_runtime::replay::Tracing;
+pub use sound::{Raw, SAMPLE_FORMATS};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LinkKind {
+    OscIn,
+    OscOut,
+    SmartBody,
+    Bml,
+    Vmc,
+    Sound,
+    Record,
+}
+
+impl LinkKind {
+    pub const ALL: [Self; 7] =
+        [Self::OscIn, Self::OscOut, Self::SmartBody, Self::Bml, Self::Vmc, Self::Sound, Self::Record];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::OscIn => "OSC in",
+            Self::OscOut => "OSC out",
+            Self::SmartBody => "SmartBody",
+            Self::Bml => "BML",
+            Self::Vmc => "VMC",
+            Self::Sound => "Sound",
+            Self::Record => "Recording",
+        }
+    }
+
+    /// Whether the other end lives by the clock.
+    pub fn needs_real_time(self) -> bool {
+        matches!(self, Self::OscIn | Self::OscOut | Self::SmartBody | Self::Vmc)
+    }
+}
+
+/// What holds for all of a run's links.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub is_paced: bool,
+    pub mapping: Option<PathBuf>,
+    pub trace: Tracing,
+    pub raw: Raw,
+}

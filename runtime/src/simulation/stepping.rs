@@ -1,0 +1,95 @@
+//! Takes steps: one, many at a time, or one that is only looked at.
+
+use super::run::Values;
+use super::{Batch, Simulation};
+use crate::Error;
+use crate::exec::StepRange;
+use crate::exec::capture::CaptureMode;
+use crate::plan::PlanRequest;
+
+impl Simulation {
+    /// Takes one step for everyone. After the first, it allocates only when parameters change.
+    ///
+    /// Fails only if such a change would take the state past the limit on memory.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.skip(1)
+    }
+
+    /// Takes from one step up to `most`, and captures no rows.
+    pub(crate) fn skip(&mut self, most: u64) -> Result<(), Error> {
+        let range = self.prepare(most, CaptureMode::Nothing)?;
+        self.run.memory.advance(range, &mut self.workers, &mut self.events);
+        self.conclude(range)
+    }
+
+    /// Takes from one step up to `most`, as many as is quickest, and puts what they give in `batch`.
+    /// It does not run past the end of the duration, unless that is over already.
+    pub fn advance(&mut self, most: u64, batch: &mut Batch) -> Result<(), Error> {
+        let left = self.run.model.total_steps().saturating_sub(self.run.steps_taken);
+        let most = if left > 0 { most.min(left) } else { most };
+        let range = self.prepare(most, batch.capture_mode(self.run.model.step_size()))?;
+        self.run.memory.advance(range, &mut self.workers, &mut batch.events);
+        batch.fill(&self.run, range);
+        self.events.list.clear();
+        self.conclude(range)
+    }
+
+    /// Computes the signals of the coming step from the inputs as they are now, and leaves the state where it
+    /// is.
+    ///
+    /// [`read`](Self::read) and [`value`](Self::value) then give those values, until the next step or
+    /// preview. Co-simulation needs this: set the inputs, preview, read the outputs, perhaps set other
+    /// inputs, and step. A preview emits no action and changes no later result. After the first, it allocates
+    /// only where a step would.
+    pub fn preview(&mut self) -> Result<(), Error> {
+        // A cue acts after all the changes that come before its step, so for now it may act only on a copy.
+        let cue = self.run.model.cast.cues.get(self.run.next_cue);
+        let has_due_cue = cue.is_some_and(|cue| cue.step <= self.run.steps_taken);
+        let untouched = (has_due_cue || !self.run.fades.is_empty()).then(|| self.run.clone());
+
+        let prepared = self.prepare(1, CaptureMode::Nothing);
+        let mut readings = std::mem::take(&mut self.run.readings);
+        if let Ok(step) = prepared {
+            self.run.memory.preview(step, &mut self.workers, &mut self.preview_room, &mut readings);
+        }
+        if let Some(untouched) = untouched {
+            self.run = untouched;
+        }
+        self.run.readings = readings;
+        prepared?;
+        self.run.values = Values::InReadings;
+        Ok(())
+    }
+
+    /// Acts on the cues and fades that are due, and finds how many steps can be taken in one go.
+    fn prepare(&mut self, most: u64, mode: CaptureMode) -> Result<StepRange, Error> {
+        let cast = self.run.model.cast.clone();
+        let first = self.run.steps_taken;
+        self.kept.follow(&self.run.model);
+        self.keep_checked_signals();
+        self.run.advance_fades();
+        while let Some(cue) = cast.cues.get(self.run.next_cue).filter(|cue| cue.step <= first) {
+            self.run.retune(std::slice::from_ref(&cue.retune), self.machine)?;
+            self.run.next_cue += 1;
+        }
+        self.run.memory.settle()?;
+        if !self.run.memory.fits_plan() || !self.kept.values.iter().eq(&self.run.memory.plan().request.kept) {
+            let kept = self.kept.values.iter().copied().collect();
+            self.run.replan(PlanRequest { kept, ..self.run.memory.request() }, self.machine)?;
+        }
+
+        let undisturbed = if !self.run.fades.is_empty() || self.checked.is_some() {
+            1
+        } else {
+            cast.cues.get(self.run.next_cue).map_or(u64::MAX, |cue| cue.step - first)
+        };
+        let steps = most.min(undisturbed).clamp(1, self.run.memory.most_steps(mode) as u64);
+        Ok(StepRange { first, steps: steps as usize, mode })
+    }
+
+    fn conclude(&mut self, range: StepRange) -> Result<(), Error> {
+        self.run.steps_taken = range.first + range.steps as u64;
+        self.run.values = Values::InMemory;
+        self.check_for_non_finite()
+    }
+}

@@ -1,0 +1,217 @@
+//! The factors of a sweep, and the levels that each run has.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use reflexa_runtime::export::ColumnType;
+use reflexa_runtime::{Error, Model, Setup, Variant};
+use reflexa_source::limits::{self, grouped};
+use reflexa_source::problem::Problems;
+
+/// What a user asks for.
+pub struct Study {
+    pub setup: Setup,
+    pub casts: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
+    pub sets: Vec<String>,
+    /// Params, each with its levels as in TOML.
+    pub grid: Vec<(String, Vec<String>)>,
+    /// Params, each with a draw as in TOML. All are drawn anew for each of `draws` settings.
+    pub drawn: Vec<(String, String)>,
+    pub draws: u64,
+    pub seeds: Vec<u64>,
+    pub measures: Vec<String>,
+    /// Which part, from 1, of how many.
+    pub shard: (u64, u64),
+    pub is_strict: bool,
+}
+
+impl Study {
+    /// With the first cast and the first inputs.
+    pub(crate) fn first(&self) -> Setup {
+        let mut setup = self.setup.clone();
+        if let Some(cast) = self.casts.first() {
+            setup = setup.cast(cast);
+        }
+        if let Some(inputs) = self.inputs.first() {
+            setup = setup.inputs(inputs);
+        }
+        setup
+    }
+}
+
+/// What a factor varies.
+#[derive(Clone, Copy, PartialEq)]
+enum Varied {
+    Cast,
+    Inputs,
+    Set,
+    Param,
+    Drawn,
+    Seed,
+}
+
+pub struct Factor {
+    pub name: String,
+    pub levels: Vec<String>,
+    pub(crate) kind: ColumnType,
+    varied: Varied,
+    /// The param, where the column needs another name.
+    param: String,
+    /// The runs from one level to the next.
+    stride: u64,
+}
+
+impl Factor {
+    fn new(name: &str, varied: Varied, levels: Vec<String>) -> Self {
+        let is_param = matches!(varied, Varied::Param | Varied::Drawn);
+        let kind = if varied == Varied::Seed && levels.iter().all(|seed| seed.parse::<i64>().is_ok()) {
+            ColumnType::Whole
+        } else if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) {
+            ColumnType::Number
+        } else {
+            ColumnType::Text
+        };
+        let column = if is_param && ["run", "cast", "inputs", "seed"].contains(&name) {
+            format!("param_{name}")
+        } else {
+            name.to_owned()
+        };
+        Self { name: column, levels, kind, varied, param: name.to_owned(), stride: 1 }
+    }
+
+    pub fn is_seed(&self) -> bool {
+        self.varied == Varied::Seed
+    }
+
+    pub fn is_drawn(&self) -> bool {
+        self.varied == Varied::Drawn
+    }
+}
+
+/// The last factor changes fastest. The files come first, so that runs of one model follow each other.
+pub struct Design {
+    setup: Setup,
+    pub factors: Vec<Factor>,
+    pub count: u64,
+    pub runs_of_a_model: u64,
+}
+
+fn drawn_levels(name: &str, draw: &str, count: u64, model: &Model) -> Result<Vec<String>, Error> {
+    let as_toml = |values: Vec<f64>| match values[..] {
+        [only] => only.to_string(),
+        _ => format!("{values:?}"),
+    };
+    Ok(model.draws(name, draw)?.take(count as usize).map(as_toml).collect())
+}
+
+fn factors(study: &Study, model: &Model) -> Result<Vec<Factor>, Error> {
+    let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
+    let mut factors = vec![
+        Factor::new("cast", Varied::Cast, names(&study.casts)),
+        Factor::new("inputs", Varied::Inputs, names(&study.inputs)),
+        Factor::new("set", Varied::Set, study.sets.clone()),
+    ];
+    for (name, levels) in &study.grid {
+        factors.push(Factor::new(name, Varied::Param, levels.clone()));
+    }
+    for (name, draw) in &study.drawn {
+        factors.push(Factor::new(name, Varied::Drawn, drawn_levels(name, draw, study.draws, model)?));
+    }
+    let seeds = if study.seeds.is_empty() { &[model.seed()][..] } else { &study.seeds };
+    factors.push(Factor::new("seed", Varied::Seed, seeds.iter().map(u64::to_string).collect()));
+    factors.retain(|factor| !factor.levels.is_empty());
+
+    let mut names = HashSet::new();
+    if let Some(twice) = factors.iter().find(|factor| !names.insert(&factor.name)) {
+        let help = "give all its levels in one list".to_owned();
+        return Err(Error::new(format!("`{}` is varied twice", twice.name)).with_help(help));
+    }
+    Ok(factors)
+}
+
+impl Design {
+    pub fn new(study: &Study, model: &Model) -> Result<Self, Error> {
+        let mut factors = factors(study, model)?;
+        let mut count = 1u64;
+        let mut runs_of_a_model = 1;
+        let mut drawn_stride = None;
+        for factor in factors.iter_mut().rev() {
+            // The drawn params change together, so they share a stride.
+            factor.stride = if factor.is_drawn() { *drawn_stride.get_or_insert(count) } else { count };
+            count = factor.stride.saturating_mul(factor.levels.len() as u64);
+            if !matches!(factor.varied, Varied::Cast | Varied::Inputs) {
+                runs_of_a_model = count;
+            }
+        }
+        if count > limits::RUNS {
+            return Err(Error::new(format!("the sweep is over the limit of {} runs", grouped(limits::RUNS))));
+        }
+        Ok(Self { setup: study.setup.clone(), factors, count, runs_of_a_model })
+    }
+
+    /// For each factor, the index of its level in a run.
+    pub fn levels(&self, run: u64) -> Vec<usize> {
+        self.factors.iter().map(|factor| (run / factor.stride) as usize % factor.levels.len()).collect()
+    }
+
+    fn chosen(&self, run: u64) -> impl Iterator<Item = (&Factor, &String)> {
+        self.factors.iter().zip(self.levels(run)).map(|(factor, level)| (factor, &factor.levels[level]))
+    }
+
+    /// With the run's files, and none of its other levels.
+    pub fn setup(&self, run: u64) -> Setup {
+        let mut setup = self.setup.clone();
+        for (factor, level) in self.chosen(run) {
+            setup = match factor.varied {
+                Varied::Cast => setup.cast(level),
+                Varied::Inputs => setup.inputs(level),
+                Varied::Set | Varied::Param | Varied::Drawn | Varied::Seed => setup,
+            };
+        }
+        setup
+    }
+
+    /// Those other levels.
+    pub fn variant(&self, run: u64) -> Variant {
+        let mut variant = Variant::new(format!("run {}", run + 1));
+        for (factor, level) in self.chosen(run) {
+            variant = match factor.varied {
+                Varied::Set => variant.set(level),
+                Varied::Param | Varied::Drawn => variant.param(&factor.param, level),
+                Varied::Seed => variant.seed(level.parse().expect("the level was printed from a seed")),
+                Varied::Cast | Varied::Inputs => variant,
+            };
+        }
+        variant
+    }
+
+    fn varying(&self, varied: Varied) -> impl Iterator<Item = &Factor> {
+        self.factors.iter().filter(move |factor| factor.varied == varied)
+    }
+
+    /// Warns of each set among the levels whose value for a param never counts, since that is varied too.
+    pub fn warn_of_hidden_values(&self, model: &Model, problems: &mut Problems) {
+        for factor in self.varying(Varied::Param).chain(self.varying(Varied::Drawn)) {
+            let name = &factor.param;
+            let Ok(param) = model.param(name) else { continue };
+            for set in self.varying(Varied::Set).flat_map(|sets| &sets.levels) {
+                if model.set_gives(set, &param) {
+                    let message =
+                        format!("the levels of `{name}` take the place of its value in set `{set}`");
+                    problems.warning(None, message);
+                }
+            }
+        }
+    }
+
+    /// Whether the model takes each set and each level of each param.
+    pub fn check(&self, model: &Model) -> Result<(), Error> {
+        for factor in self.varying(Varied::Set).chain(self.varying(Varied::Param)) {
+            for level in 0..factor.levels.len() as u64 {
+                self.variant(level * factor.stride).check(model)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! Many runs of a model as one job. So far that means sweeps, which give a row of measures for each run and
+//! member.
+//!
+//! This crate serves the project's own command and may change in any release. It uses only the public API of
+//! `reflexa-runtime`, so a program of your own can do all that it does.
+
+#![allow(missing_docs)]
+
+mod design;
+mod levels;
+mod measure;
+mod sweep;
+mod tally;
+
+pub use design::{Factor, Study};
+pub use levels::levels;
+pub use sweep::{Outcome, Point, Progress, Sweep};
