@@ -36,7 +36,8 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Encoding), Error> {
 }
 
 /// A fixed rule, because old files must go on reading the same. chardetng takes a short cast with `Loïc` in
-/// it for ISO-8859-4, and misses UTF-16. A wrong guess would rename members, and so change their random streams.
+/// it for ISO-8859-4, and misses UTF-16. A wrong guess would rename members, and so change their random
+/// streams.
 fn charset_if_unmarked(bytes: &[u8]) -> Charset {
     match bytes {
         [_, 0, ..] => UTF_16LE,
