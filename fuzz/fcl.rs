@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use reflexa_runtime::blocks::fuzzy::{Options, read};
+use reflexa_runtime::blocks::fuzzy::{Options, Spikes, read};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    match read(text, Options { block: "", dialect: None, resolution: 16 }) {
+    match read(text, Options { block: "", dialect: None, resolution: 16, spikes: Spikes::Kept }) {
         Ok(base) => {
             for input in [0.3, -7.0, 1e300, f64::NAN] {
                 base.explain(&vec![input; base.inputs().len()]);

@@ -9,6 +9,7 @@ mod catalog;
 #[allow(missing_docs)]
 pub mod circuit;
 mod declare;
+mod exponential;
 #[doc(hidden)]
 pub mod fuzzy;
 #[doc(hidden)]

@@ -2,28 +2,15 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::stderr;
 use clap::builder::styling::{AnsiColor, Style};
 use reflexa_runtime::export::WriteError;
 use reflexa_runtime::{Error, Problem};
+use reflexa_source::interrupt;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Has a first Ctrl-C only ask the job to stop. Without that it ends the process, which still leaves old
-/// files whole.
-pub fn catch_interrupts() {
-    _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
+/// The status with which shells report a death by Ctrl-C.
+pub const INTERRUPTED: u8 = 130;
 
 /// Why a command did not get to its end.
 pub enum Failure {
@@ -62,9 +49,8 @@ impl Failure {
                 }
             }
             Self::Message(message) => labelled("error", AnsiColor::BrightRed, &message),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
-            // As shells report a death by Ctrl-C.
-            Self::Interrupted => return ExitCode::from(130),
+            Self::ClosedPipe if !interrupt::is_raised() => return ExitCode::SUCCESS,
+            Self::ClosedPipe | Self::Interrupted => return ExitCode::from(INTERRUPTED),
         }
         ExitCode::FAILURE
     }

@@ -71,6 +71,20 @@ impl Reporter {
 
     /// Waits for the links, and gives their counts.
     pub fn finish(mut self) -> Result<(), Failure> {
+        self.wait();
+        self.report(|| {});
+        for Reported { kind, monitor, .. } in &self.links {
+            if !matches!(kind, LinkKind::Sound | LinkKind::Record) {
+                console::note(&format!("{}: {}", monitor.name, monitor.status()));
+            }
+        }
+        match std::mem::take(&mut self.links).iter().find(|link| link.monitor.has_failed()) {
+            Some(link) => Err(format!("{}: {}", link.monitor.name, link.monitor.status().state).into()),
+            None => Ok(()),
+        }
+    }
+
+    fn wait(&self) {
         for link in &self.links {
             link.monitor.close();
         }
@@ -81,15 +95,14 @@ impl Reporter {
                 console::warn(&format!("{}: {loss}", monitor.name));
             }
         }
-        self.report(|| {});
-        for Reported { kind, monitor, .. } in &self.links {
-            if !matches!(kind, LinkKind::Sound | LinkKind::Record) {
-                console::note(&format!("{}: {}", monitor.name, monitor.status()));
-            }
-        }
-        match self.links.iter().find(|link| link.monitor.has_failed()) {
-            Some(link) => Err(format!("{}: {}", link.monitor.name, link.monitor.status().state).into()),
-            None => Ok(()),
+    }
+}
+
+/// A run that fails still gives its links the time to put their files in order.
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        for link in &self.links {
+            link.monitor.finish(PATIENCE);
         }
     }
 }

@@ -8,6 +8,7 @@ mod progress;
 mod run;
 mod scaffold;
 mod sweep;
+mod system;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -64,7 +65,7 @@ fn edit<L, S>(_: Option<&Path>, _: L, _: S) -> Result<(), String> {
 fn check(diagram: &Path, args: &SetupArgs) -> Result<(), Failure> {
     let model = args.setup(diagram).load()?;
     console::show_problems(model.warnings());
-    Simulation::new(&model)?;
+    console::show_problems(&Simulation::new(&model)?.warnings());
     let blocks = console::counted(model.blocks().len(), "block");
     let members = console::counted(model.members().len(), "member");
     console::print(&format!("{} is ready to run: {blocks}, {members}\n", diagram.display()))

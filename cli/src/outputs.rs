@@ -4,15 +4,18 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use reflexa_drafting::picture::trace::{MOST_PANELS, TracePlot};
-use reflexa_runtime::export::{EventWriter, Summary, TraceWriter};
+use reflexa_runtime::export::{EventWriter, Summary, TraceWriter, WriteError};
 use reflexa_runtime::{Batch, Simulation};
+use reflexa_source::atomic_file::{is_standard_output, is_stream};
+use reflexa_source::text::has_ending;
 
 use crate::args::RunArgs;
 use crate::console::{self, Failure};
 use crate::progress::Progress;
 
 /// Refused by the flags that take any other ending: a user's own work, and tables that we do not write.
-const FOREIGN_ENDINGS: [&str; 8] = ["toml", "fcl", "wav", "flac", "tsv", "xls", "xlsx", "ods"];
+const FOREIGN_ENDINGS: [&str; 12] =
+    ["toml", "fcl", "wav", "flac", "mp3", "ogg", "m4a", "aiff", "tsv", "xls", "xlsx", "ods"];
 
 /// The same for every way of writing one file's path. A file that is not there yet is known by its folder.
 fn identity(path: &Path) -> PathBuf {
@@ -25,8 +28,9 @@ fn identity(path: &Path) -> PathBuf {
 pub fn refuse_shared_files(inputs: &[(&str, PathBuf)], outputs: &[(&str, PathBuf)]) -> Result<(), Failure> {
     for (index, (flag, path)) in outputs.iter().enumerate() {
         let name = path.display();
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if !["-o", "--plot"].contains(flag) && FOREIGN_ENDINGS.contains(&ending.as_str()) {
+        if !["-o", "--plot"].contains(flag)
+            && let Some(ending) = FOREIGN_ENDINGS.iter().find(|ending| has_ending(path, ending))
+        {
             return Err(format!("{flag} does not write .{ending} files; give {name} another ending").into());
         }
         let is_device = path.metadata().is_ok_and(|file| !file.is_file());
@@ -53,6 +57,32 @@ pub fn check_plot(path: &Path, panels: usize, flag: &str) -> Result<(), Failure>
     Ok(reflexa_drafting::picture::check_path(path)?)
 }
 
+/// The files that are still to be written. If the run fails, they are named, lest older ones pass for new.
+struct Unwritten(Vec<PathBuf>);
+
+impl Unwritten {
+    fn strike(&mut self, path: &Option<PathBuf>) {
+        self.0.retain(|unwritten| Some(unwritten) != path.as_ref());
+    }
+}
+
+impl Drop for Unwritten {
+    fn drop(&mut self) {
+        for path in &self.0 {
+            let older = if path.exists() { ", and holds what it held before" } else { "" };
+            console::warn(&format!("{} was not written{older}", path.display()));
+        }
+    }
+}
+
+/// A reader that has gone, as `head` does, is no failure. Says whether it is still there.
+fn is_read(written: Result<(), WriteError>) -> Result<bool, WriteError> {
+    match written {
+        Err(error) if error.is_closed_pipe() => Ok(false),
+        other => other.map(|()| true),
+    }
+}
+
 pub struct Outputs {
     plot: Option<TracePlot>,
     is_strict: bool,
@@ -63,17 +93,26 @@ pub struct Outputs {
     h: f64,
     has_warned: bool,
     uses_stdout: bool,
+    /// Of the places that the run writes to, how many are files, and how many streams still have a reader.
+    files: usize,
+    streams: usize,
+    has_lost_a_reader: bool,
+    is_endless: bool,
+    unwritten: Unwritten,
 }
 
 impl Outputs {
     /// For a run of so many steps.
     pub fn create(args: &RunArgs, simulation: &Simulation, steps: u64) -> Result<Self, Failure> {
-        let uses_stdout = args.written().iter().any(|(_, path)| path == Path::new("-"));
+        let written = args.written();
+        let uses_stdout = written.iter().any(|(_, path)| is_standard_output(path));
+        let streams = written.iter().filter(|(_, path)| is_stream(path)).count();
         if let Some(path) = &args.extras.plot {
             check_plot(path, simulation.columns().len(), "--trace")?;
         }
         let tables: Vec<_> = args.output.iter().chain(&args.events).collect();
         let labels = args.extras.labels(&tables, |labels| Ok(labels.about(simulation)))?;
+        let own_files = tables.iter().copied().chain(&args.extras.plot).filter(|path| !is_stream(path));
         let start_trace = |path| TraceWriter::labelled(path, simulation, &labels);
         let start_events = |path| EventWriter::labelled(path, simulation, &labels);
         Ok(Self {
@@ -86,15 +125,40 @@ impl Outputs {
             h: simulation.model().step_size(),
             has_warned: false,
             uses_stdout,
+            files: written.len() - streams,
+            streams,
+            has_lost_a_reader: false,
+            is_endless: steps == u64::MAX,
+            unwritten: Unwritten(own_files.cloned().collect()),
         })
     }
 
+    pub fn has_files(&self) -> bool {
+        self.files > 0
+    }
+
+    /// Whether a reader has gone, and the run need not go on for the others. An endless run never must.
+    pub fn is_forsaken(&self) -> bool {
+        self.has_lost_a_reader && (self.files + self.streams == 0 || self.is_endless)
+    }
+
+    fn lose_a_reader(&mut self) {
+        self.has_lost_a_reader = true;
+        self.streams = self.streams.saturating_sub(1);
+    }
+
     pub fn take(&mut self, batch: &Batch) -> Result<(), Failure> {
-        if let Some(trace) = &mut self.trace {
-            trace.write(batch)?;
+        if let Some(trace) = &mut self.trace
+            && !is_read(trace.write(batch))?
+        {
+            self.trace = None;
+            self.lose_a_reader();
         }
-        if let Some(events) = &mut self.events {
-            events.write(batch)?;
+        if let Some(events) = &mut self.events
+            && !is_read(events.write(batch))?
+        {
+            self.events = None;
+            self.lose_a_reader();
         }
         if let Some(summary) = &mut self.summary {
             summary.add(batch);
@@ -119,16 +183,21 @@ impl Outputs {
 
     pub fn finish(mut self, args: &RunArgs) -> Result<(), Failure> {
         self.progress.clear();
+        let is_forsaken = self.is_forsaken();
         if let Some(trace) = self.trace {
-            trace.finish()?;
+            is_read(trace.finish())?;
+            self.unwritten.strike(&args.output);
         }
         if let Some(events) = self.events {
-            events.finish()?;
+            is_read(events.finish())?;
+            self.unwritten.strike(&args.events);
         }
         if let (Some(plot), Some(path)) = (self.plot, &args.extras.plot) {
             plot.draw().save(path)?;
+            self.unwritten.strike(&args.extras.plot);
         }
         match self.summary {
+            _ if is_forsaken => {}
             Some(summary) if self.uses_stdout => console::note(&summary.to_string()),
             Some(summary) => console::print(&summary.to_string())?,
             None => {}

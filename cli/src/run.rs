@@ -7,11 +7,13 @@ use reflexa_links::{LinkKind, Links};
 use reflexa_runtime::realtime::{Command, Paced, Report};
 use reflexa_runtime::replay::{Log, Playback, Recording, Tracing};
 use reflexa_runtime::{Batch, Simulation};
+use reflexa_source::interrupt;
 
 use crate::args::RunArgs;
 use crate::console::{self, Failure};
 use crate::links::{self, Reporter};
 use crate::outputs::{Outputs, refuse_shared_files};
+use crate::system;
 
 /// All that a run tells of its steps.
 struct Readers {
@@ -29,13 +31,24 @@ impl Readers {
         self.outputs.take(batch)
     }
 
-    /// `stopped_at` is the time of a run that did not reach its end.
-    fn finish(self, args: &RunArgs, stopped_at: Option<f64>) -> Result<(), Failure> {
-        let written = self.outputs.finish(args);
+    /// Whether the user has stopped the run, or nobody is left to read it.
+    fn should_stop(&self) -> bool {
+        interrupt::is_raised() || self.outputs.is_forsaken()
+    }
+
+    fn finish(self, args: &RunArgs, simulation: &Simulation, is_finished: bool) -> Result<(), Failure> {
+        let has_files = self.outputs.has_files();
+        let has_begun = simulation.steps_taken() > 0 || is_finished;
+        // Older files are worth more than bare headers.
+        let written = if has_begun { self.outputs.finish(args) } else { Ok(()) };
         self.reporter.finish().and(written)?;
-        let Some(time) = stopped_at else { return Ok(()) };
-        console::note(&format!("stopped at {time} s; what was written is whole up to there"));
-        Err(Failure::Interrupted)
+        if !is_finished && has_begun && (has_files || interrupt::is_raised()) {
+            console::note(&format!(
+                "stopped at {} s; what was written is whole up to there",
+                simulation.time()
+            ));
+        }
+        if interrupt::is_raised() { Err(Failure::Interrupted) } else { Ok(()) }
     }
 }
 
@@ -49,6 +62,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let model = setup.load()?;
     console::show_problems(model.warnings());
     let mut simulation = Simulation::new(&model)?;
+    console::show_problems(&simulation.warnings());
     let mut log = Log::fleeting(setup);
     let (mut batch, mut links, mut readers) =
         prepare(args, &mut simulation, model.total_steps(), trace, &mut log)?;
@@ -57,12 +71,16 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         let advance = move |simulation: &mut _, batch: &mut _| links.advance(simulation, &mut log, 1, batch);
         (simulation, unreported) = run_paced(Paced::start_with(simulation, batch, advance)?, &mut readers)?;
     } else {
-        while !simulation.is_finished() && !console::is_interrupted() {
+        while !simulation.is_finished() {
+            links.wait();
+            if readers.should_stop() {
+                break;
+            }
             links.advance(&mut simulation, &mut log, u64::MAX, &mut batch)?;
             readers.take(&batch)?;
         }
     }
-    readers.finish(args, (!simulation.is_finished()).then(|| simulation.time()))?;
+    readers.finish(args, &simulation, simulation.is_finished())?;
     if unreported > 0 {
         let loss = format!("the output was too slow, so it lacks the rows and events of {unreported} steps");
         let advice = "write less with --every or --trace, or use --record and export its replay";
@@ -91,7 +109,7 @@ fn prepare(
         (None, Some(_)) => Batch::of_rows(model, 0.0),
         (None, None) => Batch::of_statistics(model),
     };
-    console::catch_interrupts();
+    system::catch_interrupts();
     let outputs = Outputs::create(args, simulation, steps)?;
     let mut wanted = args.links.wanted();
     let is_input = |(kind, _): &(LinkKind, String)| matches!(kind, LinkKind::OscIn | LinkKind::Sound);
@@ -108,7 +126,7 @@ fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), F
     let mut last = 0;
     let mut has_gap = false;
     loop {
-        if console::is_interrupted() {
+        if readers.should_stop() {
             // Handed back only once the run is stopping already.
             _ = paced.send(Command::Stop);
         }
@@ -162,7 +180,7 @@ fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
 
     let is_paced = args.is_paced();
     let start = Instant::now();
-    while !playback.is_finished() && !console::is_interrupted() {
+    while !playback.is_finished() && !readers.should_stop() {
         if is_paced {
             let due = Duration::from_secs_f64(playback.simulation().steps_taken() as f64 * h);
             std::thread::sleep(due.saturating_sub(start.elapsed()));
@@ -173,5 +191,5 @@ fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
         links.advanced(playback.simulation(), &batch);
         readers.take(&batch)?;
     }
-    readers.finish(args, (!playback.is_finished()).then(|| playback.simulation().time()))
+    readers.finish(args, playback.simulation(), playback.is_finished())
 }

@@ -1,17 +1,19 @@
 //! `reflexa sweep`.
 
 use std::io::IsTerminal;
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use reflexa_drafting::picture;
-use reflexa_studies::{Outcome, Sweep};
+use reflexa_source::atomic_file::{is_standard_output, is_stream};
+use reflexa_source::interrupt;
+use reflexa_studies::{Outcome, Output, Sweep};
 
 use crate::args::SweepArgs;
 use crate::console::{self, Failure};
 use crate::outputs::{check_plot, refuse_shared_files};
 use crate::progress::Progress;
+use crate::system;
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;
@@ -21,17 +23,27 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         check_plot(path, sweep.measures().count(), "--measure")?;
     }
     let labels = args.extras.labels(&[&args.output], |labels| sweep.about(labels))?;
+    let output =
+        Output { path: &args.output, labels, resumes: args.resume, is_plotted: args.extras.plot.is_some() };
+    if let Some(journal) = output.journal()
+        && !args.resume
+    {
+        let name = journal.display();
+        console::warn(&format!(
+            "{name} has an unfinished sweep, which this one replaces; --resume goes on with it"
+        ));
+    }
     let runs = sweep.runs.end - sweep.runs.start;
     let steps = sweep.model.total_steps();
     let shared = reflexa_studies::Progress::default();
-    let rows_fill_the_terminal = args.output == Path::new("-") && std::io::stdout().is_terminal();
+    let rows_fill_the_terminal = is_standard_output(&args.output) && std::io::stdout().is_terminal();
     let mut progress = Progress::new(runs.saturating_mul(steps), !rows_fill_the_terminal);
-    console::catch_interrupts();
-    let Outcome { points, done, non_finite } = std::thread::scope(|scope| {
-        let job = scope.spawn(|| sweep.run::<Failure>(&args.output, &labels, args.setup.threads(), &shared));
+    system::catch_interrupts();
+    let Outcome { points, done, resumed, is_written, non_finite } = std::thread::scope(|scope| {
+        let job = scope.spawn(|| sweep.run::<Failure>(&output, args.setup.threads(), &shared));
         while !job.is_finished() {
             std::thread::sleep(Duration::from_millis(20));
-            shared.should_stop.store(console::is_interrupted(), Relaxed);
+            shared.should_stop.store(interrupt::is_raised(), Relaxed);
             let done = shared.done.load(Relaxed);
             progress.show(done, || format!("{} of {runs} runs", done / steps));
         }
@@ -41,12 +53,25 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     if let Some(non_finite) = non_finite {
         console::warn(&non_finite);
     }
+    if args.resume {
+        console::note(&format!("{resumed} of {runs} runs were finished before"));
+    }
     if let Some(path) = &args.extras.plot {
-        picture::sweep::draw(&sweep, &points).save(path)?;
+        if done == runs || (is_written && !path.exists()) {
+            picture::sweep::draw(&sweep, &points).save(path)?;
+        } else {
+            console::warn(&format!("{} was not written", path.display()));
+        }
     }
-    if done < runs {
-        console::note(&format!("stopped after {done} of {runs} runs; their rows are whole"));
-        return Err(Failure::Interrupted);
+    if done == runs {
+        return Ok(());
     }
-    Ok(())
+    let rows = if is_written || is_stream(&args.output) {
+        "their rows are whole".to_owned()
+    } else {
+        format!("{} was not written", args.output.display())
+    };
+    let advice = if done > 0 && !is_stream(&args.output) { "; --resume goes on from there" } else { "" };
+    console::note(&format!("stopped after {done} of {runs} runs; {rows}{advice}"));
+    Err(Failure::Interrupted)
 }

@@ -91,6 +91,13 @@ impl Links {
         !self.listeners.is_empty() || !self.sounds.is_empty()
     }
 
+    /// Waits for what the next step needs, or until the user stops the run.
+    pub fn wait(&self) {
+        for sound in &self.sounds {
+            sound.wait();
+        }
+    }
+
     /// To call before each step: applies what has come in.
     pub fn steer(&mut self, simulation: &mut Simulation, log: &mut Log) -> Result<(), Error> {
         self.listeners.retain(|listener| !listener.monitor.is_closed());

@@ -1,6 +1,5 @@
 //! Writes a recording as the run goes, on a thread of its own.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use reflexa_runtime::Error;
-use reflexa_runtime::replay::{Note, RecordingWriter};
-use reflexa_source::atomic_file::cannot_write;
+use reflexa_runtime::replay::{Note, RecordingWriter, Tracing};
+use reflexa_source::atomic_file::{Destination, cannot_write};
+use reflexa_source::text::describe;
 
 use crate::{Monitor, Settings};
 
@@ -26,13 +26,12 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn create(path: &Path, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Self, Error> {
-        let file = File::options().write(true).create(true).truncate(false).open(path);
-        let file = Overwritten { file: file.map_err(cannot_write(path))?, is_emptied: false };
-        let writer = RecordingWriter::new(BufWriter::new(file), settings.trace.clone());
+        let destination = Destination::create(path).map_err(cannot_write(path))?;
+        let trace = settings.trace.clone();
         let (notes, inbox) = bounded(QUEUED_NOTES);
         monitor.work(move |monitor| {
-            if let Err(cause) = record(writer, &inbox, monitor) {
-                monitor.fail(cause.to_string());
+            if let Err(cause) = record(Shown(destination), trace, &inbox, monitor) {
+                monitor.fail(format!("cannot write: {}", describe(&cause)));
             }
         })?;
         Ok(Self { notes, monitor: monitor.clone(), is_paced: settings.is_paced })
@@ -53,16 +52,15 @@ impl Recorder {
     }
 }
 
-fn record(
-    mut writer: RecordingWriter<impl Write>,
-    notes: &Receiver<Note>,
-    monitor: &Monitor,
-) -> io::Result<()> {
+fn record(mut file: Shown, trace: Tracing, notes: &Receiver<Note>, monitor: &Monitor) -> io::Result<()> {
+    let mut writer = RecordingWriter::new(BufWriter::new(&mut file), trace);
     let mut has_started = false;
+    let mut has_steps = false;
     let mut flushed = Instant::now();
     loop {
         match notes.recv_timeout(FLUSH_EVERY / 4) {
             Ok(note) => {
+                has_steps |= note.step() > 0;
                 monitor.pass(writer.write(note)? as u64);
                 if !has_started {
                     monitor.be_well("recording");
@@ -72,36 +70,33 @@ fn record(
             Err(RecvTimeoutError::Timeout) if !monitor.is_closed() => {}
             Err(_) => break,
         }
-        if flushed.elapsed() >= FLUSH_EVERY {
+        if has_started && flushed.elapsed() >= FLUSH_EVERY {
             writer.flush()?;
             flushed = Instant::now();
         }
     }
-    if has_started {
-        writer.finish(!monitor.has_failed())?;
+    // An older recording is worth more than one of no steps.
+    if !has_steps {
+        return Ok(());
     }
+    writer.finish(!monitor.has_failed())?;
     if !monitor.has_failed() {
+        file.0.commit()?;
         monitor.be_well("ended");
     }
     Ok(())
 }
 
-/// A file that keeps what it holds until there is something to write, in case the run never starts.
-struct Overwritten {
-    file: File,
-    is_emptied: bool,
-}
+/// A file that takes its name at the first flush, when it has a whole header.
+struct Shown(Destination);
 
-impl Write for Overwritten {
+impl Write for Shown {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.is_emptied && self.file.metadata()?.is_file() {
-            self.file.set_len(0)?;
-        }
-        self.is_emptied = true;
-        self.file.write(bytes)
+        self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.0.flush()?;
+        self.0.show()
     }
 }

@@ -8,6 +8,7 @@
 pub mod atomic_file;
 pub mod document;
 pub mod formula;
+pub mod interrupt;
 pub mod limits;
 pub mod problem;
 pub mod suggest;

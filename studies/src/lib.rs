@@ -7,11 +7,14 @@
 #![allow(missing_docs)]
 
 mod design;
+mod journal;
 mod levels;
 mod measure;
+mod rows;
 mod sweep;
 mod tally;
 
 pub use design::{Factor, Study};
 pub use levels::levels;
-pub use sweep::{Outcome, Point, Progress, Sweep};
+pub use rows::{Outcome, Output, Point};
+pub use sweep::{Progress, Sweep};

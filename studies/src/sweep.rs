@@ -1,22 +1,22 @@
-//! Runs a sweep, and writes a row of measures for each run and member.
+//! Runs a sweep, with as many runs at a time as threads and memory allow.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use reflexa_runtime::export::{Cell, ColumnType, Labels, TableWriter, WriteError};
+use reflexa_runtime::export::{Labels, WriteError};
 use reflexa_runtime::{Batch, Error, Model, Problem, Simulation};
 use reflexa_source::problem::Problems;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::design::{Design, Factor, Study};
+use crate::journal::Results;
 use crate::measure::Measures;
+use crate::rows::{Outcome, Output, Rows};
 use crate::tally::Tally;
 
 /// Independent members of several runs go side by side, up to about so many.
 const LANES: usize = 512;
-/// Of a sweep's runs, so many at most are kept for its plot.
-const MOST_PLOTTED: u64 = 20_000;
 
 /// What another thread can see of a sweep, and tell it.
 #[derive(Default)]
@@ -24,22 +24,6 @@ pub struct Progress {
     /// Runs times steps.
     pub done: AtomicU64,
     pub should_stop: AtomicBool,
-}
-
-/// One run: the level of each factor, and each measure's mean over the members.
-pub struct Point {
-    pub levels: Vec<usize>,
-    pub means: Vec<f64>,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    /// The first runs, for a plot.
-    pub points: Vec<Point>,
-    /// How many runs are whole.
-    pub done: u64,
-    /// Where a NaN or an infinity was first met.
-    pub non_finite: Option<String>,
 }
 
 pub struct Sweep {
@@ -118,21 +102,48 @@ impl Sweep {
         Ok(labels.about_study(&Simulation::new(&model)?, run + 1, factors))
     }
 
-    /// Writes the rows in order.
+    /// The level of each factor in a run.
+    pub(crate) fn levels(&self, run: u64) -> Vec<usize> {
+        self.design.levels(run)
+    }
+
+    /// The model of the runs from this one on, until the cast or the inputs change.
+    fn model_from(&self, first: u64) -> Result<Model, Error> {
+        if first == 0 { Ok(self.model.clone()) } else { self.design.setup(first).load() }
+    }
+
+    /// A hash of all that decides the rows.
+    pub(crate) fn fingerprint(&self) -> Result<u64, Error> {
+        let factors: Vec<_> = self.factors().iter().map(|factor| (&factor.name, &factor.levels)).collect();
+        let measures: Vec<&str> = self.measures().collect();
+        let steps = self.model.total_steps();
+        let version = env!("CARGO_PKG_VERSION");
+        let mut hasher = Xxh3::new();
+        hasher.update(format!("{version} {factors:?} {measures:?} {steps} {:?}", self.runs).as_bytes());
+        for first in (0..self.design.count).step_by(self.design.runs_of_a_model as usize) {
+            // A snapshot tells its model from every other.
+            hasher.update(&Simulation::new(&self.model_from(first)?)?.snapshot().to_bytes());
+        }
+        Ok(hasher.digest())
+    }
+
+    /// Writes a row of measures for each run and member, in order.
     pub fn run<E: From<Error> + From<WriteError>>(
         &self,
-        path: &Path,
-        labels: &Labels,
+        output: &Output,
         threads: usize,
         progress: &Progress,
     ) -> Result<Outcome, E> {
-        let mut writer = TableWriter::create(path, &self.columns(), labels)?;
-        let mut outcome = Outcome::default();
+        let mut rows = Rows::create::<E>(self, output)?;
         let mut next = self.runs.start;
         'models: while next < self.runs.end {
             let first = next - next % self.design.runs_of_a_model;
             let end = self.runs.end.min(first + self.design.runs_of_a_model);
-            let model = if first == 0 { self.model.clone() } else { self.design.setup(first).load()? };
+            let model = self.model_from(first)?;
+            while next < end && rows.resume_next(&model)? {
+                next += 1;
+                progress.done.fetch_add(model.total_steps(), Relaxed);
+            }
             let breadth = self.breadth(&model, threads);
             while next < end {
                 let packs = breadth.first_packs(next..end);
@@ -141,21 +152,14 @@ impl Sweep {
                     break 'models;
                 }
                 for (runs, tally) in packs.into_iter().zip(tallies) {
+                    let tally = tally?;
                     next = runs.end;
-                    self.write_pack(&mut writer, &model, runs, tally?, &mut outcome)?;
+                    rows.add::<E>(&model, &results_by_run(&tally, runs.count(), model.members().len()))?;
+                    rows.outcome.non_finite = rows.outcome.non_finite.or(tally.non_finite);
                 }
             }
         }
-        writer.finish()?;
-        Ok(outcome)
-    }
-
-    fn columns(&self) -> Vec<(&str, ColumnType)> {
-        let mut columns = vec![("run", ColumnType::Whole)];
-        columns.extend(self.factors().iter().map(|factor| (factor.name.as_str(), factor.kind)));
-        columns.push(("member", ColumnType::Text));
-        columns.extend(self.measures().map(|name| (name, ColumnType::Number)));
-        columns
+        Ok(rows.finish()?)
     }
 
     fn pack(&self, model: &Model, runs: Range<u64>) -> Result<Simulation, Error> {
@@ -222,70 +226,11 @@ impl Sweep {
         }
         Ok(tally)
     }
-
-    fn write_pack(
-        &self,
-        writer: &mut TableWriter,
-        model: &Model,
-        runs: Range<u64>,
-        tally: Tally,
-        outcome: &mut Outcome,
-    ) -> Result<(), WriteError> {
-        for (index, run) in runs.enumerate() {
-            let first_lane = index * model.members().len();
-            let point = self.write_run(writer, model, run, |member| tally.results(first_lane + member))?;
-            if outcome.done < MOST_PLOTTED {
-                outcome.points.push(point);
-            }
-            outcome.done += 1;
-        }
-        if outcome.non_finite.is_none() {
-            outcome.non_finite = tally.non_finite;
-        }
-        Ok(())
-    }
-
-    fn write_run(
-        &self,
-        writer: &mut TableWriter,
-        model: &Model,
-        run: u64,
-        results_of: impl Fn(usize) -> Vec<Option<f64>>,
-    ) -> Result<Point, WriteError> {
-        let levels = self.design.levels(run);
-        let mut cells = vec![Cell::Whole(run as i64 + 1)];
-        for (factor, &level) in self.factors().iter().zip(&levels) {
-            cells.push(Cell::parsed(&factor.levels[level], factor.kind));
-        }
-        let shared_cells = cells.len();
-        let mut means = vec![Mean::default(); self.measures.found.len()];
-        for (member, name) in model.members().enumerate() {
-            cells.truncate(shared_cells);
-            cells.push(Cell::Text(name));
-            for (result, mean) in results_of(member).into_iter().zip(&mut means) {
-                cells.push(result.map_or(Cell::Empty, Cell::Number));
-                mean.add(result);
-            }
-            writer.row(&cells)?;
-        }
-        Ok(Point { levels, means: means.iter().map(|mean| mean.sum / mean.count).collect() })
-    }
 }
 
-/// Of the finite results.
-#[derive(Clone, Default)]
-struct Mean {
-    sum: f64,
-    count: f64,
-}
-
-impl Mean {
-    fn add(&mut self, result: Option<f64>) {
-        if let Some(value) = result
-            && value.is_finite()
-        {
-            self.sum += value;
-            self.count += 1.0;
-        }
-    }
+/// In a pack, the members of each run follow those of the run before.
+fn results_by_run(tally: &Tally, runs: usize, members: usize) -> Vec<Results> {
+    let of_run =
+        |run: usize| (run * members..(run + 1) * members).flat_map(|lane| tally.results(lane)).collect();
+    (0..runs).map(of_run).collect()
 }

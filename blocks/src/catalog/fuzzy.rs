@@ -4,11 +4,19 @@ use crate::circuit::Start;
 use crate::declare::args::Arg;
 use crate::declare::builder::instance::Refusal;
 use crate::declare::definer::Definer;
-use crate::fuzzy::{self, Dialect, Options, RuleBase};
+use crate::fuzzy::{self, Dialect, Options, RuleBase, Spikes};
 use crate::math::{flag, is_true};
 use crate::{BlockType, Builder, Family, Field, FieldKind, Output, State, Value};
 
 pub fn declare() -> BlockType {
+    declare_with(|definer| define(definer, Spikes::Kept))
+}
+
+pub fn declare_as_in_format_1() -> BlockType {
+    declare_with(|definer| define(definer, Spikes::Missed))
+}
+
+fn declare_with(define: fn(&mut Definer)) -> BlockType {
     BlockType::new("fuzzy", Family::Rules, build)
         .summary("Fuzzy rules from a file in IEC 61131-7's Fuzzy Control Language.")
         .icon("0,5 33,95 66,5; 33,5 66,95 100,5")
@@ -47,12 +55,12 @@ fn port(name: &str) -> String {
     format!("{}{}", if name.starts_with(char::is_numeric) { "_" } else { "" }, name.replace('.', "_"))
 }
 
-fn define(definer: &mut Definer) {
+fn define(definer: &mut Definer, spikes: Spikes) {
     let given = definer.given;
     let resolution = if let Some(&Arg::Count(count)) = given.get("resolution") { count } else { 1 };
     let text = given.text("file");
     let dialect = Dialect::named(given.text("dialect"));
-    let base = match fuzzy::read(text, Options { block: given.text("block"), dialect, resolution }) {
+    let base = match fuzzy::read(text, Options { block: given.text("block"), dialect, resolution, spikes }) {
         Ok(base) => base,
         Err(mistakes) => {
             return definer.refusals.extend(mistakes.into_iter().map(|mistake| Refusal {

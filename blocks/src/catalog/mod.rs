@@ -150,6 +150,11 @@ fn action_details() -> [Field; 2] {
     ]
 }
 
+/// The blocks whose results have been corrected since, as recordings of format 1 need them.
+pub fn blocks_as_in_format_1() -> [BlockType; 2] {
+    [fuzzy::declare_as_in_format_1(), state_space::declare_as_in_format_1()]
+}
+
 /// Adds the fields that both ends of a channel have.
 fn on_channel(block: BlockType, when: &'static str) -> BlockType {
     block

@@ -1,10 +1,19 @@
 use crate::circuit::Start;
 use crate::declare::args::Arg;
 use crate::declare::definer::Definer;
+use crate::exponential::{Scaling, discretise};
 use crate::math::pick;
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
+    declare_with(|b| build(b, Scaling::Balanced))
+}
+
+pub fn declare_as_in_format_1() -> BlockType {
+    declare_with(|b| build(b, Scaling::Plain))
+}
+
+fn declare_with(build: fn(&mut Builder)) -> BlockType {
     let matrix = |name, doc| Field::new(name, FieldKind::Rows, doc);
     BlockType::new("state_space", Family::Memory, build)
         .summary("A linear system, exact at any step size for an input that is held within each step.")
@@ -56,7 +65,7 @@ fn shaped<'a>(
     Some(rows)
 }
 
-fn build(b: &mut Builder) {
+fn build(b: &mut Builder, scaling: Scaling) {
     let u = b.vector("in");
     let initial = b.vector("initial");
     let reset = b.field("reset");
@@ -85,7 +94,7 @@ fn build(b: &mut Builder) {
     let always = b.number(1.0);
     let zeros = vec![b.number(0.0); states * size];
     let steps = b.routine(always, &zeros, &rates, 3 * size * size, move |rates, steps, scratch| {
-        discretise(rates, steps, size, scratch);
+        discretise(rates, steps, size, scaling, scratch);
     });
 
     let first = b.is_first_step();
@@ -114,48 +123,12 @@ fn build(b: &mut Builder) {
     }
 }
 
-/// From the rows of `[a b]`, then `h`, to the top rows of the exponential of `[a b; 0 0] h`.
-///
-/// A Taylor series, scaled down and squared up again. It is written out because the libraries' versions call
-/// the system's maths, whose last bits vary.
-fn discretise(rates: &[f64], steps: &mut [f64], size: usize, scratch: &mut [f64]) {
-    const TERMS: u32 = 18;
-    let h = rates[steps.len()];
-    let rates = &rates[..steps.len()];
-    let (scaled, rest) = scratch.split_at_mut(size * size);
-    let (mut sum, mut spare) = rest.split_at_mut(size * size);
-    let norm =
-        rates.chunks(size).map(|row| row.iter().map(|rate| (rate * h).abs()).sum()).fold(0.0, f64::max);
-    let halvings = (libm::frexp(norm).1 + 1).clamp(0, 1000);
-    scaled.fill(0.0);
-    for (scaled, rate) in scaled.iter_mut().zip(rates) {
-        *scaled = libm::ldexp(rate * h, -halvings);
-    }
-    let multiply = |left: &[f64], right: &[f64], at: usize| -> f64 {
-        (0..size).map(|k| left[at / size * size + k] * right[k * size + at % size]).sum()
-    };
-    let identity = |at: usize| f64::from(at / size == at % size);
-    for (at, entry) in sum.iter_mut().enumerate() {
-        *entry = identity(at);
-    }
-    for term in (1..=TERMS).rev() {
-        for (at, entry) in spare.iter_mut().enumerate() {
-            *entry = identity(at) + multiply(scaled, sum, at) / f64::from(term);
-        }
-        std::mem::swap(&mut sum, &mut spare);
-    }
-    for _ in 0..halvings {
-        for (at, entry) in spare.iter_mut().enumerate() {
-            *entry = multiply(sum, sum, at);
-        }
-        std::mem::swap(&mut sum, &mut spare);
-    }
-    steps.copy_from_slice(&sum[..steps.len()]);
-}
-
 #[cfg(test)]
 mod tests {
-    use super::declare;
+    use std::f64::consts::PI;
+
+    use super::{declare, declare_as_in_format_1};
+    use crate::BlockType;
     use crate::testing::{Rig, assert_close};
 
     #[test]
@@ -164,6 +137,69 @@ mod tests {
             let rig = Rig::new(declare()).step_size(h).set("in", 1.0).list("a", &[&[0.0, 1.0], &[-4.0, 0.0]]);
             let out = rig.list("b", &[&[0.0], &[4.0]]).list("c", &[&[1.0, 0.0]]).list("d", &[&[0.5]]).run(20);
             assert_close(&out, &(0..20).map(|k| 1.5 - (2.0 * f64::from(k) * h).cos()).collect::<Vec<_>>());
+        }
+    }
+
+    /// The poles of a Butterworth low-pass filter of even order and cutoff 1, by their angles.
+    fn pole_angles(order: usize) -> impl Iterator<Item = f64> {
+        (0..order).map(move |k| PI / 2.0 + PI * (2 * k + 1) as f64 / (2 * order) as f64)
+    }
+
+    /// The sum of the partial fractions, each residue in polar form.
+    fn butterworth_step_response(order: usize, time: f64) -> f64 {
+        let mut response = 1.0;
+        for pole in pole_angles(order) {
+            let mut length = (time * pole.cos()).exp();
+            let mut angle = time * pole.sin() - pole;
+            for other in pole_angles(order).filter(|&other| other != pole) {
+                length /= (pole.cos() - other.cos()).hypot(pole.sin() - other.sin());
+                angle -= (pole.sin() - other.sin()).atan2(pole.cos() - other.cos());
+            }
+            response += length * angle.cos();
+        }
+        response
+    }
+
+    /// In companion form, as SciPy's `tf2ss` writes it. The cutoff is in radians a second.
+    fn butterworth(block: BlockType, order: usize, cutoff: f64) -> Rig {
+        let mut a = vec![vec![0.0; order]; order];
+        let angle = PI / (2 * order) as f64;
+        let mut coefficient = 1.0;
+        for k in 0..order {
+            coefficient *= cutoff * (k as f64 * angle).cos() / ((k + 1) as f64 * angle).sin();
+            a[0][k] = -coefficient;
+            if k > 0 {
+                a[k][k - 1] = 1.0;
+            }
+        }
+        let a: Vec<&[f64]> = a.iter().map(Vec::as_slice).collect();
+        let mut b: Vec<&[f64]> = vec![&[0.0]; order];
+        b[0] = &[1.0];
+        let mut c = vec![0.0; order];
+        c[order - 1] = coefficient;
+        Rig::new(block).set("in", 1.0).list("a", &a).list("b", &b).list("c", &[&c])
+    }
+
+    #[test]
+    fn butterworth_filters_of_any_order_and_cutoff_match_their_closed_form() {
+        for order in [2, 4, 6, 8, 12, 16] {
+            for cutoff in [0.01, 1.0, 60.0, 600.0, 60_000.0] {
+                for h in [0.3 / cutoff, 4.0 / cutoff] {
+                    let out = butterworth(declare(), order, cutoff).step_size(h).run(40);
+                    for (step, got) in out.into_iter().enumerate() {
+                        let error = got - butterworth_step_response(order, step as f64 * h * cutoff);
+                        assert!(error.abs() < 1e-8, "order {order}, cutoff {cutoff}, step {h}: {error}");
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_well_scaled_model_has_the_bits_of_format_1() {
+        for (order, cutoff) in [(2, 600.0), (4, 20.0), (8, 2.0)] {
+            let run = |block| butterworth(block, order, cutoff).step_size(0.01).run(50);
+            assert_eq!(run(declare()), run(declare_as_in_format_1()));
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::infer::Work;
 use super::operator::Norm;
-use super::term::Curve;
-use super::{Conclusion, Method, RuleBase, Variable};
+use super::term::{Curve, Term};
+use super::{Conclusion, Method, RuleBase, Spikes, Variable};
 
 impl RuleBase {
     pub(super) fn spare_size(&self) -> usize {
@@ -20,6 +20,22 @@ impl RuleBase {
         low + (cell + self.dialect.sample_offset) * ((high - low) / self.resolution as f64)
     }
 
+    /// A term's degree in each cell.
+    fn sample(&self, term: &Term, extent: [f64; 2], variables: &[f64], degrees: &mut [f64]) {
+        for (cell, degree) in degrees.iter_mut().enumerate() {
+            *degree = term.degree(self.position(extent, cell as f64), variables);
+        }
+        let [low, high] = extent;
+        if self.spikes == Spikes::Kept
+            && degrees.iter().all(|&degree| degree == 0.0)
+            && let Some([place, height]) = term.summit(variables)
+            && (low..=high).contains(&place)
+        {
+            let cell = (place - low) / (high - low) * self.resolution as f64 - self.dialect.sample_offset;
+            degrees[(cell.round() as usize).min(self.resolution - 1)] = height.max(0.0);
+        }
+    }
+
     pub(super) fn sample_outputs(&mut self) {
         for output in self.input_count..self.variables.len() {
             let output = &self.variables[output];
@@ -29,8 +45,8 @@ impl RuleBase {
             }
             let extent = self.extent(output, &[]);
             for term in output.terms.clone() {
-                let degree = |cell| self.terms[term].degree(self.position(extent, cell as f64), &[]);
-                let degrees: Vec<f64> = (0..self.resolution).map(degree).collect();
+                let mut degrees = vec![0.0; self.resolution];
+                self.sample(&self.terms[term], extent, &[], &mut degrees);
                 let first = degrees.iter().position(|&degree| degree > 0.0).unwrap_or(0);
                 let end = degrees.iter().rposition(|&degree| degree > 0.0).map_or(0, |last| last + 1);
                 self.terms[term].samples = Some((first, degrees[first..end].into()));
@@ -117,9 +133,7 @@ impl RuleBase {
                 _ if strength <= 0.0 => continue,
                 Some((first, degrees)) => (*first, &**degrees),
                 None => {
-                    for (cell, degree) in moving[..self.resolution].iter_mut().enumerate() {
-                        *degree = term.degree(self.position(extent, cell as f64), work.variables);
-                    }
+                    self.sample(term, extent, work.variables, &mut moving[..self.resolution]);
                     (0, &moving[..self.resolution])
                 }
             };

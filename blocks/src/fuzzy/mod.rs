@@ -39,6 +39,15 @@ pub struct RuleBase {
     reads_outputs: bool,
     /// The samples over an output's range.
     resolution: usize,
+    spikes: Spikes,
+}
+
+/// What becomes of an output's term that is so narrow that it lies between two samples.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spikes {
+    /// It fills the nearest cell.
+    Kept,
+    Missed,
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::tokens::{self, Cursor, Mistake, Token};
-use super::{Dialect, RuleBase};
+use super::{Dialect, RuleBase, Spikes};
 
 const MOST_MISTAKES: usize = 100;
 /// Of all the terms of outputs together.
@@ -24,6 +24,7 @@ pub struct Options<'a> {
     pub block: &'a str,
     pub dialect: Option<&'static Dialect>,
     pub resolution: usize,
+    pub spikes: Spikes,
 }
 
 struct FunctionBlock<'a> {
@@ -54,6 +55,7 @@ pub fn read(text: &str, options: Options) -> Result<RuleBase, Vec<Mistake>> {
         rules: Vec::new(),
         reads_outputs: false,
         resolution: options.resolution,
+        spikes: options.spikes,
     };
     let mut reader =
         Reader { text, base, variables: HashMap::new(), terms: HashMap::new(), mistakes: Vec::new() };

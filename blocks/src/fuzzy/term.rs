@@ -69,6 +69,21 @@ impl Term {
         max(0.0, degree)
     }
 
+    /// The highest of the places that it names, and its degree there.
+    pub(super) fn summit(&self, variables: &[f64]) -> Option<[f64; 2]> {
+        let higher = |a: [f64; 2], b: [f64; 2]| if b[1] > a[1] { b } else { a };
+        match &self.curve {
+            Curve::Shape { numbers, .. } => {
+                let places = numbers.iter().map(|number| number.value(variables));
+                places.map(|x| [x, self.degree(x, variables)]).reduce(higher)
+            }
+            Curve::Line(points) | Curve::Singletons(points) => {
+                points.iter().map(|point| point.map(|number| number.value(variables))).reduce(higher)
+            }
+            Curve::Function(_) => None,
+        }
+    }
+
     /// Where it is worth looking at.
     pub(super) fn hull(&self, variables: &[f64]) -> [f64; 2] {
         match &self.curve {

@@ -14,7 +14,7 @@ fn file(output: &str, rules: &str) -> String {
 }
 
 fn options(dialect: &str) -> Options<'static> {
-    Options { block: "", dialect: Dialect::named(dialect), resolution: 1000 }
+    Options { block: "", dialect: Dialect::named(dialect), resolution: 1000, spikes: Spikes::Kept }
 }
 
 /// The last output, after each of some inputs in turn.
@@ -37,6 +37,26 @@ fn degree(dialect: &str, operators: &str, condition: &str) -> f64 {
 #[track_caller]
 fn assert_near(got: f64, expected: f64, tolerance: f64) {
     assert!((got - expected).abs() <= tolerance, "{got} is not {expected}");
+}
+
+#[test]
+fn an_output_term_between_two_samples_gives_its_own_place() {
+    let terms = [
+        "TRAPE 7.121 7.121 7.121 7.121",
+        "TRIAN 7.120 7.121 7.123",
+        "GAUSS 7.121 0",
+        "(0, 0) (7.120, 0) (7.121, 1) (7.122, 0) (10, 0)",
+        "TRIAN b b b",
+    ];
+    for term in terms {
+        for method in ["COG", "COA", "LM", "RM", "MM"] {
+            let output =
+                format!("TERM spike := {term}; METHOD : {method}; DEFAULT := 0; RANGE := (0 .. 10);");
+            let text = file(&output, "RULE 1 : IF a IS high THEN y IS spike;");
+            assert_near(answer(&text, "jfuzzylogic", &[[0.8, 7.121]]), 7.121, 0.005);
+            assert_eq!(answer(&text, "jfuzzylogic", &[[0.0, 7.121]]), 0.0);
+        }
+    }
 }
 
 #[test]

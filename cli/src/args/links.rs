@@ -29,7 +29,8 @@ pub struct LinkArgs {
     /// What actions and faces become for those three; `reflexa mapping` prints the default
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
-    /// Play a WAV or FLAC file into an input, amplitude unless named; - for standard input; repeatable
+    /// Play a WAV, FLAC, MP3, Ogg, M4A or AIFF file into an input, amplitude unless named; - for standard
+    /// input; repeatable
     #[arg(long, value_name = "[INPUT=]FILE")]
     pub sound: Vec<String>,
     /// The input's value for a sound at full scale [default: 1]

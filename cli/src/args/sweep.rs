@@ -65,6 +65,9 @@ pub struct SweepArgs {
     /// Stop at the first NaN or infinity, and name the block and the run. It is several times slower
     #[arg(long)]
     strict: bool,
+    /// Go on from the runs that the same command finished before it was stopped or killed
+    #[arg(long, help_heading = "Output")]
+    pub resume: bool,
     /// Run only part I of N, from 1. One after another, the parts' rows are the whole
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: (u64, u64),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use reflexa_runtime::Model;
 use reflexa_source::document::Address;
-use toml_edit::{Array, InlineTable, Value};
+use toml_edit::{Array, InlineTable, Item, Value};
 
 use super::casting::Casting;
 use super::toml::{Toml, detached};
@@ -97,6 +97,12 @@ pub enum MemberEdit {
         name: String,
         values: Vec<(ParamNames, Value)>,
     },
+    /// As `MakeSet`, for the last of the members' `sets`. Its other values stay as they are written.
+    UpdateSet {
+        chosen: Chosen,
+        sets: Vec<String>,
+        values: Vec<(ParamNames, Value)>,
+    },
     /// Takes the tables of a cast's text.
     LoadToml(String),
     LoadRows(Vec<Casting>),
@@ -121,11 +127,50 @@ fn write_member(toml: &mut Toml, address: &Address, member: &Casting) {
     }
 }
 
+/// The keys of a table that give a parameter, or elements of it.
+fn keys_of_param(toml: &Toml, table: &[&str], names: &ParamNames) -> Vec<String> {
+    let mut keys = toml.keys(table);
+    keys.retain(|key| {
+        let name = key.split('[').next().unwrap_or(key);
+        name == names.path || name == names.short
+    });
+    keys
+}
+
+/// Writes values into the last of these sets, and has the members use the sets in place of their own values.
+fn keep_in_set(
+    toml: &mut Toml,
+    members: &[String],
+    sets: &[String],
+    values: &[(ParamNames, Value)],
+) -> Result<(), String> {
+    let Some(set) = sets.last() else { return Ok(()) };
+    for (names, value) in values {
+        for key in keys_of_param(toml, &["sets", set], names) {
+            if toml.get(&["sets", set, &key]).is_some_and(Item::is_table_like) {
+                return Err(format!(
+                    "The set \"{set}\" draws {key}, which one value would replace. Choose another name."
+                ));
+            }
+            if key != names.short {
+                toml.remove(&["sets", set, &key]);
+            }
+        }
+        toml.set(&["sets", set, &names.short], value.clone());
+    }
+    for member in members {
+        set_sets(toml, member, sets);
+        for (names, _) in values {
+            clear_param(toml, member, names, None);
+        }
+    }
+    Ok(())
+}
+
 /// Drops a member's own values of a parameter, however they name it; but `kept` stays.
 fn clear_param(toml: &mut Toml, member: &str, names: &ParamNames, kept: Option<&str>) {
-    for key in toml.keys(&["members", member, "params"]) {
-        let name = key.split('[').next().unwrap_or(&key);
-        if Some(key.as_str()) != kept && (name == names.path || name == names.short) {
+    for key in keys_of_param(toml, &["members", member, "params"], names) {
+        if Some(key.as_str()) != kept {
             toml.remove(&["members", member, "params", &key]);
         }
     }
@@ -206,16 +251,16 @@ impl MemberEdit {
                 if name.is_empty() {
                     return Err("Give the set a name.".to_owned());
                 }
+                if toml.get(&["sets", &name]).is_some() {
+                    return Err(format!("There is a set \"{name}\" already. Choose another name."));
+                }
                 toml.insert(&["sets", &name], toml_edit::table());
-                for (names, value) in &values {
-                    toml.set(&["sets", &name, &names.short], value.clone());
-                }
-                for member in chosen.single_out(toml, address) {
-                    set_sets(toml, member, std::slice::from_ref(&name));
-                    for (names, _) in &values {
-                        clear_param(toml, member, names, None);
-                    }
-                }
+                let members = chosen.single_out(toml, address);
+                keep_in_set(toml, members, &[name], &values)?;
+            }
+            Self::UpdateSet { chosen, sets, values } => {
+                let members = chosen.single_out(toml, address);
+                keep_in_set(toml, members, &sets, &values)?;
             }
             Self::LoadToml(text) => load_cast(toml, &Toml::parse(&text)?),
             Self::LoadRows(members) => {

@@ -8,7 +8,7 @@ use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::{Address, Document};
 
 use super::toml::Toml;
-use super::workspace::{Texts, Workspace};
+use super::workspace::{Stored, Texts, Workspace};
 
 /// One editor's copy of its unsaved work. Its lock tells other editors that it is still alive.
 pub struct Recovery {
@@ -49,6 +49,9 @@ impl Recovery {
         for address in workspace.addresses() {
             if workspace.is_changed(address) || *address == workspace.top {
                 toml.set(&["texts", &address.to_string()], workspace.text(address).unwrap_or_default());
+                if let Some(stored) = workspace.stored.get(address) {
+                    toml.set(&["bases", &address.to_string()], &stored.document.text);
+                }
             }
         }
         write_file(&self.path, toml.document.to_string().as_bytes()).map_err(|error| error.to_string())
@@ -65,6 +68,15 @@ impl Recovery {
             .collect();
         let top = address(toml.get(&["top"])?.as_str()?);
         let mut workspace = Workspace::with(top.clone(), Document::open(&top).unwrap_or_default());
+        for address in texts.keys().filter(|address| matches!(address, Address::File(_))) {
+            // With the text that the work began from, and no date, a reload sees what has changed since.
+            let base = toml.get(&["bases", &address.to_string()]).and_then(|base| base.as_str());
+            let mut document = Document::open(address).unwrap_or_default();
+            if !document.text.is_empty() {
+                document.text = base.unwrap_or_default().to_owned();
+            }
+            workspace.stored.insert(address.clone(), Stored { document, modified: None });
+        }
         workspace.commit(texts, Vec::new());
         Some(workspace)
     }

@@ -104,20 +104,29 @@ fn make_set(ui: &mut Ui, cx: &mut Cx, model: &Model, state: &MemberState) {
     if std::mem::take(&mut cx.view.is_making_set) {
         ui.memory_mut(|memory| memory.request_focus(id));
     }
-    let doc = "Makes a set of this member's values, all but its seat, for others to use.";
+    let doc = "Makes a set of this member's values, all but its seat, for others to use. \
+               The name of its last set adds its own values to that set.";
     line(ui, "Keep as a set", "", doc, |ui, _| {
         let Some(typed) = text_box(ui, "New set's name", id, "", "a name, then Enter", f32::INFINITY) else {
             return;
         };
+        let name = typed.trim().to_owned();
+        let sets: Vec<String> = state.sets().map(str::to_owned).collect();
+        let is_update = sets.last() == Some(&name);
         let seat = seat_param(model, cx.focus);
         let mut values = Vec::new();
         for param in params_of(model, cx.focus) {
             let own = state.value(&param);
             let is_the_seat = seat.as_ref().is_some_and(|seat| seat.name() == param.name());
-            if !is_the_seat && own != param.default() {
+            let otherwise = if is_update { state.value_of_sets(&param) } else { param.default() };
+            if !is_the_seat && own != otherwise {
                 values.push((param_names(&param), value::rows(own, param.matrix_columns())));
             }
         }
-        cx.recast(0.0, |chosen| MemberEdit::MakeSet { chosen, name: typed.trim().to_owned(), values });
+        if is_update {
+            cx.recast(0.0, |chosen| MemberEdit::UpdateSet { chosen, sets, values });
+        } else {
+            cx.recast(0.0, |chosen| MemberEdit::MakeSet { chosen, name, values });
+        }
     });
 }

@@ -8,6 +8,7 @@ use reflexa_runtime::{Action, Error};
 
 use super::connection::Connection;
 use super::mapping::Mapping;
+use super::template::reach;
 use super::{Dialect, EXPRESSIONS, Expressions, brief};
 use crate::outlet::{Frame, Outlet, Sink, Subscription};
 use crate::probe::Selection;
@@ -39,6 +40,11 @@ struct Performer {
     connection: Connection,
     /// By member.
     faces: HashMap<String, Face>,
+    /// By member. In SmartBody a look holds each of its joints until another look names that joint, so later
+    /// looks reach as far, up to one that has no `extent`: the look back to where the member faces.
+    held_reaches: HashMap<String, usize>,
+    /// Until then, an older file is not replaced.
+    has_begun: bool,
 }
 
 pub fn to_smartbody(target: &str, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
@@ -51,7 +57,13 @@ pub fn to_bml(path: &Path, settings: &Settings, monitor: &Arc<Monitor>) -> Resul
 
 fn open(connection: Connection, settings: &Settings, monitor: &Arc<Monitor>) -> Result<Outlet, Error> {
     let mapping = Mapping::open(settings.mapping.as_deref())?;
-    let performer = Performer { mapping, connection, faces: HashMap::new() };
+    let performer = Performer {
+        mapping,
+        connection,
+        faces: HashMap::new(),
+        held_reaches: HashMap::new(),
+        has_begun: false,
+    };
     let faces = Selection::Body { member: None, outputs: EXPRESSIONS.to_vec() };
     let subscription = Subscription { actions: true, signals: Some(faces), every: FACE_READ_SECONDS };
     Outlet::open(subscription, performer, settings, monitor)
@@ -83,7 +95,12 @@ impl Performer {
             self.show_face(action.member(), time, monitor);
             return;
         }
-        match self.mapping.behaviours(action, self.connection.dialect()) {
+        let held_reach = self.held_reaches.get(action.member()).copied().unwrap_or(0);
+        if action.name() == "gaze" {
+            let now_held = reach(action).map_or(0, |reach| reach.max(held_reach));
+            self.held_reaches.insert(action.member().to_owned(), now_held);
+        }
+        match self.mapping.behaviours(action, self.connection.dialect(), held_reach) {
             Ok(behaviours) => self.send(action.member(), time, &behaviours, monitor),
             Err(why) => monitor.refuse(&why),
         }
@@ -127,6 +144,7 @@ impl Performer {
 
 impl Sink for Performer {
     fn take(&mut self, frame: &Frame, monitor: &Monitor) {
+        self.has_begun = true;
         self.tend(monitor);
         for action in frame.actions() {
             self.perform(action, frame.time, monitor);
@@ -150,6 +168,8 @@ impl Sink for Performer {
     }
 
     fn close(&mut self, monitor: &Monitor) {
-        self.connection.close(monitor);
+        if self.has_begun {
+            self.connection.close(monitor);
+        }
     }
 }

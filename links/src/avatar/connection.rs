@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use reflexa_runtime::Error;
-use reflexa_source::atomic_file::{Destination, cannot_write};
+use reflexa_source::atomic_file::{Destination, cannot_write, is_standard_output, is_stream};
+use reflexa_source::interrupt;
 use reflexa_source::text::describe;
 use reflexa_source::text::xml::escape;
 
@@ -17,7 +18,7 @@ const RETRY: Duration = Duration::from_millis(500);
 
 /// Each is `None` while there is no connection.
 enum Receiver {
-    Broker { address: String, broker: Option<Broker> },
+    Broker { address: String, scope: String, broker: Option<Broker> },
     File { path: PathBuf, file: Option<Destination> },
 }
 
@@ -29,8 +30,11 @@ pub struct Connection {
 
 impl Connection {
     pub fn to_broker(target: &str) -> Result<Self, Error> {
+        // SmartBody and its tools all take their topic from this variable.
+        let scope = std::env::var("VHMSG_SCOPE").ok().filter(|scope| !scope.is_empty());
+        let scope = scope.unwrap_or_else(|| "DEFAULT_SCOPE".to_owned());
         Ok(Self {
-            receiver: Receiver::Broker { address: address::with_host(target)?, broker: None },
+            receiver: Receiver::Broker { address: address::with_host(target)?, scope, broker: None },
             failed_at: None,
             // SmartBody drops an id that is still in use, so each run counts from its own time of day.
             last_id: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos(),
@@ -39,7 +43,7 @@ impl Connection {
 
     pub fn to_file(path: &Path, monitor: &Monitor) -> Result<Self, Error> {
         // Opening a pipe waits for its reader, so that is left to the link's thread.
-        let is_pipe = path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
+        let is_pipe = is_stream(path) && !is_standard_output(path);
         let file = if is_pipe { None } else { Some(Destination::create(path).map_err(cannot_write(path))?) };
         monitor.be_well(if is_pipe { "waiting for a reader" } else { "writing" });
         Ok(Self { receiver: Receiver::File { path: path.to_owned(), file }, failed_at: None, last_id: 0 })
@@ -83,10 +87,13 @@ impl Connection {
     }
 
     fn check_or_connect(&mut self, monitor: &Monitor) -> io::Result<()> {
-        let may_try = self.failed_at.is_none_or(|then| then.elapsed() >= RETRY) && !monitor.has_failed();
+        let may_try = self.failed_at.is_none_or(|then| then.elapsed() >= RETRY && !interrupt::is_raised())
+            && !monitor.has_failed();
         match &mut self.receiver {
             Receiver::Broker { broker: Some(broker), .. } => return broker.check(),
-            Receiver::Broker { address, broker } if may_try => *broker = Some(Broker::connect(address)?),
+            Receiver::Broker { address, scope, broker } if may_try => {
+                *broker = Some(Broker::connect(address, scope)?)
+            }
             Receiver::File { path, file: file @ None } if may_try => *file = Some(Destination::create(path)?),
             _ => return Ok(()),
         }
@@ -98,8 +105,9 @@ impl Connection {
         match &mut self.receiver {
             Receiver::Broker { broker, .. } => *broker = None,
             Receiver::File { file, .. } => {
+                *file = None;
                 // A pipe may get another reader, but a file with a gap is of no use.
-                if file.take().is_some_and(|file| !file.is_stream()) {
+                if cause.kind() != io::ErrorKind::BrokenPipe {
                     return monitor.fail(format!("cannot write: {}", describe(cause)));
                 }
             }

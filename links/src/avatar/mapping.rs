@@ -9,7 +9,7 @@ use reflexa_source::document::diagram::parse_versioned;
 use reflexa_source::document::{Address, Document};
 use reflexa_source::formula::literal::read_number;
 use reflexa_source::problem::{Location, Problems};
-use reflexa_source::text::tree::{Entry, Node};
+use reflexa_source::text::tree::{Entry, Node, NodeValue};
 
 use super::template::{Fields, Template};
 use super::{Dialect, EXPRESSIONS, Expressions};
@@ -18,8 +18,8 @@ pub const DEFAULT_MAPPING: &str = include_str!("mapping.toml");
 
 /// The action units of each expression.
 type Units = [Vec<u64>; EXPRESSIONS.len()];
-/// Each blend shape, with the indices of the expressions that move it.
-pub type BlendShapes = IndexMap<String, Vec<usize>>;
+/// Each blend shape, with the index of each expression that moves it, and how far.
+pub type BlendShapes = IndexMap<String, Vec<(usize, f64)>>;
 
 /// An entry of `actions`.
 struct Rule {
@@ -73,6 +73,14 @@ fn read_units(list: Option<&Node>, problems: &mut Problems) -> Vec<u64> {
     items(list).iter().filter_map(|unit| unit.whole_number("an action unit", 1, problems)).collect()
 }
 
+/// A list of shapes that move fully, or a table with the share of each.
+fn read_weighted_shapes(node: &Node, problems: &mut Problems) -> Vec<(String, f64)> {
+    if matches!(node.kind, NodeValue::Table(_)) {
+        return read_values(Some(node), problems);
+    }
+    node.texts("a blend shape", problems).into_iter().map(|(shape, _)| (shape.to_owned(), 1.0)).collect()
+}
+
 /// The file lists the shapes under an expression or an action unit.
 fn read_shapes(table: Option<&Node>, units: &Units, problems: &mut Problems) -> BlendShapes {
     let mut shapes = BlendShapes::new();
@@ -86,8 +94,8 @@ fn read_shapes(table: Option<&Node>, units: &Units, problems: &mut Problems) -> 
             let message = format!("`{}` is no expression or action unit", entry.key);
             problems.error(&entry.location, message).suggest(&entry.key, EXPRESSIONS);
         }
-        for (shape, _) in entry.value.texts("a blend shape", problems) {
-            shapes.entry(shape.to_owned()).or_default().extend(&movers);
+        for (shape, weight) in read_weighted_shapes(&entry.value, problems) {
+            shapes.entry(shape).or_default().extend(movers.iter().map(|&mover| (mover, weight)));
         }
     }
     shapes
@@ -185,11 +193,11 @@ impl Mapping {
     }
 
     /// The behaviours for an action by the first rule that fits, or why there are none.
-    pub fn behaviours(&self, action: Action, dialect: Dialect) -> Result<String, String> {
+    pub fn behaviours(&self, action: Action, dialect: Dialect, held_reach: usize) -> Result<String, String> {
         let character = self.character(action.member());
         let mut fitting = self.rules.iter().filter(|rule| rule.fits(action, character));
         match fitting.find_map(|rule| rule.template(dialect)) {
-            Some(template) => template.fill(&Fields { action, character, scale: self.scale }),
+            Some(template) => template.fill(&Fields { action, character, scale: self.scale, held_reach }),
             None => Err(format!("the mapping has nothing for the action `{}`", action.name())),
         }
     }

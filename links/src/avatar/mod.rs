@@ -4,6 +4,7 @@ mod behaviour;
 mod connection;
 mod mapping;
 mod motion;
+mod skeleton;
 mod stomp;
 mod template;
 mod vmc;

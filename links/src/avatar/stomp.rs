@@ -8,31 +8,38 @@ use crate::address::resolve;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 const LONGEST_REPLY: u64 = 1 << 16;
-/// With a `content-length`, ActiveMQ would pass the body on as bytes, and SmartBody takes only text.
-const SEND: &str =
-    "SEND\ndestination:/topic/DEFAULT_SCOPE\nELVISH_SCOPE:DEFAULT_SCOPE\nMESSAGE_PREFIX:vrSpeak\n\n";
 
-pub struct Broker(TcpStream);
+pub struct Broker {
+    stream: TcpStream,
+    /// What each frame of speech starts with.
+    head: String,
+}
+
+/// With a `content-length`, ActiveMQ would pass the body on as bytes, and SmartBody takes only text.
+fn head_of_speech(scope: &str) -> String {
+    let scope = scope.replace('\\', r"\\").replace('\r', r"\r").replace('\n', r"\n").replace(':', r"\c");
+    format!("SEND\ndestination:/topic/{scope}\nELVISH_SCOPE:{scope}\nMESSAGE_PREFIX:vrSpeak\n\n")
+}
 
 impl Broker {
-    pub fn connect(target: &str) -> io::Result<Self> {
+    pub fn connect(target: &str, scope: &str) -> io::Result<Self> {
         let address = resolve(target).map_err(|error| io::Error::other(error.sentence()))?;
         let stream = TcpStream::connect_timeout(&address, PATIENCE)?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
-        let mut broker = Self(stream);
+        let mut broker = Self { stream, head: head_of_speech(scope) };
         broker.write("CONNECT\naccept-version:1.0,1.1,1.2\nhost:localhost\nheart-beat:0,0\n\n")?;
         let reply = broker.read()?;
         if reply.starts_with("CONNECTED") { Ok(broker) } else { Err(refusal(&reply)) }
     }
 
     fn write(&mut self, frame: &str) -> io::Result<()> {
-        self.0.write_all(&[frame.as_bytes(), b"\0"].concat()).map_err(plainly)
+        self.stream.write_all(&[frame.as_bytes(), b"\0"].concat()).map_err(plainly)
     }
 
     fn read(&mut self) -> io::Result<String> {
-        let mut stream = (&self.0).take(LONGEST_REPLY);
+        let mut stream = (&self.stream).take(LONGEST_REPLY);
         let mut frame = Vec::new();
         let mut byte = [0];
         while stream.read(&mut byte).map_err(plainly)? == 1 && byte != [0] {
@@ -44,9 +51,9 @@ impl Broker {
     /// A broker says nothing unasked, but for an error or the end.
     pub fn check(&mut self) -> io::Result<()> {
         let mut bytes = [0; 1024];
-        self.0.set_nonblocking(true)?;
-        let heard = self.0.read(&mut bytes);
-        self.0.set_nonblocking(false)?;
+        self.stream.set_nonblocking(true)?;
+        let heard = self.stream.read(&mut bytes);
+        self.stream.set_nonblocking(false)?;
         match heard {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => Ok(()),
             Ok(length @ 1..) if bytes[..length].trim_ascii().is_empty() => Ok(()),
@@ -60,7 +67,7 @@ impl Broker {
         let text =
             format!(r#"{character} ALL {id} <?xml version="1.0" ?><act><bml>{behaviours}</bml></act>"#);
         let encoded: String = form_urlencoded::byte_serialize(text.as_bytes()).collect();
-        self.write(&format!("{SEND}vrSpeak {encoded}"))
+        self.write(&format!("{}vrSpeak {encoded}", self.head))
     }
 
     /// The receipt says that all before it has arrived.

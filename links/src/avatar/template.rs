@@ -17,6 +17,15 @@ pub struct Fields<'a> {
     pub character: &'a str,
     /// The scene's units in a metre.
     pub scale: f64,
+    /// The [`reach`] of the looks that still hold some of the character's joints.
+    pub held_reach: usize,
+}
+
+/// How much of the body an action's `extent` turns, from 0 for the eyes alone to 3.
+pub fn reach(action: Action) -> Option<usize> {
+    let (_, extent) = action.values().find(|(name, _)| *name == "extent")?;
+    let is_finite = extent.iter().all(|value| value.is_finite());
+    is_finite.then(|| (3.0 * extent[0]).round().clamp(0.0, 3.0) as usize)
 }
 
 impl Template {
@@ -88,7 +97,7 @@ impl Fields<'_> {
                 let [x, y, z] = self.value("at")?.try_into().ok()?;
                 joined(&[x, z, -y].map(|metres: f64| metres * self.scale))
             }
-            "joints" => ["EYES", "NECK", "CHEST", "BACK"][..=self.reach()].join(" "),
+            "joints" => ["EYES", "NECK", "CHEST", "BACK"][..=self.reach().max(self.held_reach)].join(" "),
             "influence" => ["EYES", "HEAD", "SHOULDER", "WAIST"][self.reach()].to_owned(),
             "angle" => {
                 let [right, up] = self.offset()?;
@@ -107,9 +116,9 @@ impl Fields<'_> {
         values.iter().all(|value| value.is_finite()).then_some(values)
     }
 
-    /// How much of the body turns, from 0 for the eyes alone to 3.
+    /// With no `extent`, the eyes and the neck turn.
     fn reach(&self) -> usize {
-        self.value("extent").map_or(1, |extent| (3.0 * extent[0]).round().clamp(0.0, 3.0) as usize)
+        reach(self.action).unwrap_or(1)
     }
 
     fn offset(&self) -> Option<[f64; 2]> {

@@ -7,6 +7,7 @@ use rosc::OscType;
 
 use super::mapping::{BlendShapes, Mapping};
 use super::motion::{Body, Motion, Pose, Turn};
+use super::skeleton::{Bone, bones};
 use crate::osc::{Sender, number, text};
 use crate::outlet::{Frame, Outlet, Sink, Subscription};
 use crate::probe::{Selection, body_of};
@@ -42,6 +43,7 @@ pub fn to_vmc(
     }
     let avatar = Avatar {
         member: member.to_owned(),
+        bones: bones(),
         shapes: Mapping::open(settings.mapping.as_deref())?.shapes,
         sender: Sender::open(address)?,
         motion: Motion::default(),
@@ -57,19 +59,23 @@ pub fn to_vmc(
     )
 }
 
-/// Each bone's name, its place on its parent, and its turn.
-/// The protocol has to give the places. These suit an adult, in metres.
-fn bones(pose: &Pose) -> [(&'static str, [f32; 3], Turn); 8] {
-    [
-        ("Spine", [0.0, 0.06, 0.01], pose.spine),
-        ("Chest", [0.0, 0.11, 0.0], pose.chest),
-        ("Neck", [0.0, 0.13, -0.03], pose.neck),
-        ("Head", [0.0, 0.08, 0.01], pose.neck),
-        ("LeftEye", [-0.018, 0.06, 0.02], pose.eyes),
-        ("RightEye", [0.018, 0.06, 0.02], pose.eyes),
-        ("LeftUpperArm", [-0.08, -0.01, 0.0], Turn { roll: ARM_ROLL, ..Turn::default() }),
-        ("RightUpperArm", [0.08, -0.01, 0.0], Turn { roll: -ARM_ROLL, ..Turn::default() }),
-    ]
+fn turn_of(bone: &str, pose: &Pose) -> Turn {
+    match bone {
+        "Spine" => pose.spine,
+        "Chest" => pose.chest,
+        "Neck" | "Head" => pose.neck,
+        "LeftEye" | "RightEye" => pose.eyes,
+        "LeftUpperArm" => Turn { roll: ARM_ROLL, ..Turn::default() },
+        "RightUpperArm" => Turn { roll: -ARM_ROLL, ..Turn::default() },
+        _ => Turn::default(),
+    }
+}
+
+fn placement(name: &str, place: [f32; 3], turn: Turn) -> Vec<OscType> {
+    let mut arguments = vec![text(name)];
+    arguments.extend(place.map(OscType::Float));
+    arguments.extend(quaternion(turn).map(number));
+    arguments
 }
 
 /// Roll, then pitch, then yaw, as Unity turns; in the order x, y, z, w.
@@ -89,6 +95,8 @@ fn quaternion(turn: Turn) -> [f64; 4] {
 struct Avatar {
     member: String,
     sender: Sender,
+    /// A receiver takes a bone that it is not sent as one of no length.
+    bones: Vec<Bone>,
     shapes: BlendShapes,
     motion: Motion,
     startled_at: f64,
@@ -97,20 +105,19 @@ struct Avatar {
 impl Avatar {
     fn send(&mut self, time: f64, pose: &Pose, monitor: &Monitor) {
         let mut send =
-            |address: &str, arguments| self.sender.send(format!("/VMC/Ext/{address}"), arguments, monitor);
+            |address: &str, arguments| self.sender.add(format!("/VMC/Ext/{address}"), arguments, monitor);
         send("OK", vec![OscType::Int(1)]);
         send("T", vec![number(time)]);
-        for (name, place, turn) in bones(pose) {
-            let mut arguments = vec![text(name)];
-            arguments.extend(place.map(OscType::Float));
-            arguments.extend(quaternion(turn).map(number));
-            send("Bone/Pos", arguments);
+        send("Root/Pos", placement("root", [0.0; 3], Turn::default()));
+        for (name, place) in &self.bones {
+            send("Bone/Pos", placement(name, *place, turn_of(name, pose)));
         }
-        for (shape, expressions) in &self.shapes {
-            let amount = expressions.iter().map(|&index| pose.face[index]).fold(0.0, f64::max);
+        for (shape, movers) in &self.shapes {
+            let amount = movers.iter().map(|&(index, weight)| weight * pose.face[index]).fold(0.0, f64::max);
             send("Blend/Val", vec![text(shape), number(amount)]);
         }
         send("Blend/Apply", Vec::new());
+        self.sender.flush(monitor);
     }
 }
 

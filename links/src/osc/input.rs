@@ -7,13 +7,15 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, bounded};
 use reflexa_runtime::{Change, Error, Model};
 use reflexa_source::text::describe;
-use rosc::{OscMessage, OscPacket, OscType};
+use rosc::{OscMessage, OscType};
 
-use super::unescape;
+use super::pattern::{self, Aim};
+use super::{packet, unescape};
 use crate::Monitor;
 use crate::address::resolve;
 
 const LONGEST_NAME: usize = 1000;
+const LONGEST_ADDRESS: usize = "/reflexa/".len() + LONGEST_NAME;
 const QUEUED_PACKETS: usize = 4096;
 /// The share of a step that applying messages may take. The rest wait for the next.
 const SHARE_OF_STEP: f64 = 0.3;
@@ -71,22 +73,34 @@ impl Listener {
 
 /// The changes in a packet, in its order. What makes no sense is refused, and the rest stands.
 fn read(bytes: &[u8], model: &Model, monitor: &Monitor) -> Vec<Change> {
-    let Ok((_, packet)) = rosc::decoder::decode_udp(bytes) else {
-        monitor.refuse("a packet is not OSC");
-        return Vec::new();
-    };
-    let mut unread = vec![packet];
     let mut changes = Vec::new();
-    while let Some(packet) = unread.pop() {
-        match packet {
-            OscPacket::Bundle(bundle) => unread.extend(bundle.content.into_iter().rev()),
-            OscPacket::Message(message) => match checked_change(&message, model) {
+    for message in packet::messages(bytes) {
+        let Some(message) = message else {
+            monitor.refuse("a packet, or a part of one, is not OSC");
+            continue;
+        };
+        for change in changes_of(&message, model) {
+            match change {
                 Ok(change) => changes.push(change),
                 Err(error) => monitor.refuse(&format!("{}: {}", message.addr, error.sentence())),
-            },
+            }
         }
     }
     changes
+}
+
+/// An address is a pattern only if it means nothing as it stands, since `source[0]` is an element.
+fn changes_of(message: &OscMessage, model: &Model) -> Vec<Result<Change, Error>> {
+    if message.addr.len() > LONGEST_ADDRESS {
+        return vec![Err(no_such_address())];
+    }
+    let aim = pattern::literal(&message.addr).ok_or_else(no_such_address);
+    let literal = aim.and_then(|aim| checked_change(aim, &message.args, model));
+    let aims = if literal.is_ok() { Vec::new() } else { pattern::matches(&message.addr, model) };
+    if aims.is_empty() {
+        return vec![literal];
+    }
+    aims.into_iter().map(|aim| checked_change(aim, &message.args, model)).collect()
 }
 
 fn numbers(arguments: &[OscType]) -> Result<Vec<f64>, Error> {
@@ -106,24 +120,21 @@ fn numbers(arguments: &[OscType]) -> Result<Vec<f64>, Error> {
     if all.iter().any(|number| number.is_nan()) { Err(Error::new("a value is NaN")) } else { Ok(all) }
 }
 
-fn checked_change(message: &OscMessage, model: &Model) -> Result<Change, Error> {
-    let path = message.addr.strip_prefix("/reflexa/").filter(|path| path.len() <= LONGEST_NAME);
-    let path = path.ok_or_else(no_such_address)?;
-    let (change, path) = match path.strip_prefix("member/").and_then(|rest| rest.split_once('/')) {
-        Some((member, rest)) => (Change::for_members([unescape(member)]), rest),
-        None => (Change::for_all(), path),
-    };
-    let change = match path.split_once('/').unwrap_or((path, "")) {
-        ("input" | "param", _) if message.args.is_empty() => return Err(Error::new("it has no value")),
+fn checked_change(aim: Aim, arguments: &[OscType], model: &Model) -> Result<Change, Error> {
+    let change = aim.members.map_or_else(Change::for_all, Change::for_members);
+    let change = match aim.method.split_once('/').unwrap_or((&aim.method, "")) {
+        // A trigger, as a button sends it. rosc calls a bang `Inf`.
+        ("input", name) if matches!(arguments, [] | [OscType::Inf]) => change.input(unescape(name), &[1.0]),
+        ("param", _) if arguments.is_empty() => return Err(Error::new("it has no value")),
         ("input", name) => {
-            let values = numbers(&message.args)?;
+            let values = numbers(arguments)?;
             if !values.iter().all(|value| value.is_finite()) {
                 return Err(Error::new("an input takes finite numbers"));
             }
             change.input(unescape(name), &values)
         }
-        ("param", name) => change.param(unescape(name), &numbers(&message.args)?),
-        ("set", "") => with_set(change, &message.args)?,
+        ("param", name) => change.param(unescape(name), &numbers(arguments)?),
+        ("set", "") => with_set(change, arguments)?,
         _ => return Err(no_such_address()),
     };
     change.check(model)?;
@@ -152,15 +163,17 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use reflexa_runtime::{Setup, Simulation};
+    use rosc::OscPacket;
 
     use super::*;
 
     fn model() -> Model {
         let text = "
             inputs.x = { default = [0, 0], max = 0.1 }
+            inputs.knock = 0
             params.p = 1
             sets.calm.p = 0
-            members = { 'a b/c' = {}, bo = {} }";
+            members = { 'a b/c' = {}, bo = {}, 'zoë' = {} }";
         Setup::from_text(text).load().unwrap()
     }
 
@@ -201,6 +214,62 @@ mod tests {
         ];
         assert_eq!(read(&bundle([&bad[..], &good()].concat()), &model(), &monitor), expected);
         assert_eq!(monitor.status().refused, 8);
+    }
+
+    fn bundle_of_bytes(elements: &[&[u8]]) -> Vec<u8> {
+        let mut bytes = bundle(Vec::new());
+        for element in elements {
+            bytes.extend((element.len() as u32).to_be_bytes());
+            bytes.extend(*element);
+        }
+        bytes
+    }
+
+    #[test]
+    fn an_odd_element_is_counted_and_the_later_ones_stand() {
+        let unknown_tag = b"/reflexa/input/knock\0\0\0\0,Q\0\0";
+        let no_tags = b"/reflexa/input/knock\0\0\0\0";
+        let bang = b"/reflexa/input/knock\0\0\0\0,I\0\0";
+        let symbol = b"/reflexa/set\0\0\0\0,S\0\0calm\0\0\0\0";
+        let inner = bundle_of_bytes(&[b"\xff\xff\xff\xff", bang]);
+        let mut bytes = bundle_of_bytes(&[unknown_tag, no_tags, b"", &inner, symbol]);
+        bytes.extend([0, 0, 9]);
+
+        let monitor = Monitor::default();
+        let knock = Change::for_all().input("knock", &[1.0]);
+        assert_eq!(
+            read(&bytes, &model(), &monitor),
+            [knock.clone(), knock, Change::for_all().sets(["calm"])]
+        );
+        assert_eq!(monitor.status().refused, 4);
+    }
+
+    #[test]
+    fn a_pattern_reaches_all_that_it_matches() {
+        let changes =
+            |address| read(&bundle(vec![message(address, vec![0.into()])]), &model(), &Monitor::default());
+        let everyone = ["a b/c", "bo", "zoë"];
+        for (address, members) in [
+            ("/reflexa/member/*/param/p", &everyone[..]),
+            ("/reflexa/member/?o/param/p", &["bo"]),
+            ("/reflexa/member/[a-b]*/p*/?", &everyone[..2]),
+            ("/*/member/{bo,zoë}/param/p", &everyone[1..]),
+            ("/reflexa/member/zo%C3%AB/param/p", &["zoë"]),
+        ] {
+            assert_eq!(
+                changes(address),
+                [Change::for_members(members.to_vec()).param("p", &[0.0])],
+                "{address}"
+            );
+        }
+        let zero = |name| Change::for_all().input(name, &[0.0]);
+        assert_eq!(changes("/reflexa/input/*"), [zero("x"), zero("knock")]);
+        assert_eq!(changes("/reflexa/input/x[1]"), [zero("x[1]")]);
+        assert_eq!(
+            changes("/reflexa/member/b*/input/x[1]"),
+            [Change::for_members(["bo"]).input("x[1]", &[0.0])]
+        );
+        assert_eq!(changes("/reflexa/member/q*/param/p"), []);
     }
 
     proptest! {

@@ -2,6 +2,8 @@
 
 mod input;
 mod output;
+mod packet;
+mod pattern;
 mod sender;
 
 pub use input::Listener;

@@ -1,20 +1,20 @@
 //! Real sound as an input: a file, or samples on standard input.
 
+mod decode;
 mod envelope;
+mod samples;
+mod wav;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
+use crossbeam_channel::{Receiver, Select, TryRecvError, bounded};
 use envelope::Envelope;
-pub use envelope::{Raw, SAMPLE_FORMATS};
 use reflexa_runtime::{Change, Error, Model, Variable};
 use reflexa_source::text::describe;
-use reflexa_source::time;
-use symphonia::core::io::ReadOnlySource;
+use reflexa_source::{interrupt, time};
+pub use samples::{Raw, SAMPLE_FORMATS};
 
 use crate::{Monitor, Settings};
 
@@ -49,21 +49,28 @@ pub struct Sound {
 }
 
 fn read_file(path: &Path, step_size: f64, gain: f64) -> Result<Source, Error> {
-    let unreadable = |cause: String| Error::new(format!("cannot read {}: {cause}", path.display()));
-    let file = File::open(path).map_err(|cause| unreadable(describe(&cause)))?;
-    let mut levels = Vec::new();
-    let envelope = Envelope::new(step_size, gain, |level| {
-        levels.push(level);
-        true
+    let owned = path.to_owned();
+    let read = interrupt::wait_for(move || {
+        let mut levels = Vec::new();
+        let mut envelope = Envelope::new(step_size, gain, |level| {
+            levels.push(level);
+            true
+        });
+        decode::read_file(&owned, |samples| envelope.add(samples))?;
+        envelope.finish();
+        Ok(levels)
     });
-    // The decoder panics on some impossible headers, such as a rate of 0.
-    let cause = match catch_unwind(AssertUnwindSafe(|| envelope.read_encoded(Box::new(file)))) {
-        Ok(Ok(())) => return Ok(Source::File { levels, step_size }),
-        Ok(Err(cause)) => cause.to_string(),
-        Err(_) => "its header is damaged".to_owned(),
+    let cause = match read {
+        Ok(Some(Ok(levels))) => return Ok(Source::File { levels, step_size }),
+        // The run then takes no step.
+        Ok(None) if interrupt::is_raised() => return Ok(Source::File { levels: Vec::new(), step_size }),
+        Ok(None) => "it is damaged".to_owned(),
+        Ok(Some(Err(cause))) => cause,
+        Err(cause) => describe(&cause),
     };
-    let help = "it takes WAV or FLAC; samples with no header can come on standard input";
-    Err(unreadable(cause).with_help(help.to_owned()))
+    let help = format!("save it as {}; samples with no header can come on standard input", decode::FORMATS);
+    Err(Error::new(format!("cannot read {}: {cause}", path.display()))
+        .with_help(path.exists().then_some(help)))
 }
 
 fn listen(step_size: f64, settings: &Settings, monitor: &Arc<Monitor>) -> Source {
@@ -72,24 +79,13 @@ fn listen(step_size: f64, settings: &Settings, monitor: &Arc<Monitor>) -> Source
     let monitor = monitor.clone();
     // Nobody waits for this thread, since a read of standard input cannot be called off.
     std::thread::spawn(move || {
-        if let Err(cause) = read_standard_input(step_size, &raw, &outbox) {
-            monitor.fail(format!("cannot read the sound: {cause}"));
+        let mut envelope = Envelope::new(step_size, raw.gain, |level| outbox.send(level).is_ok());
+        match decode::read_standard_input(&raw, |samples| envelope.add(samples)) {
+            Ok(()) => envelope.finish(),
+            Err(cause) => monitor.fail(format!("cannot read the sound: {cause}")),
         }
     });
     Source::Stream { levels, is_paced: settings.is_paced }
-}
-
-fn read_standard_input(step_size: f64, raw: &Raw, outbox: &Sender<f64>) -> Result<(), String> {
-    let envelope = Envelope::new(step_size, raw.gain, |level| outbox.send(level).is_ok());
-    let mut start = Vec::new();
-    io::stdin().take(4).read_to_end(&mut start).map_err(|cause| describe(&cause))?;
-    let has_header = start == b"RIFF" || start == b"fLaC";
-    let source = io::Cursor::new(start).chain(io::stdin());
-    if has_header {
-        envelope.read_encoded(Box::new(ReadOnlySource::new(source))).map_err(|cause| cause.to_string())
-    } else {
-        envelope.read_raw(source, raw).map_err(|cause| describe(&cause))
-    }
 }
 
 impl Sound {
@@ -126,6 +122,14 @@ impl Sound {
     pub fn length(&self) -> Option<f64> {
         let Source::File { levels, step_size } = &self.source else { return None };
         Some(time::seconds(levels.len().saturating_sub(1) as u64, *step_size))
+    }
+
+    /// A run that is not paced waits for its sound. This does so ahead, until the user stops it.
+    pub fn wait(&self) {
+        let Source::Stream { levels, is_paced: false } = &self.source else { return };
+        let mut select = Select::new();
+        select.recv(levels);
+        while !interrupt::is_raised() && select.ready_timeout(Duration::from_millis(50)).is_err() {}
     }
 
     /// `None` once it is over.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::roster::Roster;
-use super::tuning::Retune;
+use super::tuning::{Outcome, Retune};
 use super::{Cast, assignment};
 use crate::Error;
 use crate::compile::params::Params;
@@ -105,25 +104,29 @@ impl CueReader<'_> {
 fn warn_of_masked_values(cues: &[Cue], cast: &Cast, params: &Params, problems: &mut Problems) {
     let mut tunings = cast.roster.tunings.clone();
     for cue in cues {
-        for (message, help) in masked_values(&cue.retune, &mut tunings, cast, params) {
+        let outcome = cue.retune.outcome(&tunings);
+        for (message, help) in masked_values(&cue.retune, &outcome, cast, params) {
             problems.warning(&cue.location, message).help(help);
+        }
+        for (member, new) in outcome {
+            tunings[member] = new;
         }
     }
 }
 
-/// Applies a change to `tunings`. Says which values of its sets are left without effect, and what to do.
+/// Which values of a change's sets are left without effect, and what to do.
 pub fn masked_values(
     retune: &Retune,
-    tunings: &mut [Arc<super::Tuning>],
+    outcome: &Outcome,
     cast: &Cast,
     params: &Params,
 ) -> Vec<(String, String)> {
     let mut masked = BTreeMap::new();
-    retune.apply(tunings, |member, _, new| {
+    for (member, new) in outcome {
         for element in new.masked(cast).filter(|&element| retune.sets.is_some() && !retune.names(element)) {
-            masked.entry(within_role(params.owner(element).0)).or_insert((member, element));
+            masked.entry(within_role(params.owner(element).0)).or_insert((*member, element));
         }
-    });
+    }
     let describe = |(path, (member, element)): (&str, (usize, usize))| {
         let message = format!("the new set's `{path}` has no effect on `{}`", cast.roster.names[member]);
         if cast.conditions.iter().any(|condition| condition.element == element) {

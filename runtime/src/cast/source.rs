@@ -38,7 +38,7 @@ type Named = IndexMap<String, Option<Location>>;
 
 fn open(path: &Path, files: &mut Loader, problems: &mut Problems) -> Option<CastFile> {
     if !has_ending(path, "toml") {
-        let table = problems.check(None, files.table(path, "name"));
+        let table = files.table(path, "name", problems);
         return Some(CastFile { audience: Audience::default(), table });
     }
     let address = Address::File(path.to_owned());

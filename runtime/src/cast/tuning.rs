@@ -34,6 +34,9 @@ pub struct Retune {
     pub fade_steps: u64,
 }
 
+/// Members with their new tunings.
+pub type Outcome = Vec<(usize, Arc<Tuning>)>;
+
 impl Tuning {
     pub fn after(&self, retune: &Retune) -> Self {
         let mut next = self.clone();
@@ -78,19 +81,17 @@ impl Retune {
         self.clear.contains(&element) || self.params.iter().any(|param| param.element == element)
     }
 
-    /// Changes the tuning of each member aimed at, and shows `visit` the member, its old and its new.
-    pub fn apply(&self, tunings: &mut [Arc<Tuning>], mut visit: impl FnMut(usize, &Tuning, &Arc<Tuning>)) {
-        // A group goes on sharing one tuning.
-        let mut last: Option<(Arc<Tuning>, Arc<Tuning>)> = None;
+    /// Each member that is aimed at, with the tuning that it would then have.
+    pub fn outcome(&self, tunings: &[Arc<Tuning>]) -> Outcome {
+        let mut outcome = Outcome::new();
         for member in self.members.iter().cloned().flatten() {
-            let old = tunings[member].clone();
-            let new = match last.take() {
-                Some((from, to)) if Arc::ptr_eq(&from, &old) => to,
-                _ => Arc::new(old.after(self)),
+            let new = match outcome.last() {
+                // A group goes on sharing one tuning.
+                Some((last, new)) if Arc::ptr_eq(&tunings[*last], &tunings[member]) => new.clone(),
+                _ => Arc::new(tunings[member].after(self)),
             };
-            visit(member, &old, &new);
-            tunings[member] = new.clone();
-            last = Some((old, new));
+            outcome.push((member, new));
         }
+        outcome
     }
 }

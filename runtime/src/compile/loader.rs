@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use reflexa_source::document::{Address, Document};
 use reflexa_source::problem::{Location, Problems};
-use reflexa_source::table::{Contents, Sheet, Table};
+use reflexa_source::table::{Contents, Sheet};
 use reflexa_source::text;
 
 use crate::Error;
@@ -15,7 +15,41 @@ use crate::Error;
 #[derive(Clone, Debug, Default)]
 pub struct StandIns {
     pub texts: HashMap<Address, String>,
-    pub tables: HashMap<Address, Arc<Table>>,
+    pub tables: HashMap<Address, Contents>,
+    piped_texts: Piped<String>,
+    piped_tables: Piped<Contents>,
+}
+
+/// What has come through pipes, which give it only once. The clones of a setup share it.
+#[derive(Clone, Debug)]
+struct Piped<T>(Arc<Mutex<HashMap<Address, T>>>);
+
+impl<T> Default for Piped<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T: Clone> Piped<T> {
+    fn get_or_read(&self, address: &Address, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(contents) = known.get(address) {
+            return Ok(contents.clone());
+        }
+        let contents = read()?;
+        if matches!(address, Address::File(path) if !path.is_file()) {
+            known.insert(address.clone(), contents.clone());
+        }
+        Ok(contents)
+    }
+}
+
+/// A file as a recording keeps it.
+pub struct Copied {
+    pub address: Address,
+    pub text: String,
+    /// Whether it is a table of typed columns, printed as CSV.
+    pub is_printed: bool,
 }
 
 pub struct Loader<'a> {
@@ -23,7 +57,7 @@ pub struct Loader<'a> {
     /// The files that blocks name, each read once.
     known: HashMap<Address, (Location, Arc<str>)>,
     /// Every text that was read, where a copy of all is wanted.
-    pub copies: Option<Vec<(Address, String)>>,
+    pub copies: Option<Vec<Copied>>,
 }
 
 impl<'a> Loader<'a> {
@@ -32,19 +66,22 @@ impl<'a> Loader<'a> {
     }
 
     /// A table whose header has the column `key`.
-    pub fn table(&mut self, path: &Path, key: &str) -> Result<Sheet, Error> {
+    pub fn table(&mut self, path: &Path, key: &'static str, problems: &mut Problems) -> Option<Sheet> {
         let address = Address::File(path.to_owned());
-        let contents = if let Some(table) = self.stand_ins.tables.get(&address) {
-            Contents::Typed(table.clone())
+        let contents = if let Some(contents) = self.stand_ins.tables.get(&address) {
+            contents.clone()
         } else if let Some(text) = self.stand_ins.texts.get(&address.identity()) {
-            Contents::from_text(path, text.clone())
+            Contents::Csv(text.clone())
         } else {
-            Contents::read(path)?
+            let read =
+                self.stand_ins.piped_tables.get_or_read(&address, || Contents::read(path, key, problems));
+            problems.check(None, read)?
         };
         if let Some(copies) = &mut self.copies {
-            copies.push((address.clone(), contents.to_text()));
+            let is_printed = !matches!(contents, Contents::Csv(_));
+            copies.push(Copied { address: address.clone(), text: contents.to_text(), is_printed });
         }
-        Sheet::new(address.to_string(), contents, key)
+        problems.check(None, Sheet::new(address.to_string(), contents, key))
     }
 
     pub fn read(
@@ -57,11 +94,11 @@ impl<'a> Loader<'a> {
         let name = address.to_string();
         let text = match self.stand_ins.texts.get(identity) {
             Some(text) => text::check_size(&name, text.len()).map(|()| text.clone()),
-            None => Document::open(address).map(|document| document.text),
+            None => self.stand_ins.piped_texts.get_or_read(address, || Ok(Document::open(address)?.text)),
         };
         let text = problems.check(named_at, text)?;
         if let Some(copies) = &mut self.copies {
-            copies.push((address.clone(), text.clone()));
+            copies.push(Copied { address: address.clone(), text: text.clone(), is_printed: false });
         }
         Some(Location::whole(name, text))
     }

@@ -23,6 +23,7 @@ pub struct Common {
     /// Rows with a number for each step of the present range.
     pub frame: Vec<f64>,
     pub most_emitted: MostEmitted,
+    pub members: usize,
 }
 
 /// Members whose state fits in cache together.
@@ -49,8 +50,9 @@ fn empty_delay_buffers(plan: &Plan) -> Vec<DelayBuffer> {
 }
 
 impl Common {
-    pub fn new(plan: Arc<Plan>, input_table: Arc<InputTable>, vectors: Vectors) -> Self {
+    pub fn new(plan: Arc<Plan>, input_table: Arc<InputTable>, vectors: Vectors, members: usize) -> Self {
         Self {
+            members,
             input_table,
             vectors,
             shared: vec![0.0; plan.size(Region::Shared)],

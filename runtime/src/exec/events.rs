@@ -8,6 +8,10 @@ use reflexa_blocks::math::is_true;
 
 use crate::compile::program::Program;
 
+/// The steps of single members that room is kept for. Pages that stay unused cost only addresses.
+const FEWEST_RESERVED: usize = 1 << 15;
+const MOST_RESERVED: usize = 1 << 17;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub step: u64,
@@ -43,10 +47,11 @@ impl MostEmitted {
 }
 
 impl Events {
-    /// Empties the list, with room for the worst case, though in a large audience only for that of two steps.
-    /// Pages that stay unused cost nothing.
-    pub fn reset(&mut self, most: MostEmitted, members: usize, steps: usize) {
-        let member_steps = (members * steps).min((2 * members).max(4096));
+    /// Empties the list, with room for the worst case of `members` out of an `audience`, up to a bound on
+    /// the room for all. Past that, the list grows when it must.
+    pub fn reset(&mut self, most: MostEmitted, members: usize, audience: usize, steps: usize) {
+        let for_all = (audience * steps).min((2 * audience).clamp(FEWEST_RESERVED, MOST_RESERVED));
+        let member_steps = (for_all * members).div_ceil(audience);
         self.list.clear();
         self.values.clear();
         self.list.reserve(most.events * member_steps);

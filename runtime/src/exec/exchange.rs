@@ -78,7 +78,7 @@ pub struct Exchange {
     heard: Vec<f64>,
 }
 
-fn row<'a>(common: &Common, chunk: &'a Chunk, register: Value) -> Row<'a> {
+pub(super) fn row<'a>(common: &Common, chunk: &'a Chunk, register: Value) -> Row<'a> {
     let slot = common.plan.home(register);
     if slot.region == Region::Own {
         chunk.own.get(slot.row as usize)

@@ -102,7 +102,7 @@ impl Memory {
             .map(|first| Chunk::new(&plan, first..members.min(first + chunk_lanes)))
             .collect();
         let mut memory = Self {
-            common: Arc::new(Common::new(plan, input_table.clone(), machine.vectors)),
+            common: Arc::new(Common::new(plan, input_table.clone(), machine.vectors, members)),
             sections: vec![Section { chunks, scratch: Rows::default() }],
             chunks_per_section: chunk_count,
             members,

@@ -26,7 +26,7 @@ impl Memory {
         workers.hire(self.sections.len() - 1);
         workers.advance(&mut self.sections, &self.common, range);
         self.exchange.run(&self.common, &mut self.sections, self.members);
-        events.reset(self.common.most_emitted, self.members, range.steps);
+        events.reset(self.common.most_emitted, self.members, self.members, range.steps);
         for chunk in self.chunks() {
             events.append(&chunk.events);
         }
@@ -61,7 +61,7 @@ impl Section {
         let plan = &*common.plan;
         let offsets = busy_offsets(common, range);
         for chunk in &mut self.chunks {
-            chunk.events.reset(common.most_emitted, chunk.members.len(), range.steps);
+            chunk.events.reset(common.most_emitted, chunk.members.len(), common.members, range.steps);
             chunk.capture.reset(range.mode, plan, range.steps);
             for offset in offsets.clone() {
                 let step = range.first + offset as u64;

@@ -33,7 +33,12 @@ pub fn end_of_header(labels: &Labels) -> Vec<u8> {
 
 /// The texts of the labels, and the line's end.
 pub fn end_of_row(labels: &Labels) -> Vec<u8> {
-    labels.columns.iter().flat_map(|(_, text)| next_cell(text)).chain([b'\n']).collect()
+    let cell = |text: &String| match text.parse::<f64>() {
+        // A spreadsheet takes a negative number for no formula.
+        Ok(number) if number.is_finite() => format!(",{text}").into_bytes().into(),
+        _ => next_cell(text),
+    };
+    labels.columns.iter().flat_map(|(_, text)| cell(text)).chain([b'\n']).collect()
 }
 
 impl Lines {

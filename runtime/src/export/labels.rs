@@ -1,13 +1,16 @@
 //! What an export carries beside its data.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use reflexa_source::atomic_file::{cannot_write, write_file};
-use reflexa_source::document::role_path::within_role;
-use serde_json::{Map, Value, json};
+use reflexa_source::atomic_file::{Destination, cannot_write, is_stream};
+use serde::Deserialize;
+use serde_json::json;
 
 use super::WriteError;
+use super::about::{About, Members, Part, number};
 use crate::Simulation;
 
 /// The key in a Parquet file's metadata.
@@ -18,11 +21,7 @@ pub(super) const ABOUT_KEY: &str = "reflexa";
 #[must_use]
 pub struct Labels {
     pub(super) columns: Vec<(String, String)>,
-    pub(super) about: Option<Map<String, Value>>,
-}
-
-fn number(value: f64) -> Value {
-    if value.is_finite() { json!(value) } else { json!(value.to_string()) }
+    pub(super) about: Option<About>,
 }
 
 impl Labels {
@@ -37,36 +36,23 @@ impl Labels {
     /// its name.
     pub fn about(mut self, simulation: &Simulation) -> Self {
         let model = simulation.model();
-        let member = |(index, name): (usize, &str)| {
-            let state = simulation.member_state(index)?;
-            let mut params = Map::new();
-            for param in model.member(index)?.params() {
-                let value = match state.value(&param) {
-                    &[only] => number(only),
-                    several => several.iter().copied().map(number).collect(),
-                };
-                params.insert(within_role(param.name()).to_owned(), value);
-            }
-            let sets: Vec<&str> = state.sets().collect();
-            Some(json!({ "name": name, "sets": sets, "params": params }))
-        };
-        let members: Vec<Value> = model.members().enumerate().filter_map(member).collect();
-        let about = json!({
-            "reflexa": env!("CARGO_PKG_VERSION"),
-            "title": model.title(),
-            "seed": model.seed(),
-            "cast_seed": model.cast_seed(),
-            "step": model.step_size(),
-            "duration": number(model.duration()),
-            "members": members,
-        });
-        self.about.get_or_insert_default().extend(about.as_object().cloned().unwrap_or_default());
+        let facts = [
+            ("reflexa", json!(env!("CARGO_PKG_VERSION"))),
+            ("title", json!(model.title())),
+            ("seed", json!(model.seed())),
+            ("cast_seed", json!(model.cast_seed())),
+            ("step", json!(model.step_size())),
+            ("duration", number(model.duration())),
+        ];
+        let about = self.about.get_or_insert_default();
+        about.extend(facts.map(|(key, value)| (key.to_owned(), Part::Plain(value))));
+        about.insert("members".to_owned(), Part::Members(Members(Arc::new(simulation.tunings()))));
         self
     }
 
     /// Adds a text to that note, such as the command that was run.
     pub fn remark(mut self, key: &str, text: &str) -> Self {
-        self.about.get_or_insert_default().insert(key.to_owned(), text.into());
+        self.about.get_or_insert_default().insert(key.to_owned(), Part::Plain(text.into()));
         self
     }
 
@@ -80,18 +66,19 @@ impl Labels {
     ) -> Self {
         let mut labels = self.about(first);
         let about = labels.about.get_or_insert_default();
-        let mut first_run = Map::from_iter([("run".to_owned(), json!(number))]);
+        let mut first_run = About::from([("run".to_owned(), Part::Plain(json!(number)))]);
         for key in ["seed", "cast_seed", "members"] {
             first_run.extend(about.remove_entry(key));
         }
         let factors = factors.into_iter().map(|(name, levels)| (name.to_owned(), json!(levels)));
-        about.insert("factors".to_owned(), factors.collect());
-        about.insert("first_run".to_owned(), first_run.into());
+        about.insert("factors".to_owned(), Part::Plain(factors.collect()));
+        about.insert("first_run".to_owned(), Part::Nested(first_run));
         labels
     }
 
+    /// For Parquet, which takes it as one text.
     pub(super) fn json(&self) -> Option<String> {
-        self.about.as_ref().and_then(|about| serde_json::to_string_pretty(about).ok())
+        self.about.as_ref().and_then(|about| serde_json::to_string(about).ok())
     }
 
     /// The export's own columns and these must all have names of their own.
@@ -107,18 +94,31 @@ impl Labels {
 
     /// A stream has no place beside it. Our note of a file that has been replaced would mislead, so it goes.
     pub(super) fn write_beside(&self, path: &Path) -> Result<(), WriteError> {
-        if !path.is_file() {
+        if is_stream(path) {
             return Ok(());
         }
         let beside = path.with_added_extension("about.json");
-        let is_ours =
-            |text: Vec<u8>| serde_json::from_slice(&text).is_ok_and(|old: Value| old["reflexa"].is_string());
-        match self.json() {
-            Some(json) => write_file(&beside, (json + "\n").as_bytes()),
-            None if std::fs::read(&beside).is_ok_and(is_ours) => {
-                std::fs::remove_file(&beside).map_err(cannot_write(&beside))
-            }
+        let written = match &self.about {
+            Some(about) => write_about(about, &beside),
+            None if is_ours(&beside) => std::fs::remove_file(&beside),
             None => Ok(()),
-        }
+        };
+        written.map_err(cannot_write(&beside))
     }
+}
+
+fn write_about(about: &About, path: &Path) -> io::Result<()> {
+    let mut file = BufWriter::new(Destination::create(path)?);
+    serde_json::to_writer_pretty(&mut file, about)?;
+    file.write_all(b"\n")?;
+    file.into_inner()?.commit()
+}
+
+fn is_ours(note: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Signed {
+        #[serde(rename = "reflexa")]
+        _version: String,
+    }
+    File::open(note).is_ok_and(|file| serde_json::from_reader::<_, Signed>(BufReader::new(file)).is_ok())
 }

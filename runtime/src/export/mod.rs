@@ -1,5 +1,6 @@
 //! Writes what a run gives, as it comes: traces, events and a summary.
 
+mod about;
 mod csv;
 mod events;
 mod excerpt;

@@ -1,12 +1,16 @@
 //! Inputs that are played from a table.
 
+mod frames;
 mod read;
+mod unused;
 
 use std::sync::Arc;
 
 use reflexa_blocks::math::interpolate;
 use reflexa_source::document::ports::Between;
 use serde::Serialize;
+
+pub use self::frames::Frames;
 
 #[derive(Clone, Copy, Serialize)]
 struct Point {

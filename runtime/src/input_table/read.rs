@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use reflexa_source::document::ports::Between;
 use reflexa_source::formula::literal::Limits;
 use reflexa_source::problem::Problems;
-use reflexa_source::suggest::listed;
 use reflexa_source::table::{Row, Sheet};
 use reflexa_source::time;
 
+use super::frames::{Frames, RowTimes};
+use super::unused::pass_over_unused_columns;
 use super::{EVERYONE, InputTable, Point, Series};
 use crate::Error;
 use crate::cast::roster::Roster;
@@ -46,11 +48,27 @@ impl Series {
         }
         self.tracks[track].push(point);
     }
+
+    fn align_frames(&mut self, row_times: &[RowTimes], h: f64) {
+        for (points, row_times) in self.tracks.iter_mut().zip(row_times) {
+            for point in points {
+                point.time = row_times.aligned(point.time, h);
+                point.step = time::steps(point.time, h);
+            }
+        }
+    }
 }
 
 impl InputTable {
-    pub fn read(mut sheet: Sheet, inputs: &Inputs, roster: &Roster, h: f64, problems: &mut Problems) -> Self {
-        pass_over_other_columns(&mut sheet, inputs, problems);
+    pub fn read(
+        mut sheet: Sheet,
+        inputs: &Inputs,
+        roster: &Roster,
+        h: f64,
+        frames: Frames,
+        problems: &mut Problems,
+    ) -> Self {
+        pass_over_unused_columns(&mut sheet, inputs, problems);
         let find = |name: &str| inputs.find(name).map(|(_, elements)| elements);
         let columns = sheet.columns(["time", "member"], inputs.names(), find, problems);
         let [time_column, member_column] = columns.fixed;
@@ -79,8 +97,26 @@ impl InputTable {
             }
         });
         series.retain(|series| !series.tracks.is_empty());
+        if frames == Frames::Aligned && problems.errors() == 0 {
+            for series in &mut series {
+                series.align_frames(&tracks.row_times, h);
+            }
+            // A line goes through the rows that no step shows.
+            if series.iter().any(|series| series.between != Between::Linear) {
+                warn_of_lost_rows(&sheet, &tracks.row_times, h, problems);
+            }
+        }
         Self { series: series.into(), aimed: tracks.by_member() }
     }
+}
+
+fn warn_of_lost_rows(sheet: &Sheet, row_times: &[RowTimes], h: f64, problems: &mut Problems) {
+    let lost: Vec<f64> = row_times.iter().flat_map(|times| times.lost(h)).collect();
+    let Some(first) = lost.iter().copied().reduce(f64::min) else { return };
+    let message =
+        format!("rows are lost where two fall on one step: {} in all, the first at {first} s", lost.len());
+    let help = "make the step the time from row to row, or half of that or less";
+    sheet.place().warning(&message, problems).help(help.to_owned());
 }
 
 /// One for each element of each input.
@@ -95,27 +131,6 @@ fn empty_series(inputs: &Inputs) -> Vec<Series> {
     series
 }
 
-/// An exported trace has columns that are no inputs. Those are passed over with a warning,
-/// unless one looks misspelt.
-fn pass_over_other_columns(sheet: &mut Sheet, inputs: &Inputs, problems: &mut Problems) {
-    let is_near = |heading: &str| {
-        let base = heading.split('[').next().unwrap_or(heading).trim().replace(' ', "_").to_lowercase();
-        let mut names = inputs.names().chain(["time", "member"]);
-        names.any(|name| strsim::osa_distance(&base, &name.to_lowercase()) <= name.len() / 4)
-    };
-    let (near, others): (Vec<_>, Vec<_>) = sheet.headings().partition(|(_, heading)| is_near(heading));
-    // A trace has `time`, `member` and at least one input.
-    let is_a_trace = sheet.column("member").is_some() && near.len() > 2;
-    if !is_a_trace || others.is_empty() {
-        return;
-    }
-    let (columns, mut headings): (Vec<usize>, Vec<&str>) = others.into_iter().unzip();
-    headings.truncate(8);
-    let message = format!("columns that are no inputs are passed over: {}", listed(headings));
-    sheet.heading_place(columns[0]).warning(&message, problems);
-    sheet.pass_over(&columns);
-}
-
 /// A track for each value of the `member` column.
 struct Tracks<'a> {
     roster: &'a Roster,
@@ -124,6 +139,7 @@ struct Tracks<'a> {
     strangers: HashSet<String>,
     members: Vec<Range<usize>>,
     latest_times: Vec<f64>,
+    row_times: Vec<RowTimes>,
 }
 
 impl<'a> Tracks<'a> {
@@ -134,6 +150,7 @@ impl<'a> Tracks<'a> {
             strangers: HashSet::new(),
             members: vec![Range::default()],
             latest_times: vec![f64::NEG_INFINITY],
+            row_times: vec![RowTimes::default()],
         }
     }
 
@@ -160,6 +177,7 @@ impl<'a> Tracks<'a> {
         let track = self.members.len();
         self.members.push(self.roster.find(name)?);
         self.latest_times.push(f64::NEG_INFINITY);
+        self.row_times.push(RowTimes::default());
         self.by_name.insert(name.to_owned(), track);
         Ok(track)
     }
@@ -176,6 +194,7 @@ impl<'a> Tracks<'a> {
             let error = Error::new(format!("time goes back, from {latest} to {time}"));
             return Err(error.with_help("sort the rows by time".to_owned()));
         }
+        self.row_times[track].add(time);
         Ok(time)
     }
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use reflexa_blocks::BlockType;
+use reflexa_blocks::hosting::blocks_as_in_format_1;
 use reflexa_source::document::Address;
 use reflexa_source::problem::Problems;
-use reflexa_source::table::{CAST_IN_MEMORY, INPUTS_IN_MEMORY, Sheet, Table};
+use reflexa_source::table::{CAST_IN_MEMORY, Contents, INPUTS_IN_MEMORY, Sheet, Table};
 use reflexa_source::{limits, time};
 
 use super::{Model, Variant};
@@ -18,7 +19,7 @@ use crate::compile::flat::{Flat, TOP};
 use crate::compile::loader::{Loader, StandIns};
 use crate::compile::program::Inputs;
 use crate::compile::{self, Catalog, include, roles};
-use crate::input_table::InputTable;
+use crate::input_table::{Frames, InputTable};
 
 /// Says what to load: a diagram, and how the run differs from what the diagram says.
 #[derive(Clone, Debug)]
@@ -33,6 +34,7 @@ pub struct Setup {
     pub(crate) duration: Option<f64>,
     pub(crate) seed: Option<u64>,
     memory_limit: u64,
+    pub(crate) is_as_in_format_1: bool,
 }
 
 pub(crate) struct Sources {
@@ -54,6 +56,7 @@ impl Setup {
             duration: None,
             seed: None,
             memory_limit: limits::STATE_BYTES,
+            is_as_in_format_1: false,
         }
     }
 
@@ -74,7 +77,7 @@ impl Setup {
         self
     }
 
-    /// Takes the members from a cast in TOML, CSV or Parquet.
+    /// Takes the members from a cast in TOML, CSV, Parquet or a workbook.
     pub fn cast(mut self, path: impl Into<PathBuf>) -> Self {
         self.casting.file = Some(path.into());
         self
@@ -82,7 +85,7 @@ impl Setup {
 
     /// Takes the members from a table in memory, which needs a column `name`.
     pub fn cast_table(mut self, table: Table) -> Self {
-        self.stand_ins.tables.insert(Address::File(CAST_IN_MEMORY.into()), Arc::new(table));
+        self.stand_ins.tables.insert(Address::File(CAST_IN_MEMORY.into()), Contents::Typed(Arc::new(table)));
         self.cast(CAST_IN_MEMORY)
     }
 
@@ -104,14 +107,16 @@ impl Setup {
         self
     }
 
-    /// Plays inputs from a table in CSV or Parquet.
+    /// Plays inputs from a table in CSV, Parquet or a workbook.
     pub fn inputs(self, path: impl Into<PathBuf>) -> Self {
         Self { inputs: Some(path.into()), ..self }
     }
 
     /// Plays inputs from a table in memory, which needs a column `time`.
     pub fn input_table(mut self, table: Table) -> Self {
-        self.stand_ins.tables.insert(Address::File(INPUTS_IN_MEMORY.into()), Arc::new(table));
+        self.stand_ins
+            .tables
+            .insert(Address::File(INPUTS_IN_MEMORY.into()), Contents::Typed(Arc::new(table)));
         self.inputs(INPUTS_IN_MEMORY)
     }
 
@@ -142,6 +147,12 @@ impl Setup {
         Self { memory_limit: bytes, ..self }
     }
 
+    /// Undoes the corrections of wrong results since format 1, so that its recordings replay to the bit.
+    pub(crate) fn into_format_1(self) -> Self {
+        let setup = Self { is_as_in_format_1: true, ..self };
+        blocks_as_in_format_1().into_iter().fold(setup, Self::block)
+    }
+
     /// Reads and compiles it all. An error lists every problem that was found.
     pub fn load(&self) -> Result<Model, Error> {
         let mut problems = Problems::default();
@@ -157,7 +168,7 @@ impl Setup {
         let cast_file = self.casting.open(files, problems);
         let wanted = self.casting.wanted(&cast_file, &top);
         let (roles, diagrams) = roles::cast(top, wanted, files, problems);
-        let inputs = self.inputs.as_ref().and_then(|path| problems.check(None, files.table(path, "time")));
+        let inputs = self.inputs.as_ref().and_then(|path| files.table(path, "time", problems));
         let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, files), problems)?;
         Some(Sources { flat, cast_file, inputs })
     }
@@ -171,8 +182,10 @@ impl Setup {
         let h = step.unwrap_or(diagram.step);
         let program = compile::compile(&flat, h, problems);
         let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
-        let input_table = inputs
-            .map(|table| InputTable::read(table, &Inputs::new(&flat.inputs), &cast.roster, h, problems));
+        let frames = if self.is_as_in_format_1 { Frames::AsTimed } else { Frames::Aligned };
+        let input_table = inputs.map(|table| {
+            InputTable::read(table, &Inputs::new(&flat.inputs), &cast.roster, h, frames, problems)
+        });
         if duration.is_none()
             && let Some(end) = input_table.as_ref().and_then(InputTable::end)
             && time::steps(end, h) > time::steps(diagram.duration, h)

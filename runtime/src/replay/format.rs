@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::sealed::Sealed;
 use crate::Change;
 
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
 /// JSON has no infinity, so that is written as text.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

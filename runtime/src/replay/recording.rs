@@ -1,11 +1,10 @@
 //! Reads a recording.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, ErrorKind};
 use std::path::Path;
 
-use reflexa_source::text::describe;
+use reflexa_source::text::{describe, gzip};
 
 use super::format::{FORMAT, Header, Line, Tracing};
 use super::log::{Entry, Log, Revision};
@@ -54,10 +53,15 @@ impl Recording {
             Some(bytes) => sealed.setup(path).memory_limit(bytes),
             None => sealed.setup(path),
         };
-        let file = File::open(path).map_err(unreadable)?;
-        let mut lines = BufReader::new(file).split(b'\n').zip(1..).peekable();
+        let file = gzip::open(path).map_err(unreadable)?;
+        // A kill leaves a compressed file without its end.
+        let is_there = |text: &std::io::Result<_>| {
+            !text.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::UnexpectedEof)
+        };
+        let mut lines = file.split(b'\n').take_while(is_there).zip(1..).peekable();
         let first = lines.next().map_or(Ok(Vec::new()), |(text, _)| text).map_err(unreadable)?;
-        let Header { trace, setup: start, .. } = read_header(path, &first)?;
+        let Header { format, trace, setup: start, .. } = read_header(path, &first)?;
+        let start = start.migrated(format);
 
         let mut latest = start.clone();
         let mut recording = Self { log: Log::new(setup(&start)), steps: 0, is_whole: false, trace, start };
@@ -82,7 +86,7 @@ impl Recording {
                 recording.log.push(line.step, Entry::Change(change.into()));
             }
             if let Some(edit) = line.edit {
-                latest = edit.setup.with_texts_of(&latest);
+                latest = edit.setup.with_texts_of(&latest).migrated(format);
                 let revision = Revision { setup: setup(&latest), renamed: edit.renamed, fade: edit.fade };
                 recording.log.push(line.step, Entry::Revision(Box::new(revision)));
             }
@@ -92,6 +96,6 @@ impl Recording {
 
     /// Whether the run started from the same files and settings as this setup has.
     pub fn starts_from(&self, setup: &Setup) -> bool {
-        Sealed::new(setup).is_ok_and(|sealed| sealed == self.start)
+        Sealed::new(setup).is_ok_and(|sealed| sealed.has_sources_of(&self.start))
     }
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use reflexa_source::document::{Address, tidy};
 use reflexa_source::problem::Problems;
+use reflexa_source::table::{CAST_IN_MEMORY, Contents, INPUTS_IN_MEMORY};
+use reflexa_source::text::has_ending;
 use serde::{Deserialize, Serialize};
 
 use super::format::Number;
 use crate::cast::source::Casting;
-use crate::compile::loader::Loader;
+use crate::compile::loader::{Copied, Loader};
 use crate::{Error, Setup};
 
 /// Paths lead from the folder that all the files are in.
@@ -30,6 +32,10 @@ pub struct Sealed {
     folder: Option<PathBuf>,
     /// `None` for a text that is as in the setup before.
     files: BTreeMap<String, Option<String>>,
+    /// The files that were tables of typed columns, and are printed here as CSV.
+    printed: Vec<String>,
+    /// Whether the run has the results of the release that wrote format 1, some of which were wrong.
+    as_in_format_1: bool,
 }
 
 fn absolute(path: &Path) -> PathBuf {
@@ -37,7 +43,7 @@ fn absolute(path: &Path) -> PathBuf {
 }
 
 /// The text of every file that a setup reads.
-fn copies(setup: &Setup) -> Result<Vec<(Address, String)>, Error> {
+fn copies(setup: &Setup) -> Result<Vec<Copied>, Error> {
     let mut files = Loader::new(&setup.stand_ins);
     files.copies = Some(Vec::new());
     let mut problems = Problems::default();
@@ -46,10 +52,10 @@ fn copies(setup: &Setup) -> Result<Vec<(Address, String)>, Error> {
     Ok(files.copies.unwrap_or_default())
 }
 
-fn common_folder(copies: &[(Address, String)]) -> PathBuf {
+fn common_folder(copies: &[Copied]) -> PathBuf {
     let mut paths = Vec::new();
-    for (address, _) in copies {
-        if let Address::File(path) = address {
+    for copy in copies {
+        if let Address::File(path) = &copy.address {
             paths.push(absolute(path));
         }
     }
@@ -60,9 +66,9 @@ fn common_folder(copies: &[(Address, String)]) -> PathBuf {
 }
 
 /// Whether a text has a path that starts with the folder.
-fn is_spelt_out(folder: &Path, copies: &[(Address, String)]) -> bool {
+fn is_spelt_out(folder: &Path, copies: &[Copied]) -> bool {
     let starts = [format!("\"{}", folder.display()), format!("'{}", folder.display())];
-    folder.has_root() && copies.iter().any(|(_, text)| starts.iter().any(|start| text.contains(start)))
+    folder.has_root() && copies.iter().any(|copy| starts.iter().any(|start| copy.text.contains(start)))
 }
 
 impl Sealed {
@@ -88,8 +94,30 @@ impl Sealed {
             seed: setup.seed,
             cast_seed: setup.casting.seed,
             folder: is_spelt_out(&folder, &copies).then(|| folder.clone()),
-            files: copies.iter().map(|(address, text)| (name(address), Some(text.clone()))).collect(),
+            files: copies.iter().map(|copy| (name(&copy.address), Some(copy.text.clone()))).collect(),
+            printed: copies.iter().filter(|copy| copy.is_printed).map(|copy| name(&copy.address)).collect(),
+            as_in_format_1: setup.is_as_in_format_1,
         })
+    }
+
+    /// Fills in what a recording of an earlier format left unsaid.
+    pub fn migrated(mut self, format: u64) -> Self {
+        if format == 1 {
+            let was_typed = |name: &&String| {
+                let path = Path::new(name);
+                has_ending(path, "parquet")
+                    || path.ends_with(CAST_IN_MEMORY)
+                    || path.ends_with(INPUTS_IN_MEMORY)
+            };
+            self.printed = self.cast.iter().chain(&self.inputs).filter(was_typed).cloned().collect();
+            self.as_in_format_1 = true;
+        }
+        self
+    }
+
+    /// Whether the two have the same files and settings.
+    pub fn has_sources_of(self, other: &Self) -> bool {
+        Self { as_in_format_1: other.as_in_format_1, ..self } == *other
     }
 
     pub fn without_texts_of(&self, earlier: &Self) -> Self {
@@ -128,8 +156,13 @@ impl Sealed {
         setup.duration = self.duration.map(|Number(seconds)| seconds);
         setup.seed = self.seed;
         for (name, text) in &self.files {
-            setup = setup.text(path(name), text.as_deref().unwrap_or_default());
+            let text = text.clone().unwrap_or_default();
+            if self.printed.contains(name) {
+                setup.stand_ins.tables.insert(Address::File(path(name)), Contents::Printed(text));
+            } else {
+                setup = setup.text(path(name), text);
+            }
         }
-        setup
+        if self.as_in_format_1 { setup.into_format_1() } else { setup }
     }
 }

@@ -87,8 +87,8 @@ impl Simulation {
         }
         let mut warnings = Problems::default();
         if retune.sets.is_some() {
-            let mut tunings = self.run.tunings.clone();
-            for (message, help) in masked_values(&retune, &mut tunings, &model.cast, &model.program.params) {
+            let outcome = retune.outcome(&self.run.tunings);
+            for (message, help) in masked_values(&retune, &outcome, &model.cast, &model.program.params) {
                 warnings.warning(None, message).help(help);
             }
         }

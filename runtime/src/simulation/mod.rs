@@ -21,7 +21,10 @@ pub use batch::Batch;
 pub use change::Change;
 use handles::Kept;
 pub use member_state::MemberState;
-use reflexa_source::time;
+#[cfg(feature = "export")]
+pub(crate) use member_state::Tunings;
+use reflexa_source::problem::Problems;
+use reflexa_source::{limits, time};
 use run::{Run, Values};
 pub use snapshot::Snapshot;
 
@@ -32,7 +35,7 @@ use crate::exec::preview::PreviewRoom;
 use crate::exec::workers::Workers;
 use crate::model::columns;
 use crate::plan::PlanRequest;
-use crate::{Error, Model};
+use crate::{Error, Model, Problem};
 
 /// Runs a [`Model`] for its whole audience.
 pub struct Simulation {
@@ -68,6 +71,26 @@ impl Simulation {
     /// The model that is running.
     pub fn model(&self) -> &Model {
         &self.run.model
+    }
+
+    /// What is odd about the coming step: many members who listen by distance from one place. It takes about
+    /// as long as a step.
+    pub fn warnings(&self) -> Vec<Problem> {
+        const SMALLEST_CROWD: usize = 10;
+        let mut problems = Problems::default();
+        if let Some((receiver, count)) = self.run.memory.largest_crowd(self.run.steps_taken)
+            && count >= SMALLEST_CROWD
+        {
+            let message = format!(
+                "{} members share one place, so in block `{}` they all hear each other, which is slow",
+                limits::grouped(count as u64),
+                receiver.end.path
+            );
+            let help =
+                "give each a place of its own, with a grid of seats or a draw for the param of its place";
+            problems.warning(None, message).help(help.to_owned());
+        }
+        problems.finish().unwrap_or_default()
     }
 
     /// Shares the members out among up to this many threads. It changes no result.

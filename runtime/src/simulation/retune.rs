@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run::Run;
 use crate::cast::assignment::MemberKeys;
-use crate::cast::tuning::{Retune, Tuning};
+use crate::cast::tuning::{Outcome, Retune, Tuning};
 use crate::exec::{Machine, Memory};
 use crate::plan::PlanRequest;
 use crate::{Error, Model};
@@ -120,18 +120,21 @@ pub fn write_params(memory: &mut Memory, model: &Model, tunings: &[Arc<Tuning>],
 impl Run {
     /// Applies changes that are aimed at different members. After an error nothing has changed.
     pub fn retune(&mut self, retunes: &[Retune], machine: Machine) -> Result<(), Error> {
-        let mut tunings = self.tunings.clone();
+        let mut outcome = Outcome::new();
         let mut new_values = Vec::new();
         for retune in retunes {
-            self.find_new_values(retune, &mut tunings, &mut new_values);
+            let own = retune.outcome(&self.tunings);
+            self.find_new_values(retune, &own, &mut new_values);
+            outcome.extend(own);
         }
 
         new_values.sort_by_key(|new| new.element);
         let is_for_all =
             matches!(retunes, [only] if only.fade_steps == 0 && only.members == [self.model.cast.everyone()]);
+        let members = self.tunings.len();
         let stays_shared = |of_element: &[NewValue]| {
             is_for_all
-                && of_element.len() == tunings.len()
+                && of_element.len() == members
                 && of_element.iter().all(|new| new.value.to_bits() == of_element[0].value.to_bits())
         };
         let program = self.model.program.clone();
@@ -139,7 +142,9 @@ impl Run {
             new_values.chunk_by(|a, b| a.element == b.element).filter(|of_element| !stays_shared(of_element));
         self.let_vary(parting.map(|of_element| program.param_values[of_element[0].element]), machine)?;
 
-        self.tunings = tunings;
+        for (member, new) in outcome {
+            self.tunings[member] = new;
+        }
         for NewValue { element, member, value: to, fade_steps } in new_values {
             let from = self.memory.param(element, member);
             if fade_steps > 0 && (to - from).is_finite() {
@@ -153,22 +158,22 @@ impl Run {
         Ok(())
     }
 
-    /// Changes `tunings`, and lists the values that the change names or alters.
-    fn find_new_values(&self, retune: &Retune, tunings: &mut [Arc<Tuning>], new_values: &mut Vec<NewValue>) {
+    /// Lists the values that a change names or alters.
+    fn find_new_values(&self, retune: &Retune, outcome: &Outcome, new_values: &mut Vec<NewValue>) {
         let cast = &self.model.cast;
         let params = &self.model.program.params;
         let is_named: Vec<bool> = (0..params.defaults.len()).map(|element| retune.names(element)).collect();
         let mut before = Vec::new();
         let mut after = Vec::new();
-        retune.apply(tunings, |member, old, new| {
-            old.resolve(cast, params, self.identities[member], &mut before);
+        for &(member, ref new) in outcome {
+            self.tunings[member].resolve(cast, params, self.identities[member], &mut before);
             new.resolve(cast, params, self.identities[member], &mut after);
             for (element, &value) in after.iter().enumerate() {
                 if is_named[element] || before[element].to_bits() != value.to_bits() {
                     new_values.push(NewValue { element, member, value, fade_steps: retune.fade_steps });
                 }
             }
-        });
+        }
     }
 
     /// Gives each fading parameter its value for the coming step.

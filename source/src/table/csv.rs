@@ -10,7 +10,7 @@ use crate::problem::Location;
 use crate::text::csv::{looks_like_formula, read_cell};
 
 /// How many rows of titles and notes may stand above the header.
-const MOST_ROWS_ABOVE: usize = 50;
+pub const MOST_ROWS_ABOVE: usize = 50;
 
 /// Of two that fit a file equally well, the earlier wins.
 pub const ANY_DELIMITER: &[u8] = b",;\t|";
@@ -84,6 +84,41 @@ fn find_header(text: &str, key: &str, delimiters: &[u8]) -> Option<(u8, StringRe
     candidates.rev().max_by_key(|(_, header)| header.len())
 }
 
+/// Where the table starts in a file, and its delimiter.
+fn find_body(file: &Location, key: &str, delimiters: &[u8]) -> Result<(usize, u8), Error> {
+    if let Some((delimiter, header)) = find_header(file.text(), key, delimiters) {
+        return Ok((start_of(&header), delimiter));
+    }
+    if let Some(found) = find_header_in_comment(file, key)? {
+        return Ok(found);
+    }
+    let mut other_names = heading::names_of_key(key).skip(1);
+    let found = other_names.find_map(|key| find_header(file.text(), key, delimiters));
+    found.map(|(delimiter, header)| (start_of(&header), delimiter)).ok_or_else(|| no_header(file, key))
+}
+
+/// NumPy's `savetxt` writes the header as the last line of a comment, and separates with spaces unless told
+/// otherwise.
+fn find_header_in_comment(file: &Location, key: &str) -> Result<Option<(usize, u8)>, Error> {
+    let text = file.text();
+    let comments = text.split_inclusive('\n').take_while(|line| line.starts_with('#'));
+    let end: usize = comments.clone().map(str::len).sum();
+    let Some(line) = comments.last().map(|line| line.trim_start_matches(['#', ' '])) else { return Ok(None) };
+    let Some((delimiter, header)) =
+        find_header(line, key, ANY_DELIMITER).or_else(|| find_header(line, key, b" "))
+    else {
+        return Ok(None);
+    };
+    let start = end - line.len();
+    let first_row = reader(&text[end..], delimiter).into_records().flatten().next();
+    if first_row.is_some_and(|row| row.len() == 1 && header.len() > 1) {
+        let error = Error::new("the header and the rows have different separators");
+        let error = error.with_help("separate both by commas".to_owned());
+        return Err(Place::InText(file.at(start..start + line.trim_end().len())).locate(&error));
+    }
+    Ok(Some((start, delimiter)))
+}
+
 fn no_header(file: &Location, key: &str) -> Error {
     let first_line = file.text().lines().find(|line| !line.trim().is_empty()).unwrap_or("");
     let start = file.text().find(first_line).unwrap_or(0);
@@ -98,23 +133,21 @@ pub fn read(name: String, mut text: String, key: &str, delimiters: &[u8]) -> Res
         text = text.replace('\r', "\n");
     }
     let file = Location::whole(name, text);
-    let Some((delimiter, header)) = find_header(file.text(), key, delimiters) else {
-        return Err(no_header(&file, key));
-    };
-    let body = file.at(start_of(&header)..file.span.end);
+    let (start, delimiter) = find_body(&file, key, delimiters)?;
+    let body = file.at(start..file.span.end);
+    let mut rows = reader(body.text(), delimiter);
+    let mut record = StringRecord::new();
+    _ = rows.read_record(&mut record);
+
     let mut layout =
         Layout { body: body.clone(), delimiter, row_starts: Vec::new(), strays: BTreeMap::new() };
     let mut table = Table::new();
     let mut has_heading = Vec::new();
-    for (column, heading) in header.iter().enumerate() {
+    for (column, heading) in record.iter().enumerate() {
         table.add(heading.to_owned(), Column::new(ColumnType::Text));
         has_heading.push(!heading::is_missing(column, heading));
     }
 
-    let mut rows = reader(body.text(), delimiter);
-    let mut record = header;
-    // The body starts with the header.
-    _ = rows.read_record(&mut record);
     while rows.read_record(&mut record).unwrap_or(false) {
         if let Some(stray) = find_stray(&record, &has_heading) {
             let location = layout.locate(start_of(&record), stray);

@@ -12,6 +12,16 @@ pub fn is_key(heading: &str, key: &str) -> bool {
     loosely(trim_cell(heading)) == key
 }
 
+/// What the column `key` may be called, the first choice first. Face trackers call their time `timestamp`.
+pub fn names_of_key(key: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(key).chain((key == "time").then_some("timestamp"))
+}
+
+/// The column that is the key.
+pub fn find_key(headings: &[String], key: &str) -> Option<usize> {
+    names_of_key(key).find_map(|key| headings.iter().position(|heading| is_key(heading, key)))
+}
+
 /// Whether it marks a column of the user's own notes.
 pub fn marks_notes(heading: &str) -> bool {
     trim_cell(heading).starts_with('#')

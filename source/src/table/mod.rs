@@ -1,9 +1,10 @@
-//! Tables of members or inputs, whether they come from CSV, Parquet or arrays.
+//! Tables of members or inputs, whether they come from CSV, Parquet, workbooks or arrays.
 //!
 //! A reader turns a file into a [`Table`] of typed [`Column`]s. A [`Sheet`] adds where the table came from,
 //! finds its columns by their headings, and hands out its rows.
 
 mod column;
+mod contents;
 mod csv;
 mod heading;
 mod number;
@@ -11,16 +12,17 @@ mod number;
 mod parquet;
 mod place;
 mod sheet;
+#[cfg(feature = "workbooks")]
+mod workbook;
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
-use std::sync::Arc;
 
 pub use self::column::{Cell, Column, ColumnType, Values};
+pub use self::contents::Contents;
+pub use self::heading::loosely;
 pub use self::place::Place;
 pub use self::sheet::{Columns, Row, Sheet};
-use crate::text::has_ending;
-use crate::{Error, text};
 
 /// What messages and recordings call a cast that has no file.
 pub const CAST_IN_MEMORY: &str = "<cast>";
@@ -40,6 +42,11 @@ pub const INPUTS_IN_MEMORY: &str = "<inputs>";
 pub struct Table {
     headings: Vec<String>,
     columns: Vec<Column>,
+    /// What messages add to a row's count from 1, so that it is the number that a spreadsheet shows.
+    rows_above: usize,
+    /// For each column that has cells which cannot be read, the first one's row and what it holds.
+    /// Such cells are empty, and are errors only if their column is used.
+    unreadable: BTreeMap<usize, (usize, &'static str)>,
 }
 
 impl Table {
@@ -77,6 +84,12 @@ impl Table {
         self.columns.push(column);
     }
 
+    #[cfg(any(feature = "parquet", feature = "workbooks"))]
+    fn push_unreadable(&mut self, column: usize, held: &'static str) {
+        self.unreadable.entry(column).or_insert((self.columns[column].len(), held));
+        self.columns[column].push(Cell::Empty);
+    }
+
     fn rows(&self) -> usize {
         self.columns.iter().map(Column::len).max().unwrap_or(0)
     }
@@ -87,49 +100,4 @@ impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Table").field("headings", &self.headings).field("rows", &self.rows()).finish()
     }
-}
-
-/// A table as it arrives, before its header has been found.
-pub enum Contents {
-    /// CSV, however a spreadsheet saved it.
-    Csv(String),
-    Typed(Arc<Table>),
-    /// What [`Contents::to_text`] made of a typed table.
-    Printed(String),
-}
-
-impl Contents {
-    /// Picks the reader by the file's ending.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        if has_ending(path, "parquet") {
-            let table = read_parquet(path)
-                .map_err(|cause| Error::new(format!("cannot read {}: {cause}", path.display())))?;
-            Ok(Self::Typed(Arc::new(table)))
-        } else {
-            Ok(Self::Csv(text::read_unlimited(path)?))
-        }
-    }
-
-    /// For a recording, which keeps every file as text.
-    pub fn to_text(&self) -> String {
-        match self {
-            Self::Csv(text) | Self::Printed(text) => text.clone(),
-            Self::Typed(table) => csv::print(table),
-        }
-    }
-
-    /// The reverse of [`to_text`](Self::to_text). The path tells whether the table was typed.
-    pub fn from_text(path: &Path, text: String) -> Self {
-        let was_typed =
-            has_ending(path, "parquet") || path.ends_with(CAST_IN_MEMORY) || path.ends_with(INPUTS_IN_MEMORY);
-        if was_typed { Self::Printed(text) } else { Self::Csv(text) }
-    }
-}
-
-#[cfg(feature = "parquet")]
-use self::parquet::read as read_parquet;
-
-#[cfg(not(feature = "parquet"))]
-fn read_parquet(_: &Path) -> Result<Table, &'static str> {
-    Err("this build of Reflexa reads no Parquet; save the table as CSV, or turn on the feature `parquet`")
 }

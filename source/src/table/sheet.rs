@@ -19,6 +19,8 @@ pub struct Sheet {
     table: Arc<Table>,
     origin: Origin,
     marks: Marks,
+    /// The key's column and its proper name, if it is called otherwise.
+    renamed_key: Option<(usize, &'static str)>,
     /// The columns that are read: those with a heading, other than notes.
     in_use: Vec<usize>,
 }
@@ -39,39 +41,45 @@ pub struct Row<'a> {
 
 impl Sheet {
     /// The table must have the column `key`. Errors call it `name`.
-    pub fn new(name: String, contents: Contents, key: &str) -> Result<Self, Error> {
+    pub fn new(name: String, contents: Contents, key: &'static str) -> Result<Self, Error> {
         match contents {
             Contents::Csv(text) => {
                 let (table, layout) = csv::read(name, text, key, csv::ANY_DELIMITER)?;
                 let mut marks = Marks::of(&table);
                 marks.semicolons = layout.delimiter == b';';
-                Ok(Self::with(Arc::new(table), Origin::Csv(layout), marks))
+                Ok(Self::with(Arc::new(table), Origin::Csv(layout), marks, key))
             }
             Contents::Printed(text) => {
                 let (table, layout) = csv::read(name, text, key, b",")?;
                 let mut marks = Marks::of(&table);
                 marks.is_printed = true;
-                Ok(Self::with(Arc::new(table), Origin::Csv(layout), marks))
+                Ok(Self::with(Arc::new(table), Origin::Csv(layout), marks, key))
             }
             Contents::Typed(table) => {
                 check_shape(&table, key).map_err(|error| Place::Described(name.clone()).locate(&error))?;
                 let marks = Marks::of(&table);
-                Ok(Self::with(table, Origin::Typed { name }, marks))
+                Ok(Self::with(table, Origin::Typed { name }, marks, key))
             }
         }
     }
 
-    fn with(table: Arc<Table>, origin: Origin, marks: Marks) -> Self {
+    fn with(table: Arc<Table>, origin: Origin, marks: Marks, key: &'static str) -> Self {
         let is_in_use = |&column: &usize| {
             let heading = &table.headings[column];
             !heading::is_missing(column, heading) && !heading::marks_notes(heading)
         };
         let in_use = (0..table.columns.len()).filter(is_in_use).collect();
-        Self { table, origin, marks, in_use }
+        let is_renamed = |&column: &usize| !heading::is_key(&table.headings[column], key);
+        let renamed_key =
+            heading::find_key(&table.headings, key).filter(is_renamed).map(|column| (column, key));
+        Self { table, origin, marks, renamed_key, in_use }
     }
 
     fn heading(&self, column: usize) -> &str {
-        trim_cell(&self.table.headings[column])
+        match self.renamed_key {
+            Some((renamed, key)) if renamed == column => key,
+            _ => trim_cell(&self.table.headings[column]),
+        }
     }
 
     /// The columns that are read.
@@ -83,6 +91,17 @@ impl Sheet {
         match &self.origin {
             Origin::Csv(layout) => Place::InText(layout.heading(column)),
             Origin::Typed { name } => Place::Described(format!("{name}, column `{}`", self.heading(column))),
+        }
+    }
+
+    fn cell_place(&self, row: usize, column: usize) -> Place {
+        match &self.origin {
+            Origin::Csv(layout) => Place::InText(layout.cell(row, column)),
+            Origin::Typed { name } => {
+                let number = self.table.rows_above + row + 1;
+                let heading = trim_cell(&self.table.headings[column]);
+                Place::Described(format!("{name}, row {number}, column `{heading}`"))
+            }
         }
     }
 
@@ -138,6 +157,9 @@ impl Sheet {
     /// Visits each row that has something in it.
     pub fn for_each_row(&self, problems: &mut Problems, mut visit: impl FnMut(&Row, &mut Problems)) {
         self.report_strays(problems);
+        if self.report_unreadable_cells(problems) {
+            return;
+        }
         let columns = &self.table.columns;
         let with_line_breaks: Vec<usize> =
             self.in_use.iter().copied().filter(|&column| columns[column].contains(b'\n')).collect();
@@ -177,6 +199,20 @@ impl Sheet {
         }
     }
 
+    /// Whether a column that is read has any.
+    fn report_unreadable_cells(&self, problems: &mut Problems) -> bool {
+        let mut has_any = false;
+        for (column, &(row, held)) in &self.table.unreadable {
+            if self.in_use.contains(column) {
+                let help = "a heading that starts with # marks a column that is passed over";
+                let place = self.cell_place(row, *column);
+                place.error(&format!("this cell holds {held}"), problems).help(help.to_owned());
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
     fn report_line_break(&self, place: &Place, problems: &mut Problems) {
         let help = match self.origin {
             Origin::Csv(_) => "a cell holds one line; is a closing quote missing?",
@@ -189,7 +225,7 @@ impl Sheet {
 /// What the reader of CSV sees to as it goes.
 fn check_shape(table: &Table, key: &str) -> Result<(), Error> {
     let headings = || table.headings.iter().map(String::as_str);
-    if !headings().any(|heading| heading::is_key(heading, key)) {
+    if heading::find_key(&table.headings, key).is_none() {
         return Err(heading::no_such_column(key, headings(), &format!("add a column `{key}`")));
     }
     let first_rows = table.columns[0].len();
@@ -263,13 +299,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn place(&self, column: usize) -> Place {
-        match &self.sheet.origin {
-            Origin::Csv(layout) => Place::InText(layout.cell(self.index, column)),
-            Origin::Typed { name } => {
-                let heading = self.sheet.heading(column);
-                Place::Described(format!("{name}, row {}, column `{heading}`", self.index + 1))
-            }
-        }
+        self.sheet.cell_place(self.index, column)
     }
 
     /// For what can only point into a text. A cell of a typed table is then a text of its own.

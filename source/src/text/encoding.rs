@@ -19,12 +19,15 @@ impl Default for Encoding {
     }
 }
 
+/// Whether a file starts as `.xlsx` and `.ods` files do, or as `.xls` files do.
+pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
 /// The text of the file called `name`, and how it was encoded.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Encoding), Error> {
-    // How .xlsx and .xls files start.
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        let error = Error::new(format!("{name} is a workbook or an archive, not text"));
-        return Err(error.with_help("save it from the spreadsheet as CSV".to_owned()));
+    if is_workbook(bytes) {
+        return Err(Error::new(format!("{name} is a workbook or an archive, not text")));
     }
     // A byte-order mark overrules the charset that is asked for.
     let (text, charset, is_malformed) = charset_if_unmarked(bytes).decode(bytes);

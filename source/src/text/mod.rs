@@ -2,10 +2,10 @@
 
 pub mod csv;
 pub mod encoding;
+pub mod gzip;
 pub mod tree;
 pub mod xml;
 
-use std::io::Read;
 use std::path::Path;
 
 use crate::{Error, limits};
@@ -17,16 +17,15 @@ pub fn read_limited(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-/// The text of a file of any size, such as a table.
-pub fn read_unlimited(path: &Path) -> Result<String, Error> {
-    let bytes = read_at_most(path, u64::MAX)?;
-    let (text, _) = encoding::decode(&path.display().to_string(), &bytes)?;
-    Ok(text)
+/// Reads a file of any size, such as a table.
+pub(crate) fn read_unlimited(path: &Path) -> Result<Vec<u8>, Error> {
+    read_at_most(path, u64::MAX)
 }
 
-/// Whether a file's name ends so, in any letter case.
+/// Whether a file's name ends so, in any letter case, before any `.gz`.
 pub fn has_ending(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    let unpacked = if gzip::is_named_so(path) { &path.with_extension("") } else { path };
+    unpacked.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 /// The items of a list, trimmed. A comma within brackets of any kind separates nothing.
@@ -62,22 +61,18 @@ pub fn check_size(name: &str, bytes: usize) -> Result<(), Error> {
 }
 
 fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)) {
-        Ok(_) => Ok(bytes),
-        Err(cause) => {
-            let help = if cause.kind() == std::io::ErrorKind::NotFound { similar_file(path) } else { None };
-            Err(Error::new(format!("cannot read {}: {}", path.display(), describe(&cause))).with_help(help))
-        }
-    }
+    gzip::read(path, most).map_err(|cause| {
+        let help = if cause.kind() == std::io::ErrorKind::NotFound { similar_file(path) } else { None };
+        Error::new(format!("cannot read {}: {}", path.display(), describe(&cause))).with_help(help)
+    })
 }
 
 fn similar_file(path: &Path) -> Option<String> {
     const MOST_COMPARED: usize = 10_000;
     let entries = std::fs::read_dir(folder_of(path)).ok()?.take(MOST_COMPARED);
     let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let readable =
-        names.filter(|name| [".toml", ".csv", ".tsv", ".fcl"].iter().any(|ending| name.ends_with(ending)));
+    let endings = ["toml", "csv", "tsv", "fcl", "parquet", "xlsx", "xls", "ods"];
+    let readable = names.filter(|name| endings.iter().any(|ending| has_ending(name.as_ref(), ending)));
     crate::suggest::suggestion(path.file_name()?.to_str()?, readable)
 }
 

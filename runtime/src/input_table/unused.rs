@@ -1,0 +1,44 @@
+//! Columns that are no inputs, such as a tracker or an exported trace has.
+
+use reflexa_source::problem::Problems;
+use reflexa_source::suggest::listed;
+use reflexa_source::table::{Sheet, loosely};
+
+use crate::compile::program::Inputs;
+
+const MOST_LISTED: usize = 8;
+
+/// A heading without its index.
+fn base(heading: &str) -> String {
+    loosely(heading.split('[').next().unwrap_or(heading))
+}
+
+/// Passes them over with one warning. What stays, to be refused, is a heading that is nearly the name of
+/// something that has no column, and every heading of a table that has nothing for any input.
+pub fn pass_over_unused_columns(sheet: &mut Sheet, inputs: &Inputs, problems: &mut Problems) {
+    let bases: Vec<String> = sheet.headings().map(|(_, heading)| base(heading)).collect();
+    let is_meant = |base: &String, name: &String| {
+        base == name || (!bases.contains(name) && strsim::osa_distance(base, name) <= name.len() / 4)
+    };
+    let mut names: Vec<String> = inputs.names().map(loosely).collect();
+    if !bases.iter().any(|base| names.iter().any(|name| is_meant(base, name))) {
+        return;
+    }
+    names.extend(["time", "member"].map(str::to_owned));
+    let mut columns = Vec::new();
+    let mut headings = Vec::new();
+    for ((column, heading), base) in sheet.headings().zip(&bases) {
+        if !names.iter().any(|name| is_meant(base, name)) {
+            columns.push(column);
+            headings.push(heading);
+        }
+    }
+    let Some(&first) = columns.first() else { return };
+    let mut list = listed(headings.iter().take(MOST_LISTED));
+    if headings.len() > MOST_LISTED {
+        list += &format!(" and {} more", headings.len() - MOST_LISTED);
+    }
+    let message = format!("columns that are no inputs are passed over: {list}");
+    sheet.heading_place(first).warning(&message, problems);
+    sheet.pass_over(&columns);
+}
