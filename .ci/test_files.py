@@ -1,4 +1,4 @@
-"""Holds what Reflexa writes to other people's readers: pandas, pyarrow and jsonschema."""
+"""Holds what Reflexa reads and writes to other people's programs: pandas, polars, pyarrow, SciPy and more."""
 
 import json
 import os
@@ -7,9 +7,14 @@ import tomllib
 from pathlib import Path
 
 import jsonschema
+import numpy as np
+import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scipy import signal
 
 REFLEXA = os.path.abspath(os.environ["REFLEXA"])
 ROOT = Path(__file__).resolve().parent.parent
@@ -60,22 +65,78 @@ def test_the_schema_takes_every_bundled_diagram_and_refuses_a_misspelt_field(tmp
         assert not validator.is_valid({"blocks": {"b": block}})
 
 
-def test_a_data_frame_plays_as_inputs_with_its_index_and_durations_or_is_refused_with_the_cause(tmp_path):
-    (tmp_path / "d.toml").write_text("step = 0.5\nduration = 1\ninputs.u = 0\noutputs.y = 'u'")
-    frame = pd.DataFrame({"time": pd.to_timedelta([0, 0.5, 1], unit="s"), "u": [1, 2, 3]}, index=[7, 3, 9])
-    frame.assign(**{"# saved": pd.Timestamp("2020-01-01")}).to_parquet(tmp_path / "i.parquet")
-    assert reflexa(tmp_path, "run d.toml --inputs i.parquet -o -").split()[1:] == ["0,solo,1", "0.5,solo,2", "1,solo,3"]
-    frame.to_parquet(tmp_path / "zstd.parquet", compression="zstd")
-    for unit in ["ms", "ns"]:
-        frame.assign(time=pd.to_datetime([0, 1, 2], unit="s").as_unit(unit)).to_parquet(tmp_path / f"{unit}.parquet")
-    for name, cause in [("zstd", "snappy"), ("ms", "in seconds"), ("ns", "in seconds")]:
-        with pytest.raises(subprocess.CalledProcessError) as failure:
-            reflexa(tmp_path, f"check d.toml --inputs {name}.parquet")
-        assert cause in failure.value.stderr
+def play(folder, name):
+    """The values that a table gives the input `u` at 0, 1 and 2 s."""
+    (folder / "d.toml").write_text("step = 1\nduration = 2\ninputs.u = 0\noutputs.y = 'u'")
+    return [float(row.split(",")[2]) for row in reflexa(folder, f"run d.toml --inputs {name} -o -").split()[1:]]
 
 
-def test_a_cast_whose_names_are_dates_is_refused(tmp_path):
-    pd.DataFrame({"name": pd.to_datetime(["2020-01-01"])}).to_parquet(tmp_path / "cast.parquet")
+def refusal(job, *arguments):
     with pytest.raises(subprocess.CalledProcessError) as failure:
-        reflexa(tmp_path, "check lib:reflexive/agent --cast cast.parquet")
-    assert "column `name` holds dates" in failure.value.stderr
+        job(*arguments)
+    return failure.value.stderr
+
+
+FRAME = pd.DataFrame({"time": [0.0, 1.0, 2.0], "u": [1, 2.5, 3]})
+
+
+@pytest.mark.parametrize("codec", ["snappy", "zstd", "gzip", "lz4", "brotli"])
+def test_parquet_plays_in_any_codec(tmp_path, codec):
+    FRAME.to_parquet(tmp_path / "pandas.parquet", compression=codec)
+    pl.from_pandas(FRAME).write_parquet(tmp_path / "polars.parquet", compression=codec)
+    assert play(tmp_path, "pandas.parquet") == play(tmp_path, "polars.parquet") == [1, 2.5, 3]
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_durations_become_seconds_whoever_saved_them(tmp_path, unit):
+    frame = FRAME.assign(time=pd.to_timedelta(FRAME.time, unit="s").dt.as_unit(unit))
+    frame.set_axis([7, 3, 9]).assign(**{"# saved": pd.Timestamp("2020-01-01")}).to_parquet(tmp_path / "pandas.parquet")
+    frame.set_index("time").to_parquet(tmp_path / "index.parquet")
+    pq.write_table(pa.table(frame).replace_schema_metadata(), tmp_path / "pyarrow.parquet")
+    pl.from_pandas(frame).write_parquet(tmp_path / "polars.parquet")
+    for name in ["pandas", "index", "pyarrow", "polars"]:
+        assert play(tmp_path, f"{name}.parquet") == [1, 2.5, 3], name
+
+
+def test_time_may_be_an_index_and_a_table_may_come_from_numpy_or_gzip(tmp_path):
+    FRAME.set_index("time").to_parquet(tmp_path / "index.parquet")
+    FRAME[["u"]].rename_axis("time").to_parquet(tmp_path / "range.parquet")
+    FRAME.to_csv(tmp_path / "pandas.csv.gz")
+    FRAME.to_excel(tmp_path / "pandas.xlsx")
+    np.savetxt(tmp_path / "commas.csv", FRAME, delimiter=",", header="time,u")
+    np.savetxt(tmp_path / "spaces.txt.gz", FRAME, header="time u")
+    for path in list(tmp_path.iterdir()):
+        assert play(tmp_path, path.name) == [1, 2.5, 3], path.name
+
+
+@pytest.mark.parametrize("unit", ["ms", "ns"])
+def test_dates_are_refused_as_times_and_as_names(tmp_path, unit):
+    dates = pd.to_datetime([0, 1, 2], unit="s").as_unit(unit)
+    FRAME.assign(time=dates).to_parquet(tmp_path / "i.parquet")
+    assert "in seconds" in refusal(play, tmp_path, "i.parquet")
+    pd.DataFrame({"name": dates}).to_parquet(tmp_path / "cast.parquet")
+    assert "holds a date" in refusal(reflexa, tmp_path, "check lib:reflexive/agent --cast cast.parquet")
+
+
+@pytest.mark.parametrize(("cell", "words"), [("=1+1", "never worked out"), ("#DIV/0!", "the error of a formula")])
+def test_a_cell_with_no_value_is_named_by_its_row_in_the_workbook(tmp_path, cell, words):
+    book = openpyxl.Workbook()
+    for row in [["Trial 3"], [], ["time", "u"], [0, 1], [1, cell]]:
+        book.active.append(row)
+    book.save(tmp_path / "i.xlsx")
+    said = refusal(play, tmp_path, "i.xlsx")
+    assert "row 5, column `u`" in said and words in said
+
+
+@pytest.mark.parametrize("order", [2, 4, 6, 8, 10])
+@pytest.mark.parametrize("hertz", [0.5, 5, 40, 400])
+@pytest.mark.parametrize("kind", ["lowpass", "highpass"])
+def test_state_space_follows_scipy_for_a_butterworth_filter(tmp_path, order, hertz, kind):
+    a, b, c, d = (m.tolist() for m in signal.tf2ss(*signal.butter(order, 2 * np.pi * hertz, kind, analog=True)))
+    block = f"type = 'state_space', in = 1, a = {a}, b = {b}, c = {c}, d = {d}"
+    (tmp_path / "d.toml").write_text(f"step = 0.005\nduration = 1\nblocks.f = {{ {block} }}\noutputs.y = 'f'")
+    reflexa(tmp_path, "run d.toml -o t.csv")
+    trace = pd.read_csv(tmp_path / "t.csv")
+    # A cutoff of 1 and a scaled time give SciPy a matrix that needs no balancing.
+    _, expected = signal.step(signal.butter(order, 1, kind, analog=True), T=2 * np.pi * hertz * trace.time.to_numpy())
+    np.testing.assert_allclose(trace.y, expected, atol=1e-8)

@@ -148,7 +148,9 @@ fn run_paced(paced: Paced, readers: &mut Readers) -> Result<(Simulation, u64), F
     }
     let (simulation, timing) = paced.finish()?;
     readers.outputs.progress.clear();
-    console::note(&format!("real time: {timing}"));
+    if !readers.outputs.is_forsaken() {
+        console::note(&format!("real time: {timing}"));
+    }
     Ok((simulation, timing.unreported))
 }
 

@@ -1,4 +1,5 @@
 //! Each folder of `tests/cases` has a diagram, perhaps `args`, and the trace or the error that it must give.
+//! A file `tolerance` has a bound for each column of values.
 
 use std::path::Path;
 
@@ -29,11 +30,15 @@ fn check(case: &Path) {
     let got = rows(&printed(case, &format!("{arguments} -o -")));
     let expected = rows(&file("expected.csv"));
     assert_eq!((&got[0], got.len()), (&expected[0], expected.len()), "{case:?}");
+    let number = |cell: &str| cell.parse::<f64>().unwrap();
+    let tolerances: Vec<f64> = file("tolerance").split_whitespace().map(number).collect();
     for (got, expected) in got.iter().zip(&expected).skip(1) {
-        let is_close =
-            |(a, b): (&String, &String)| (a.parse::<f64>().unwrap() - b.parse::<f64>().unwrap()).abs() < 1e-9;
+        let is_close = |column: usize| {
+            let tolerance = tolerances.get(column - 2).copied().unwrap_or(1e-9);
+            (number(&got[column]) - number(&expected[column])).abs() < tolerance
+        };
         assert!(
-            got[..2] == expected[..2] && got.iter().zip(expected).skip(2).all(is_close),
+            got[..2] == expected[..2] && (2..got.len()).all(is_close),
             "{case:?}: {got:?} for {expected:?}"
         );
     }

@@ -95,11 +95,13 @@ fn strict_names_the_block_in_which_a_nan_arises_even_if_no_output_shows_it() {
 
 #[test]
 fn the_frozen_files_of_each_format_give_what_they_gave() {
-    let frozen = repository("cli/tests/frozen/format-1");
-    for line in read(frozen.join("commands")).lines() {
-        let (expected, arguments) = line.split_once(": ").unwrap();
-        let outcome = run(&frozen, arguments);
-        assert!(outcome.stdout == read(frozen.join(expected)), "{line}: {}", outcome.stderr);
+    for folder in repository("cli/tests/frozen").read_dir().unwrap() {
+        let frozen = folder.unwrap().path();
+        for line in read(frozen.join("commands")).lines() {
+            let (expected, arguments) = line.split_once(": ").unwrap();
+            let outcome = run(&frozen, arguments);
+            assert!(outcome.stdout == read(frozen.join(expected)), "{frozen:?}, {line}: {}", outcome.stderr);
+        }
     }
 }
 

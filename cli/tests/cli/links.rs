@@ -1,5 +1,6 @@
 //! Links to other programs, against stand-ins on this machine.
 
+use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::time::Duration;
@@ -15,35 +16,49 @@ members = { 'a <b>' = {}, bo = {} }
 blocks.wave = { type = 'action', name = 'wave', when = 'knock', words.hand = 'left', values.to = \
 ['size', 2] }";
 
-struct Receiver(UdpSocket);
+struct Receiver {
+    socket: UdpSocket,
+    unread: VecDeque<OscMessage>,
+}
 
 impl Receiver {
     fn new() -> (Self, String) {
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
         socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let address = socket.local_addr().unwrap().to_string();
-        (Self(socket), address)
+        (Self { socket, unread: VecDeque::new() }, address)
+    }
+
+    fn bundle(&self) -> Vec<OscMessage> {
+        let mut bytes = [0; 1400];
+        let length = self.socket.recv(&mut bytes).unwrap();
+        let OscPacket::Bundle(bundle) = rosc::decoder::decode_udp(&bytes[..length]).unwrap().1 else {
+            panic!("a message came alone")
+        };
+        let message = |packet| match packet {
+            OscPacket::Message(message) => message,
+            OscPacket::Bundle(_) => panic!("bundles are nested"),
+        };
+        bundle.content.into_iter().map(message).collect()
+    }
+
+    fn next(&mut self) -> OscMessage {
+        if self.unread.is_empty() {
+            self.unread = self.bundle().into();
+        }
+        self.unread.pop_front().unwrap()
     }
 
     #[track_caller]
-    fn wait_for(&self, is_meant: impl Fn(&OscMessage) -> bool) -> Vec<OscType> {
-        let mut bytes = [0; 2000];
-        for _ in 0..100_000 {
-            let length = self.0.recv(&mut bytes).unwrap();
-            if let OscPacket::Message(message) = rosc::decoder::decode_udp(&bytes[..length]).unwrap().1
-                && is_meant(&message)
-            {
-                return message.args;
-            }
-        }
-        panic!("it never came");
+    fn wait_for(&mut self, is_meant: impl Fn(&OscMessage) -> bool) -> Vec<OscType> {
+        (0..1_000_000).map(|_| self.next()).find(is_meant).expect("it never came").args
     }
 }
 
 #[test]
 fn osc_steers_one_member_and_brings_back_its_signals_and_actions() {
     let folder = folder_with(&[("d.toml", WAVER)]);
-    let (receiver, out) = Receiver::new();
+    let (mut receiver, out) = Receiver::new();
     let mut run = Running::start(
         folder.path(),
         &format!("run d.toml --duration 60 --every 0.1 --osc-in 0 --osc-out {out}"),
@@ -64,6 +79,31 @@ fn osc_steers_one_member_and_brings_back_its_signals_and_actions() {
         .wait_for(|message| message.addr.ends_with("%20<b>/signal/knocks") && message.args == [1f32.into()]);
     send_osc(&port, "/reflexa/param/size", vec![9.into()]);
     assert!(run.says("/reflexa/param/size: ").contains('5'));
+}
+
+#[test]
+fn each_bundle_has_its_time_and_the_cast_is_told_and_an_address_goes_in_ascii_and_as_it_is() {
+    let text = "step = 0.25\nblocks.t.type = 'clock'\noutputs.t = 't'\nmembers = { 'zoë' = {}, bo = {} }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let (receiver, out) = Receiver::new();
+    printed(folder.path(), &format!("run d.toml --duration 0.25 --osc-out {out}"));
+    let mut heard = Vec::new();
+    while heard.len() < 8 {
+        let bundle = receiver.bundle();
+        assert_eq!(bundle[0].addr, "/reflexa/time");
+        let time = bundle[0].args[0].clone().double().unwrap();
+        heard.extend(bundle[1..].iter().map(|message| (time, message.addr.clone(), message.args.clone())));
+    }
+    let mut expected = Vec::new();
+    for (name, index) in [("zoë", 0), ("bo", 1)] {
+        expected.push((0.0, "/reflexa/cast".to_owned(), vec![name.into(), index.into(), 2.into()]));
+    }
+    for time in [0.0, 0.25] {
+        for name in ["zo%C3%AB", "zoë", "bo"] {
+            expected.push((time, format!("/reflexa/member/{name}/signal/t"), vec![(time as f32).into()]));
+        }
+    }
+    assert_eq!(heard, expected);
 }
 
 #[test]
@@ -108,9 +148,7 @@ fn a_reader_that_stalls_does_not_hold_up_the_run_and_missing_rows_are_reported()
             .unwrap()
             .any(|file| read(file.unwrap().path()).contains(r#"time="1""#))
     };
-    while !ended() {
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    wait_until(ended);
     let mut trace = String::new();
     run.child.stdout.take().unwrap().read_to_string(&mut trace).unwrap();
     let (status, said) = run.finish();
@@ -162,6 +200,28 @@ fn a_broker_that_hangs_up_is_called_again_and_gets_what_smartbody_reads() {
         ids.push(id.to_owned());
     }
     assert!(ids[0] != ids[1] && run.says("not connected").ends_with("trying again"));
+}
+
+#[test]
+fn smartbody_is_reached_in_its_scope_and_a_later_look_frees_the_joints_of_an_earlier_one() {
+    let text = "step = 0.1\nblocks.t.type = 'clock'
+        blocks.look = { type = 'action', name = 'gaze', when = 1, words.target = 'sound', values = { \
+        at = [1, 2, 3], extent = '1 - 10 * t' } }";
+    let folder = folder_with(&[("d.toml", text)]);
+    let broker = TcpListener::bind("127.0.0.1:0").unwrap();
+    let arguments = format!("run d.toml --duration 60 --smartbody {}", broker.local_addr().unwrap());
+    let _run = Running::of(command(folder.path(), &arguments).env("VHMSG_SCOPE", "lab:2\nx"));
+    let mut stream = BufReader::new(broker.accept().unwrap().0);
+    frame(&mut stream);
+    stream.get_mut().write_all(b"CONNECTED\nversion:1.2\n\n\0\n").unwrap();
+    for _ in 0..3 {
+        let sent = frame(&mut stream);
+        assert!(
+            sent.starts_with("SEND\ndestination:/topic/lab\\c2\\nx\nELVISH_SCOPE:lab\\c2\\nx\n"),
+            "{sent}"
+        );
+        assert!(sent.contains("EYES+NECK+CHEST+BACK"), "{sent}");
+    }
 }
 
 #[test]
@@ -235,7 +295,7 @@ fn vmc_moves_the_face_and_the_head_of_one_member() {
     let text = "members = { a = {}, b = {} }\n\
                 blocks.body = { type = 'body', gaze = [1, -1, 0], gaze_extent = 0.3, happiness = 0.5 }";
     let folder = folder_with(&[("d.toml", text)]);
-    let (receiver, out) = Receiver::new();
+    let (mut receiver, out) = Receiver::new();
     let _run = Running::start(folder.path(), &format!("run d.toml --duration 60 --vmc b={out}"));
     let number = |message: &OscMessage, index: usize| message.args[index].clone().float().unwrap();
     for shape in ["Joy", "MouthSmileLeft"] {
@@ -254,4 +314,28 @@ fn vmc_moves_the_face_and_the_head_of_one_member() {
     assert!(
         run(folder.path(), &format!("run d.toml --vmc c={out}")).stderr.contains("no member or group `c`")
     );
+}
+
+#[test]
+fn vmc_gives_a_root_a_whole_skeleton_and_fear_in_the_presets_of_a_plain_avatar() {
+    let folder = folder_with(&[("d.toml", "blocks.body = { type = 'body', fear = 1 }")]);
+    let (mut receiver, out) = Receiver::new();
+    let _run = Running::start(folder.path(), &format!("run d.toml --duration 60 --vmc solo={out}"));
+    let is_afraid = |message: &OscMessage| {
+        matches!(&message.args[..], [OscType::String(shape), OscType::Float(amount)]
+            if shape == "Sorrow" && *amount > 0.5)
+    };
+    receiver.wait_for(is_afraid);
+    receiver.wait_for(|message| message.addr == "/VMC/Ext/Root/Pos");
+    let mut heights = HashMap::new();
+    let mut message = receiver.next();
+    while message.addr == "/VMC/Ext/Bone/Pos" {
+        heights.insert(message.args[0].clone().string().unwrap(), message.args[2].clone().float().unwrap());
+        message = receiver.next();
+    }
+    // As many as Unity's `HumanBodyBones` has.
+    assert_eq!(heights.len(), 55);
+    let height_of = |chain: &str| chain.split(' ').map(|bone| heights[bone]).sum::<f32>();
+    assert!((0.0..0.1).contains(&height_of("Hips LeftUpperLeg LeftLowerLeg LeftFoot LeftToes")));
+    assert!((1.45..1.75).contains(&height_of("Hips Spine Chest UpperChest Neck Head RightEye")));
 }

@@ -4,6 +4,8 @@ mod cases;
 mod commands;
 mod formats;
 mod links;
+#[cfg(target_os = "linux")]
+mod losses;
 mod manual;
 mod output;
 mod pictures;
@@ -11,3 +13,4 @@ mod replay;
 mod sound;
 mod support;
 mod sweep;
+mod tables;

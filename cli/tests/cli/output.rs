@@ -99,7 +99,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 #[test]
 fn a_full_disk_is_a_clear_error() {
     let folder = tempfile::tempdir().unwrap();
-    for (flag, name) in [("-o", "t.csv"), ("-o", "t.parquet"), ("--events", "e.jsonl")] {
+    for (flag, name) in [("-o", "t.csv"), ("-o", "t.parquet"), ("--events", "e.jsonl"), ("-o", "t.csv.gz")] {
         std::os::unix::fs::symlink("/dev/full", folder.path().join(name)).unwrap();
         let outcome = run(folder.path(), &format!("run lib:reflexive/agent {flag} {name}"));
         assert_eq!(
@@ -113,21 +113,14 @@ fn a_full_disk_is_a_clear_error() {
 #[test]
 fn ctrl_c_leaves_a_readable_trace() {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = command(
+    let mut run = Running::start(
         folder.path(),
         "run lib:reflexive/audience --duration inf --realtime -o t.parquet --events -",
     );
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let outcome = Outcome::from(child.wait_with_output().unwrap());
-    assert!(outcome.status == Some(130) && outcome.stderr.contains("stopped at"), "{}", outcome.stderr);
+    BufReader::new(run.child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    run.signal("INT");
+    let (status, said) = run.finish();
+    assert!(status == Some(130) && said.contains("stopped at"), "{said}");
     let rows = parquet_rows(folder.path().join("t.parquet")).len();
     assert!(rows > 0 && rows.is_multiple_of(24));
 }

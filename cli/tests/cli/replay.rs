@@ -67,7 +67,7 @@ fn a_whole_recording_gives_the_same_files_and_a_damaged_one_names_its_line() {
     let recording = read(folder.path().join("r.jsonl"));
     for (text, expected) in [
         (recording.replacen('\n', "\n{\"stop\":1}\n", 1), "line 2: unknown field `stop`"),
-        (recording.replacen("\"format\":1", "\"format\":2", 1), "newer Reflexa"),
+        (recording.replacen("\"format\":2", "\"format\":3", 1), "newer Reflexa"),
         (String::new(), "no recording"),
     ] {
         std::fs::write(folder.path().join("bad"), text).unwrap();

@@ -134,11 +134,78 @@ fn speech_goes_to_the_voice_of_the_hall_and_holds_it_without_freezing_it() {
     );
     assert_eq!(printed(folder.path(), "run --replay r.jsonl -o -"), trace);
     assert!(
-        run(folder.path(), "run lib:audience/hall --sound text.wav").stderr.contains("it takes WAV or FLAC")
+        run(folder.path(), "run lib:audience/hall --sound text.wav").stderr.contains("it is no sound file")
     );
     assert!(
         run(folder.path(), "run lib:audience/hall --sound vioce=talk.wav")
             .stderr
             .contains("did you mean `voice`")
     );
+}
+
+const METER: &str = "step = 0.1\nduration = 1.6\ninputs.amplitude = 0\noutputs.y = 'amplitude'";
+
+/// What comes of these bytes as a file, and on standard input.
+fn play(bytes: &[u8]) -> [Outcome; 2] {
+    let folder = folder_with(&[("d.toml", METER)]);
+    std::fs::write(folder.path().join("sound"), bytes).unwrap();
+    let file = std::fs::File::open(folder.path().join("sound")).unwrap();
+    let piped = command(folder.path(), "run d.toml --sound - -o -").stdin(file).output().unwrap();
+    [run(folder.path(), "run d.toml --sound sound -o -"), piped.into()]
+}
+
+fn levels(outcome: &Outcome) -> Vec<f64> {
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
+    rows(&outcome.stdout)[1..].iter().map(|row| row[2].parse().unwrap()).collect()
+}
+
+fn file(name: &str) -> Vec<u8> {
+    std::fs::read(repository("cli/tests/files").join(name)).unwrap()
+}
+
+#[test]
+fn a_tone_has_its_time_and_level_in_every_format_from_a_file_or_standard_input() {
+    for name in ["tone.mp3", "untagged.mp3", "tone.ogg", "tone.m4a", "tone.aiff", "tone.flac", "rf64.wav"] {
+        for outcome in play(&file(name)) {
+            let levels = levels(&outcome);
+            // An encoder may put a tenth of a second before the sound.
+            let is_right = levels[2] < 0.02 && (levels[7] - 0.5).abs() < 0.1 && levels[12] < 0.1;
+            assert!(is_right, "{name}: {levels:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sound_that_cannot_be_read_is_named() {
+    for (bytes, words) in
+        [(file("tone.opus"), "it is Opus sound"), (file("tone.m4a")[..99].into(), "it is M4A")]
+    {
+        for outcome in play(&bytes) {
+            assert!(outcome.status == Some(1) && outcome.stderr.contains(words), "{}", outcome.stderr);
+        }
+    }
+}
+
+#[test]
+fn a_wav_whose_lengths_were_left_at_0_plays_whole() {
+    let whole = wav(speech, 1, (8000, 1, "s16"));
+    let mut unfinished = whole.clone();
+    unfinished[4..8].fill(0);
+    unfinished[40..44].fill(0);
+    let expected = levels(&play(&whole)[0]);
+    assert!(expected[9] > 0.1);
+    for outcome in play(&unfinished) {
+        assert_eq!(levels(&outcome), expected);
+    }
+}
+
+#[test]
+fn a_bang_at_the_very_start_startles_and_an_offset_does_not() {
+    let folder = folder_with(&[]);
+    let bang: fn(f64) -> f64 = |time| if time < 0.02 { room(time + 1.0) } else { 0.0 };
+    for (sound, startles) in [(bang, vec![0]), (|_| 0.7, vec![])] {
+        std::fs::write(folder.path().join("start.wav"), wav(sound, 1, (16_000, 1, "s16"))).unwrap();
+        printed(folder.path(), &format!("{AGENT} --sound start.wav"));
+        assert_eq!(reactions(folder.path())[0], startles);
+    }
 }

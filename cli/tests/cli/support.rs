@@ -9,6 +9,26 @@ pub fn command(folder: &Path, arguments: &str) -> Command {
     command
 }
 
+/// A line for the shell, in which `$0` is the command.
+#[cfg(unix)]
+pub fn shell(folder: &Path, line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.current_dir(folder).args(["-c", line, env!("CARGO_BIN_EXE_reflexa")]);
+    shell
+}
+
+/// The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    for _ in 0..30_000 {
+        if is_done() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    panic!("it never happened");
+}
+
 pub struct Outcome {
     pub status: Option<i32>,
     pub stdout: String,
@@ -66,12 +86,12 @@ pub struct Running {
 
 impl Running {
     pub fn start(folder: &Path, arguments: &str) -> Self {
-        let mut child = command(folder, arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::of(&mut command(folder, arguments))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Self { stderr: BufReader::new(child.stderr.take().unwrap()).lines(), child }
     }
 
@@ -79,6 +99,13 @@ impl Running {
     #[track_caller]
     pub fn says(&mut self, words: &str) -> String {
         self.stderr.find_map(|line| Some(line.unwrap().split_once(words)?.1.to_owned())).expect(words)
+    }
+
+    /// Sends a signal such as `INT`.
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let line = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
     }
 
     /// The exit status, and the rest of standard error.

@@ -84,7 +84,9 @@ impl<F: FnMut(f64) -> bool> Envelope<F> {
         let release = exp(-1.0 / (RELEASE_SECONDS * rate));
         let drift = exp(-1.0 / (OFFSET_SECONDS * rate));
         for frame in samples.chunks_exact(self.channels) {
-            while self.steps < time::steps(self.frames as f64 / rate, self.step_size) {
+            // Step 0 is the silence before the sound, so that a bang at its very start is a rise.
+            let step = time::steps(self.frames as f64 / rate, self.step_size).max(1);
+            while self.steps < step {
                 if !self.end_step() {
                     return false;
                 }

@@ -13,12 +13,19 @@ fn base(heading: &str) -> String {
     loosely(heading.split('[').next().unwrap_or(heading))
 }
 
-/// Passes them over with one warning. What stays, to be refused, is a heading that is nearly the name of
-/// something that has no column, and every heading of a table that has nothing for any input.
+/// Whether two names differ only in numbers and short codes, as `AU12_r` and `AU15_c` do.
+fn are_of_one_series(a: &str, b: &str) -> bool {
+    let words = |name| str::split(name, |c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
+    words(a).eq(words(b))
+}
+
+/// Passes them over with one warning. What stays, to be refused, is a heading that is nearly an input's name,
+/// and every heading of a table that has nothing for any input.
 pub fn pass_over_unused_columns(sheet: &mut Sheet, inputs: &Inputs, problems: &mut Problems) {
     let bases: Vec<String> = sheet.headings().map(|(_, heading)| base(heading)).collect();
     let is_meant = |base: &String, name: &String| {
-        base == name || (!bases.contains(name) && strsim::osa_distance(base, name) <= name.len() / 4)
+        let is_sibling = base != name && bases.contains(name) && are_of_one_series(base, name);
+        !is_sibling && strsim::osa_distance(base, name) <= name.len() / 4
     };
     let mut names: Vec<String> = inputs.names().map(loosely).collect();
     if !bases.iter().any(|base| names.iter().any(|name| is_meant(base, name))) {

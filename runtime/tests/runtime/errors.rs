@@ -35,7 +35,7 @@ sets.calm.gain = 0.5
 outputs.time = "e[7]"
 "#;
     let folder = Folder::new();
-    let cast = folder.file("cast.csv", "name,set,gain,gane\nada,clam,3,\nada,,x,\n");
+    let cast = folder.file("cast.csv", "name,set,gain,gian\nada,clam,3,\nada,,x,\n");
     let inputs = folder.file("inputs.csv", "time,member,level,levle\n1,adda,,\n2,,,\n1,,high,\n");
     assert_errors(
         &Setup::from_text(text).cast(cast).inputs(inputs),

@@ -59,7 +59,7 @@ fn what_is_ambiguous_or_torn_is_named() {
         ("name,effort\n", "no members"),
         ("name,seat\nada,\"1,2\"\n", "in brackets"),
         (",name\nfront,ada\n", "in no column"),
-        ("PK\u{3}\u{4}", "save it from the spreadsheet as CSV"),
+        ("PK\u{3}\u{4}", "it is damaged"),
     ] {
         let folder = Folder::new();
         let message = refusal(&diagram(DIAGRAM).cast(folder.file("cast.csv", text))).to_string();

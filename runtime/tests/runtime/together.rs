@@ -122,3 +122,14 @@ fn a_misspelt_channel_is_a_warning_and_a_wrong_width_an_error() {
     assert!(model.warnings()[0].to_string().contains("did you mean `mood`"));
     assert!(refusal(&diagram(&text("channel = 'mood'"))).to_string().contains("width = 2"));
 }
+
+#[test]
+fn many_who_listen_by_distance_from_one_place_are_warned_of() {
+    let warnings = |cast: &str| {
+        let simulation = start(&diagram(&format!("{CROWD}outputs.y = 'near'\nmembers.g = {{ {cast} }}")));
+        simulation.warnings().iter().map(ToString::to_string).collect::<String>()
+    };
+    assert!(warnings("count = 700").contains("700 members share one place, so in block `near`"));
+    assert_eq!(warnings("count = 3"), "");
+    assert_eq!(warnings("count = 700, params.place.grid.columns = 20"), "");
+}

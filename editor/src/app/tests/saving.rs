@@ -76,6 +76,38 @@ fn unsaved_work_is_asked_about_and_outlives_a_kill() {
 }
 
 #[test]
+fn recovered_work_does_not_replace_a_file_that_has_changed_since_without_asking() {
+    let mut user = User::open(Some(CLOCK));
+    user.click("Add note");
+    user.harness.run_steps(40);
+    let User { harness, folder } = user;
+    drop(harness);
+
+    let mut user = User::start(folder, false);
+    change_outside(&user, "Mine", "Theirs", 1);
+    user.click("Recover it");
+    user.press(Modifiers::COMMAND, Key::S);
+    assert!(user.sees("Keep mine") && user.text().contains("A note"));
+    assert_eq!(std::fs::read_to_string(user.path("d.toml")).unwrap(), CLOCK.replace("Mine", "Theirs"));
+}
+
+#[test]
+fn keeping_values_under_the_name_of_a_set_spares_its_draws_its_doc_and_its_comments() {
+    let sets = "[sets.mixed] # Measured.\ndoc = 'All sorts'\na = { uniform = [0, 1] }\n";
+    let text = format!(
+        "params = {{ a = 0, b = 0 }}\noutputs.y = 'a + b'\n\
+         members = {{ ada = {{ set = 'mixed', params.b = 7 }}, bo.params.a = 3 }}\n{sets}"
+    );
+    let mut user = User::open(Some(&text));
+    user.click("Member bo");
+    user.fill("New set's name", "mixed");
+    assert!(user.text() == text && user.sees("There is a set \"mixed\" already"));
+    user.click("Member ada");
+    user.fill("New set's name", "mixed");
+    assert!(user.text().ends_with(&format!("{sets}b = 7\n")), "{}", user.text());
+}
+
+#[test]
 fn a_saved_cast_loads_again_in_either_format() {
     for name in ["cast.toml", "cast.csv"] {
         let mut user = User::open(None);
