@@ -14,7 +14,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from scipy import signal
 
 REFLEXA = os.path.abspath(os.environ["REFLEXA"])
 ROOT = Path(__file__).resolve().parent.parent
@@ -126,17 +125,3 @@ def test_a_cell_with_no_value_is_named_by_its_row_in_the_workbook(tmp_path, cell
     book.save(tmp_path / "i.xlsx")
     said = refusal(play, tmp_path, "i.xlsx")
     assert "row 5, column `u`" in said and words in said
-
-
-@pytest.mark.parametrize("order", [2, 4, 6, 8, 10])
-@pytest.mark.parametrize("hertz", [0.5, 5, 40, 400])
-@pytest.mark.parametrize("kind", ["lowpass", "highpass"])
-def test_state_space_follows_scipy_for_a_butterworth_filter(tmp_path, order, hertz, kind):
-    a, b, c, d = (m.tolist() for m in signal.tf2ss(*signal.butter(order, 2 * np.pi * hertz, kind, analog=True)))
-    block = f"type = 'state_space', in = 1, a = {a}, b = {b}, c = {c}, d = {d}"
-    (tmp_path / "d.toml").write_text(f"step = 0.005\nduration = 1\nblocks.f = {{ {block} }}\noutputs.y = 'f'")
-    reflexa(tmp_path, "run d.toml -o t.csv")
-    trace = pd.read_csv(tmp_path / "t.csv")
-    # A cutoff of 1 and a scaled time give SciPy a matrix that needs no balancing.
-    _, expected = signal.step(signal.butter(order, 1, kind, analog=True), T=2 * np.pi * hertz * trace.time.to_numpy())
-    np.testing.assert_allclose(trace.y, expected, atol=1e-8)

@@ -5,7 +5,7 @@
 use reflexa_runtime::blocks::fuzzy::{Options, Spikes, read};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    match read(text, Options { block: "", dialect: None, resolution: 16, spikes: Spikes::Kept }) {
+    match read(text, Options { block: "", dialect: None, resolution: Some(16), spikes: Spikes::Kept }) {
         Ok(base) => {
             for input in [0.3, -7.0, 1e300, f64::NAN] {
                 base.explain(&vec![input; base.inputs().len()]);

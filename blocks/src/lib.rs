@@ -16,10 +16,14 @@ pub mod fuzzy;
 pub mod hosting;
 #[doc(hidden)]
 pub mod kernels;
+mod linear;
 pub mod math;
+mod moving;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod random;
+mod solver;
+mod statechart;
 #[cfg(test)]
 mod testing;
 
@@ -27,3 +31,4 @@ pub use catalog::core_blocks;
 pub use circuit::Value;
 pub use declare::builder::{Builder, State};
 pub use declare::declaration::{BlockType, Family, Field, FieldKind, Output};
+pub use solver::Solver;

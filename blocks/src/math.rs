@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-pub use libm::{atan2, cos, log as ln, pow, sin, tanh};
+pub use libm::{acos, asin, atan, atan2, cos, log as ln, log10, pow, sin, tan, tanh};
 
 /// `then` or `otherwise`, without a branch.
 #[inline(always)]
@@ -39,6 +39,12 @@ pub fn max(a: f64, b: f64) -> f64 {
 pub fn clamp(x: f64, low: f64, high: f64) -> f64 {
     let raised = pick(x < low, low, x);
     pick(raised > high, high, raised)
+}
+
+/// A decay would end among the subnormal numbers, where many processors crawl. This makes them 0.
+#[inline(always)]
+pub(crate) fn flush(x: f64) -> f64 {
+    pick(x.abs() < f64::MIN_POSITIVE, 0.0, x)
 }
 
 /// Seconds as steps of size `h`. The margin lets 0.07 s land on step 7 of 0.01 s.

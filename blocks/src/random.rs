@@ -37,6 +37,11 @@ impl Stream {
         mean + sd * portable_tail(StandardNormal.sample(&mut self.0))
     }
 
+    /// From the mean and the standard deviation of its logarithm.
+    pub fn lognormal(&mut self, mean: f64, sd: f64) -> f64 {
+        crate::math::exp(self.normal(mean, sd))
+    }
+
     pub fn exponential(&mut self, mean: f64) -> f64 {
         mean * portable_tail(Exp1.sample(&mut self.0))
     }

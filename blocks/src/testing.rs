@@ -61,6 +61,13 @@ impl Rig {
         self.arg(field, Arg::Signal(vec![value]))
     }
 
+    /// As `wire`, for a param that is changed during the run.
+    pub fn param(mut self, field: &'static str, by_step: &[f64]) -> Self {
+        let value = self.circuit.add(Origin::Param);
+        self.wires.push((value, by_step.to_vec()));
+        self.arg(field, Arg::Signal(vec![value]))
+    }
+
     fn default_arg(&mut self, field: &Field) -> Arg<Vec<Value>> {
         match (field.kind, &field.default) {
             (FieldKind::Choice(words), _) => Arg::Text(words[0].to_owned()),
@@ -79,7 +86,7 @@ impl Rig {
         assert!(self.args.is_empty(), "undeclared fields: {:?}", self.args.keys());
         let time = self.circuit.add(Origin::Step);
         let step = self.circuit.add(Origin::Step);
-        let clock = Clock { time, step, dt: self.circuit.number(self.h), running: None };
+        let clock = Clock { time, step, dt: self.circuit.number(self.h), running: None, reset: None };
         let given = Record { path: Vec::new(), args };
         if let Some(defined) = define(&self.block_type, &given.map(&|_| ())) {
             self.block_type = defined.map_err(|mut refusals| refusals.remove(0))?;

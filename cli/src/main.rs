@@ -65,7 +65,12 @@ fn edit<L, S>(_: Option<&Path>, _: L, _: S) -> Result<(), String> {
 fn check(diagram: &Path, args: &SetupArgs) -> Result<(), Failure> {
     let model = args.setup(diagram).load()?;
     console::show_problems(model.warnings());
-    console::show_problems(&Simulation::new(&model)?.warnings());
+    let mut simulation = Simulation::new(&model)?;
+    console::show_problems(&simulation.warnings());
+    // A step shows whether the blocks can work with each member's params. A crowd's could take long.
+    if !model.members_interact() {
+        simulation.step()?;
+    }
     let blocks = console::counted(model.blocks().len(), "block");
     let members = console::counted(model.members().len(), "member");
     console::print(&format!("{} is ready to run: {blocks}, {members}\n", diagram.display()))

@@ -14,8 +14,8 @@ use crate::console::{self, Failure};
 use crate::progress::Progress;
 
 /// Refused by the flags that take any other ending: a user's own work, and tables that we do not write.
-const FOREIGN_ENDINGS: [&str; 12] =
-    ["toml", "fcl", "wav", "flac", "mp3", "ogg", "m4a", "aiff", "tsv", "xls", "xlsx", "ods"];
+const FOREIGN_ENDINGS: [&str; 13] =
+    ["toml", "fcl", "fis", "wav", "flac", "mp3", "ogg", "m4a", "aiff", "tsv", "xls", "xlsx", "ods"];
 
 /// The same for every way of writing one file's path. A file that is not there yet is known by its folder.
 fn identity(path: &Path) -> PathBuf {

@@ -1,6 +1,7 @@
 //! `reflexa run`.
 
 use std::path::Path;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use reflexa_links::{LinkKind, Links};
@@ -66,21 +67,36 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut log = Log::fleeting(setup);
     let (mut batch, mut links, mut readers) =
         prepare(args, &mut simulation, model.total_steps(), trace, &mut log)?;
+    // The steps up to a failed assertion are what a user needs to see, so its error waits for the files.
+    let (failures, failed) = mpsc::channel();
+    let mut advance =
+        move |simulation: &mut Simulation, links: &mut Links, most, batch: &mut Batch| match links
+            .advance(simulation, &mut log, most, batch)
+        {
+            Err(error) if simulation.is_stopped() => failures.send(error).map_err(|unsent| unsent.0),
+            outcome => outcome,
+        };
     let mut unreported = 0;
     if args.is_paced() {
-        let advance = move |simulation: &mut _, batch: &mut _| links.advance(simulation, &mut log, 1, batch);
-        (simulation, unreported) = run_paced(Paced::start_with(simulation, batch, advance)?, &mut readers)?;
+        let step = move |simulation: &mut _, batch: &mut _| advance(simulation, &mut links, 1, batch);
+        (simulation, unreported) = run_paced(Paced::start_with(simulation, batch, step)?, &mut readers)?;
     } else {
         while !simulation.is_finished() {
             links.wait();
             if readers.should_stop() {
                 break;
             }
-            links.advance(&mut simulation, &mut log, u64::MAX, &mut batch)?;
+            advance(&mut simulation, &mut links, u64::MAX, &mut batch)?;
             readers.take(&batch)?;
         }
     }
     readers.finish(args, &simulation, simulation.is_finished())?;
+    if let Ok(error) = failed.try_recv() {
+        return Err(error.into());
+    }
+    if simulation.is_stopped() {
+        console::note(&format!("a `stop` block ended the run at {} s", simulation.time()));
+    }
     if unreported > 0 {
         let loss = format!("the output was too slow, so it lacks the rows and events of {unreported} steps");
         let advice = "write less with --every or --trace, or use --record and export its replay";

@@ -117,7 +117,9 @@ pub(crate) fn takes(field: &Field) -> String {
     let kind = match field.kind {
         FieldKind::Choice(words) => return listed(words),
         FieldKind::Operands | FieldKind::Rows => "a list of signals",
+        FieldKind::Values if field.may_be_list => "a table or a list of signals",
         FieldKind::Values => "a table of signals",
+        FieldKind::Flag => "true or false",
         FieldKind::Text => "text",
         FieldKind::Words => "a table of texts",
         FieldKind::Points => "a list of pairs",
@@ -141,6 +143,7 @@ pub(crate) fn takes(field: &Field) -> String {
 pub(crate) fn default(field: &Field) -> String {
     match (field.kind, field.default.as_deref()) {
         (FieldKind::Choice([first, ..]), _) => format!("default `{first}`"),
+        (FieldKind::Flag, _) => "default false".to_owned(),
         (_, Some([number])) => format!("default {number}"),
         (_, Some(numbers)) => format!("default {numbers:?}").replace(".0", ""),
         _ if field.required => "required".to_owned(),

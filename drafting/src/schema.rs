@@ -1,7 +1,7 @@
 //! A JSON Schema of diagram files, for completion in text editors. Its blocks come from their declarations.
 
 use reflexa_runtime::blocks::{BlockType, Field, FieldKind, core_blocks};
-use reflexa_runtime::bundled_diagrams;
+use reflexa_runtime::{Solver, bundled_diagrams};
 use serde_json::{Map, Value, json};
 
 use crate::reference;
@@ -37,6 +37,10 @@ fn table(fields: &[Field], mut properties: Map<String, Value>) -> Value {
 fn field(field: &Field) -> Value {
     let schema = match field.kind {
         FieldKind::Choice(words) => json!({ "enum": words }),
+        FieldKind::Values if field.may_be_list => {
+            json!({ "anyOf": [by_name(named("signal")), named("signal")] })
+        }
+        FieldKind::Flag => json!({ "type": "boolean" }),
         FieldKind::Values => by_name(named("signal")),
         FieldKind::Words => by_name(named("text")),
         FieldKind::Text | FieldKind::File => named("text"),
@@ -65,7 +69,9 @@ fn any_block() -> Value {
     let type_names: Vec<&str> = types.iter().map(|block| block.name).collect();
     let bundled: Vec<String> = bundled_diagrams().collect();
     let signal = named("signal");
-    let enable = closed(json!({ "when": signal, "off": { "enum": ["hold", "zero"] } }));
+    let off = json!({ "enum": ["hold", "zero"] });
+    let enable = closed(json!({ "when": signal, "off": off, "states": { "enum": ["hold", "reset"] } }));
+    let trigger = closed(json!({ "when": signal, "on": { "enum": ["rising", "falling", "both"] } }));
     json!({
         "type": "object",
         "properties": {
@@ -73,6 +79,8 @@ fn any_block() -> Value {
             "use": { "type": "string", "description": "A subsystem.", "examples": bundled },
             "enable": { "anyOf": [signal, enable] },
             "every": signal,
+            "trigger": { "anyOf": [signal, trigger] },
+            "reset": signal,
         },
         "anyOf": [{ "required": ["type"] }, { "required": ["use"] }],
         "allOf": types.iter().map(block_of_type).collect::<Vec<_>>(),
@@ -85,6 +93,9 @@ pub fn schema() -> String {
     let signal = named("signal");
     let names = named("names");
     let values = json!({ "type": "object" });
+    let value_names = json!({ "anyOf": [names, by_name(signal.clone())] });
+    let choice = json!({ "anyOf": [text, by_name(signal.clone())] });
+    let sets = json!({ "anyOf": [choice, list(choice.clone())] });
     let place = list(json!({ "type": "number" }));
     let bare_or = |table: Value| by_name(json!({ "anyOf": [signal, closed(table)] }));
     let mut schema = closed(json!({
@@ -94,24 +105,26 @@ pub fn schema() -> String {
         "step": described("Seconds a step, such as 0.01 or \"1/30\".", signal.clone()),
         "duration": described("Seconds to run.", signal.clone()),
         "seed": { "type": "integer", "minimum": 0 },
+        "solver": { "enum": Solver::NAMES },
         "params": bare_or(json!({
             "value": signal, "min": signal, "max": signal, "unit": text, "doc": text, "labels": names,
-            "rows": names,
+            "rows": names, "names": value_names,
         })),
         "inputs": bare_or(json!({
             "default": signal, "min": signal, "max": signal, "unit": text, "doc": text, "labels": names,
-            "between": { "enum": ["hold", "linear", "pulse"] },
+            "between": { "enum": ["hold", "linear", "pulse"] }, "names": value_names,
         })),
         "blocks": by_name(any_block()),
         "outputs": bare_or(json!({
             "from": signal, "pulse": { "type": "boolean" }, "labels": names, "unit": text, "doc": text,
+            "names": value_names,
         })),
         "sets": by_name(values.clone()),
         "members": by_name(closed(json!({
-            "set": names, "params": values, "count": { "type": "integer", "minimum": 1 }, "diagram": text,
+            "set": sets, "params": values, "count": { "type": "integer", "minimum": 1 }, "diagram": text,
             "doc": text,
         }))),
-        "crowd": described("The params of members who come from --members.", values.clone()),
+        "crowd": described("The sets and params of members who come from --members.", values.clone()),
         "cues": list(closed(json!({
             "at": signal, "members": names, "set": names, "params": values, "clear": names, "fade": signal,
             "doc": text,

@@ -17,7 +17,7 @@ use crate::document::value::brief_all;
 use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::{Live, Why};
 use crate::driver::{Driver, Order};
-use crate::lookup::{member_name, plain_name, prefix_of};
+use crate::lookup::{self, member_name, plain_name, prefix_of};
 use crate::theme::{self, Colours};
 
 /// What takes the place of the open diagram.
@@ -207,7 +207,14 @@ impl<'a> Cx<'a> {
 
     /// The chosen member's values of a signal, for reading at a glance.
     pub fn brief_values(&self, signal: &str) -> String {
-        self.live.wires.get(signal).map_or(String::new(), |reading| brief_all(&reading.values))
+        let Some(reading) = self.live.wires.get(signal) else { return String::new() };
+        if let [value] = reading.values[..]
+            && let Some(signal) = self.model().and_then(|model| lookup::signal(model, signal))
+            && let Some(name) = lookup::value_name(&signal, value)
+        {
+            return format!("{value} {name}");
+        }
+        brief_all(&reading.values)
     }
 
     /// The runtime's name for an output of something on the canvas.

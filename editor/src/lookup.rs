@@ -52,3 +52,12 @@ pub fn plain_name<'a>(model: &Model, name: &'a str) -> &'a str {
     }
     name
 }
+
+/// What a value of a signal stands for, if it has a name.
+pub fn value_name(signal: &Variable, value: f64) -> Option<&str> {
+    signal
+        .value_names()
+        .iter()
+        .find(|(named, _)| *named as f32 == value as f32)
+        .map(|(_, name)| name.as_str())
+}

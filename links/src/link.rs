@@ -158,10 +158,14 @@ impl Links {
         batch: &mut Batch,
     ) -> Result<(), Error> {
         self.steer(simulation, log)?;
-        simulation.advance(if self.is_busy() { 1 } else { most }, batch)?;
-        self.advanced(simulation, batch);
-        log.reach(simulation.steps_taken());
-        Ok(())
+        let before = simulation.steps_taken();
+        let outcome = simulation.advance(if self.is_busy() { 1 } else { most }, batch);
+        // A step on which an assertion fails is taken all the same.
+        if simulation.steps_taken() > before {
+            self.advanced(simulation, batch);
+            log.reach(simulation.steps_taken());
+        }
+        outcome
     }
 
     /// To call after a step that something else has advanced, such as a playback.

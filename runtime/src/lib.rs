@@ -56,6 +56,7 @@ pub use compile::roles::is_absent;
 pub use model::{ActionType, BlockInstance, Member, Model, Setup, Variable, VariableKind, Variant};
 /// For declaring blocks of your own.
 pub use reflexa_blocks as blocks;
+pub use reflexa_blocks::Solver;
 pub use reflexa_source::document::bundled_diagrams;
 pub use reflexa_source::formula::literal::evaluate;
 pub use reflexa_source::table::Table;

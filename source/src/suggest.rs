@@ -63,7 +63,7 @@ mod tests {
         for (typed, meant) in [("gian", "gain"), ("Sigmiod", "sigmoid"), ("deriv", "derivative")] {
             assert_eq!(for_block(typed), Some(format!("did you mean `{meant}`?")));
         }
-        for typed in ["percentile", "string", "xyz", ""] {
+        for typed in ["percentile", "strong_wind", "xyz", ""] {
             assert_eq!(for_block(typed), None, "{typed}");
         }
         assert_eq!(super::suggestion("spring", ["bearing"]).unwrap(), "choose from `bearing`");

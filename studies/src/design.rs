@@ -14,7 +14,7 @@ pub struct Study {
     pub casts: Vec<PathBuf>,
     pub inputs: Vec<PathBuf>,
     pub sets: Vec<String>,
-    /// Params, each with its levels as in TOML.
+    /// Params or inputs, each with its levels as in TOML.
     pub grid: Vec<(String, Vec<String>)>,
     /// Params, each with a draw as in TOML. All are drawn anew for each of `draws` settings.
     pub drawn: Vec<(String, String)>,
@@ -47,6 +47,8 @@ enum Varied {
     Inputs,
     Set,
     Param,
+    /// An input that is held at a constant.
+    Input,
     Drawn,
     Seed,
 }
@@ -64,7 +66,7 @@ pub struct Factor {
 
 impl Factor {
     fn new(name: &str, varied: Varied, levels: Vec<String>) -> Self {
-        let is_param = matches!(varied, Varied::Param | Varied::Drawn);
+        let is_param = matches!(varied, Varied::Param | Varied::Input | Varied::Drawn);
         let kind = if varied == Varied::Seed && levels.iter().all(|seed| seed.parse::<i64>().is_ok()) {
             ColumnType::Whole
         } else if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) {
@@ -113,7 +115,8 @@ fn factors(study: &Study, model: &Model) -> Result<Vec<Factor>, Error> {
         Factor::new("set", Varied::Set, study.sets.clone()),
     ];
     for (name, levels) in &study.grid {
-        factors.push(Factor::new(name, Varied::Param, levels.clone()));
+        let is_input = model.param(name).is_err() && model.input(name).is_ok();
+        factors.push(Factor::new(name, if is_input { Varied::Input } else { Varied::Param }, levels.clone()));
     }
     for (name, draw) in &study.drawn {
         factors.push(Factor::new(name, Varied::Drawn, drawn_levels(name, draw, study.draws, model)?));
@@ -166,7 +169,7 @@ impl Design {
             setup = match factor.varied {
                 Varied::Cast => setup.cast(level),
                 Varied::Inputs => setup.inputs(level),
-                Varied::Set | Varied::Param | Varied::Drawn | Varied::Seed => setup,
+                Varied::Set | Varied::Param | Varied::Input | Varied::Drawn | Varied::Seed => setup,
             };
         }
         setup
@@ -179,6 +182,7 @@ impl Design {
             variant = match factor.varied {
                 Varied::Set => variant.set(level),
                 Varied::Param | Varied::Drawn => variant.param(&factor.param, level),
+                Varied::Input => variant.input(&factor.param, level),
                 Varied::Seed => variant.seed(level.parse().expect("the level was printed from a seed")),
                 Varied::Cast | Varied::Inputs => variant,
             };
@@ -205,9 +209,11 @@ impl Design {
         }
     }
 
-    /// Whether the model takes each set and each level of each param.
+    /// Whether the model takes each set and each level of each param and input.
     pub fn check(&self, model: &Model) -> Result<(), Error> {
-        for factor in self.varying(Varied::Set).chain(self.varying(Varied::Param)) {
+        for factor in
+            [Varied::Set, Varied::Param, Varied::Input].into_iter().flat_map(|kind| self.varying(kind))
+        {
             for level in 0..factor.levels.len() as u64 {
                 self.variant(level * factor.stride).check(model)?;
             }

@@ -4,7 +4,7 @@ use crate::circuit::Start;
 use crate::declare::args::Arg;
 use crate::declare::builder::instance::Refusal;
 use crate::declare::definer::Definer;
-use crate::fuzzy::{self, Dialect, Options, RuleBase, Spikes};
+use crate::fuzzy::{self, Dialect, Options, RuleBase, Spikes, port_name};
 use crate::math::{flag, is_true};
 use crate::{BlockType, Builder, Family, Field, FieldKind, Output, State, Value};
 
@@ -18,17 +18,22 @@ pub fn declare_as_in_format_1() -> BlockType {
 
 fn declare_with(define: fn(&mut Definer)) -> BlockType {
     BlockType::new("fuzzy", Family::Rules, build)
-        .summary("Fuzzy rules from a file in IEC 61131-7's Fuzzy Control Language.")
+        .summary("Fuzzy rules from a file in the Fuzzy Control Language, or from MATLAB's `.fis`.")
         .icon("0,5 33,95 66,5; 33,5 66,95 100,5")
         .equations(
             "while when > 0: the outputs are what the rules make of in\n\
              else they are held",
         )
-        .field(Field::new("file", FieldKind::File, "The FCL file."))
+        .field(Field::new("file", FieldKind::File, "The file of rules."))
         .field(
-            Field::new("in", FieldKind::Values, "A signal for each input variable.")
-                .optional()
-                .example("{ noise = 0 }"),
+            Field::new(
+                "in",
+                FieldKind::Values,
+                "A signal for each input variable, by name or in the file's order.",
+            )
+            .or_list()
+            .optional()
+            .example("{ noise = 0 }"),
         )
         .field(Field::signal("when", "Evaluates the rules while true.").default(1.0))
         .field(Field::signal("initial", "The outputs before the first evaluation.").default(0.0))
@@ -38,10 +43,15 @@ fn declare_with(define: fn(&mut Definer)) -> BlockType {
         .field(Field::new(
             "dialect",
             FieldKind::Choice(&["inferred", "jfuzzylogic", "fuzzylite"]),
-            "Whose reading of the language counts.",
+            "Whose reading of FCL counts.",
         ))
         .field(
-            Field::new("resolution", FieldKind::Count, "The samples over an output's range.").default(1000.0),
+            Field::new(
+                "resolution",
+                FieldKind::Count,
+                "The samples over an output's range: 1000, or 101 for `.fis`.",
+            )
+            .optional(),
         )
         .defined_by(
             define,
@@ -50,14 +60,9 @@ fn declare_with(define: fn(&mut Definer)) -> BlockType {
         )
 }
 
-/// fuzzylite allows points in a name, and a digit at its start.
-fn port(name: &str) -> String {
-    format!("{}{}", if name.starts_with(char::is_numeric) { "_" } else { "" }, name.replace('.', "_"))
-}
-
 fn define(definer: &mut Definer, spikes: Spikes) {
     let given = definer.given;
-    let resolution = if let Some(&Arg::Count(count)) = given.get("resolution") { count } else { 1 };
+    let resolution = if let Some(&Arg::Count(count)) = given.get("resolution") { Some(count) } else { None };
     let text = given.text("file");
     let dialect = Dialect::named(given.text("dialect"));
     let base = match fuzzy::read(text, Options { block: given.text("block"), dialect, resolution, spikes }) {
@@ -71,43 +76,54 @@ fn define(definer: &mut Definer, spikes: Spikes) {
         }
     };
     let inputs: Vec<&str> = base.inputs().iter().map(|input| &*input.name).collect();
-    let wired = given.keys("in");
-    definer.check((given, "in"), wired.iter().copied(), "input variable", &inputs);
-    // A misspelt input has had its error, and is not also missing.
-    for missing in inputs.iter().filter(|input| !wired.contains(input)).skip(definer.refusals.len()) {
-        definer.refuse(
-            given,
-            "in",
-            format!("the input variable `{missing}` has no signal; add `{missing} = ...`"),
-        );
-    }
+    check_inputs(definer, &inputs);
     for output in base.outputs() {
-        definer.output(given, "file", &port(&output.name), "An output variable.");
+        definer.output(given, "file", &port_name(&output.name), "An output variable.");
     }
     for input in inputs {
-        definer.claim(given, "file", &port(input));
-        definer.block.outputs.push(Output {
-            name: port(input).into(),
-            doc: "An input, as last evaluated; before that, as it is.",
-            pulse: false,
-            repeats_field: true,
-        });
+        definer.claim(given, "file", &port_name(input));
+        let doc = "An input, as last evaluated; before that, as it is.";
+        definer.block.outputs.push(Output { repeats_field: true, ..Output::new(port_name(input), doc) });
     }
     definer.block.definition = Some(Arc::new(base));
+}
+
+fn check_inputs(definer: &mut Definer, inputs: &[&str]) {
+    let given = definer.given;
+    if let Some(Arg::List(signals)) = given.get("in") {
+        if signals.len() != inputs.len() {
+            let cause =
+                format!("it lists {}, but the file's inputs are `{}`", signals.len(), inputs.join("`, `"));
+            definer.refuse(given, "in", cause);
+        }
+        return;
+    }
+    let wired = given.keys("in");
+    definer.check((given, "in"), wired.iter().copied(), "input variable", inputs);
+    // A misspelt input has had its error, and is not also missing.
+    for missing in inputs.iter().filter(|input| !wired.contains(input)).skip(definer.refusals.len()) {
+        let cause = format!("the input variable `{missing}` has no signal; add `{missing} = ...`");
+        definer.refuse(given, "in", cause);
+    }
 }
 
 fn build(b: &mut Builder) {
     let Some(base) = b.definition::<RuleBase>() else { return };
     let [when, initial] = b.fields(["when", "initial"]);
-    let wired = b.scalars("in");
-    let find =
-        |name: &str| wired.iter().find(|(known, _)| *known == name).map_or(initial, |&(_, value)| value);
-    let inputs: Vec<Value> = base.inputs().iter().map(|input| find(&input.name)).collect();
+    let mut inputs = b.operands("in");
+    let named = b.scalars("in");
+    for input in base.inputs() {
+        inputs.extend(named.iter().find(|(name, _)| *name == input.name).map(|&(_, value)| value));
+    }
+    if b.fixed(when).is_some_and(is_true) && !base.has_memory() {
+        // Its state then only saves work.
+        b.make_continuous();
+    }
     let held: Vec<State> =
         base.variables.iter().map(|variable| b.state_of(&variable.name, "held", Start::Fixed(0.0))).collect();
     // A new rule base starts afresh, even where the inputs stay as they were.
     let source = ["file", "block", "dialect"].map(|field| b.given().text(field)).concat();
-    let edition = format!("{:x}", crate::random::key(b.count("resolution") as u64, &source));
+    let edition = format!("{:x}", crate::random::key(base.resolution as u64, &source));
     let is_fresh = b.state_of(&edition, "fresh", Start::Fixed(1.0));
 
     let mut has_changed = if base.has_memory() { b.number(1.0) } else { is_fresh.now };
@@ -131,6 +147,6 @@ fn build(b: &mut Builder) {
     }
     for (index, (variable, &result)) in base.variables.iter().zip(&results).enumerate() {
         let shown = b.choose(results[held.len()], inputs.get(index).copied().unwrap_or(initial), result);
-        b.output(&port(&variable.name), shown);
+        b.output(&port_name(&variable.name), shown);
     }
 }

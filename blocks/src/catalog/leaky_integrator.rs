@@ -1,4 +1,4 @@
-use crate::math::{exp, is_true, pick};
+use crate::math::{exp, flush, is_true, max, pick};
 use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
@@ -21,16 +21,24 @@ pub fn declare() -> BlockType {
 fn build(b: &mut Builder) {
     let [u, kick, tau, reset, initial] = b.fields(["in", "kick", "tau", "reset", "initial"]);
     let x = b.state_from("x", initial);
-    let keep = b.map(
-        [tau, b.dt()],
-        #[inline(always)]
-        |[tau, h]| exp(-h / tau.abs()),
-    );
-    let next = b.map([x.now, keep, u, kick, reset, initial], |[x, a, u, kick, reset, initial]| {
-        let next = a * x + (1.0 - a) * u + kick;
-        // A decay would end among the subnormal numbers, where many processors crawl.
-        pick(is_true(reset), initial, pick(next.abs() < f64::MIN_POSITIVE, 0.0, next))
-    });
+    let next = if b.has_stages() {
+        // A shorter time would make the solver unstable.
+        let tau = b.map([tau, b.dt()], |[tau, h]| max(tau, h / 2.0));
+        let rate = b.map([u, x.now, tau], |[u, x, tau]| (u - x) / tau);
+        let moved = b.integrate(x.now, rate);
+        b.map([moved, kick, reset, initial], |[moved, kick, reset, initial]| {
+            pick(is_true(reset), initial, flush(moved + kick))
+        })
+    } else {
+        let keep = b.map(
+            [tau, b.dt()],
+            #[inline(always)]
+            |[tau, h]| exp(-h / tau.abs()),
+        );
+        b.map([x.now, keep, u, kick, reset, initial], |[x, a, u, kick, reset, initial]| {
+            pick(is_true(reset), initial, flush(a * x + (1.0 - a) * u + kick))
+        })
+    };
     b.update(x, next);
     b.output("out", x.now);
 }

@@ -2,6 +2,7 @@
 
 mod action;
 mod and;
+mod assert;
 mod bearing;
 mod body;
 mod clamp;
@@ -14,6 +15,7 @@ mod diagonal;
 mod distance;
 mod edge;
 mod event_calculus;
+mod filter;
 mod formula;
 mod fuzzy;
 mod gain;
@@ -22,14 +24,18 @@ mod hold;
 mod integrator;
 mod leaky_integrator;
 mod lookup;
+mod lookup_2d;
 mod matrix;
 mod matrix_product;
 mod max;
 mod membership;
 mod min;
 mod nearest;
+mod noise;
 mod not;
 mod or;
+mod oscillator;
+mod pid;
 mod poisson;
 mod product;
 mod prop;
@@ -44,16 +50,20 @@ mod reshape;
 mod select;
 mod sigmoid;
 mod sine;
+mod spring;
 mod state_machine;
 mod state_space;
 mod step;
+mod stop;
 mod sum;
 mod switch;
 pub mod terrain;
 mod threshold;
 mod timeline;
 mod timer;
+mod transfer_function;
 mod transpose;
+mod window;
 mod winner;
 
 use crate::{BlockType, Builder, Field, FieldKind, Value};
@@ -66,6 +76,7 @@ pub fn core_blocks() -> Vec<BlockType> {
         step::declare(),
         pulse::declare(),
         sine::declare(),
+        oscillator::declare(),
         timeline::declare(),
         formula::declare(),
         gain::declare(),
@@ -81,12 +92,20 @@ pub fn core_blocks() -> Vec<BlockType> {
         sigmoid::declare(),
         switch::declare(),
         lookup::declare(),
+        lookup_2d::declare(),
         relay::declare(),
+        stop::declare(),
+        assert::declare(),
         delay::declare(),
         derivative::declare(),
         integrator::declare(),
         leaky_integrator::declare(),
         hold::declare(),
+        window::declare(),
+        filter::declare(),
+        spring::declare(),
+        pid::declare(),
+        transfer_function::declare(),
         state_space::declare(),
         rate_limiter::declare(),
         edge::declare(),
@@ -95,6 +114,7 @@ pub fn core_blocks() -> Vec<BlockType> {
         timer::declare(),
         poisson::declare(),
         random::declare(),
+        noise::declare(),
         matrix::declare(),
         matrix_product::declare(),
         transpose::declare(),

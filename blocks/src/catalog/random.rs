@@ -6,10 +6,13 @@ pub fn declare() -> BlockType {
     BlockType::new("random", Family::Random, build)
         .summary("A random number, drawn anew on demand.")
         .icon("0,5 20,20 38,80 50,95 62,80 80,20 100,5")
-        .equations("out = a new draw at step 0 and while when > 0, else the last draw")
+        .equations(
+            "out = a new draw at step 0 and while when > 0, else the last draw\n\
+             lognormal is exp(normal), so its mean and sd are those of its logarithm",
+        )
         .field(Field::new(
             "distribution",
-            FieldKind::Choice(&["normal", "uniform", "exponential", "poisson"]),
+            FieldKind::Choice(&["normal", "uniform", "exponential", "poisson", "lognormal"]),
             "What it draws from.",
         ))
         .field(Field::signal("mean", "For normal (0 if left out), exponential and poisson (1).").optional())
@@ -30,6 +33,7 @@ fn build(b: &mut Builder) {
     let distribution = b.text("distribution");
     let (fields, sample): (&[(&str, f64)], Sample) = match distribution {
         "normal" => (&[("mean", 0.0), ("sd", 1.0)], Stream::normal),
+        "lognormal" => (&[("mean", 0.0), ("sd", 1.0)], Stream::lognormal),
         "uniform" => (&[("min", 0.0), ("max", 1.0)], Stream::uniform),
         "exponential" => (&[("mean", 1.0)], |stream, mean, _| stream.exponential(max(0.0, mean))),
         _ => (&[("mean", 1.0)], |stream, mean, _| stream.poisson(max(0.0, mean))),
@@ -83,6 +87,7 @@ mod tests {
             (rig("normal").set("mean", 5.0).set("sd", 2.0), 5.0, 4.0),
             (rig("uniform").set("min", 2.0).set("max", 8.0), 5.0, 3.0),
             (rig("exponential").set("mean", 2.0), 2.0, 4.0),
+            (rig("lognormal").set("sd", 0.5), 0.125f64.exp(), 0.5f64.exp() - 0.25f64.exp()),
             (rig("poisson").set("mean", 16.0), 16.0, 16.0),
         ] {
             let (mean, variance) = mean_and_variance(&rig.run(20_000));

@@ -15,6 +15,10 @@ pub fn declare() -> BlockType {
 
 fn build(b: &mut Builder) {
     let [frequency, amplitude, phase, offset] = b.fields(["frequency", "amplitude", "phase", "offset"]);
+    if !b.is_steady(frequency) {
+        let cause = "it is a signal, so the wave jumps and runs at another frequency whenever this changes";
+        b.warn("frequency", cause, "use an `oscillator`, which adds up its phase");
+    }
     let wave =
         b.map([b.time(), frequency, phase], |[t, f, phase]| sin(std::f64::consts::TAU * f * t + phase));
     let out = b.map([wave, amplitude, offset], |[wave, amplitude, offset]| offset + amplitude * wave);

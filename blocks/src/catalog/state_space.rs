@@ -1,8 +1,7 @@
-use crate::circuit::Start;
 use crate::declare::args::Arg;
 use crate::declare::definer::Definer;
-use crate::exponential::{Scaling, discretise};
-use crate::math::pick;
+use crate::exponential::Scaling;
+use crate::linear::{LARGEST, States, System};
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
@@ -35,9 +34,6 @@ fn declare_with(build: fn(&mut Builder)) -> BlockType {
         .output("state", "The states.")
         .defined_by(define, "")
 }
-
-/// Of states and inputs together.
-const LARGEST: usize = 64;
 
 fn define(definer: &mut Definer) {
     definer.block.fields[0].late = matches!(definer.given.get("d"), Some(Arg::Absent));
@@ -82,36 +78,18 @@ fn build(b: &mut Builder, scaling: Scaling) {
     else {
         return;
     };
-    let size = states + u.len();
-    if size > LARGEST {
+    if states + u.len() > LARGEST {
         return b.refuse("a", format!("states and inputs together are over the limit of {LARGEST}"));
     }
     if ![1, states].contains(&initial.len()) {
         return b.refuse("initial", format!("it has width {}, but there are {states} states", initial.len()));
     }
-    let rates: Vec<Value> =
-        a.iter().zip(drive).flat_map(|(a, drive)| a.iter().chain(drive)).copied().chain([b.dt()]).collect();
-    let always = b.number(1.0);
-    let zeros = vec![b.number(0.0); states * size];
-    let steps = b.routine(always, &zeros, &rates, 3 * size * size, move |rates, steps, scratch| {
-        discretise(rates, steps, size, scaling, scratch);
-    });
-
-    let first = b.is_first_step();
-    let cells: Vec<_> =
-        (0..states).map(|index| b.state_of(&index.to_string(), "x", Start::Fixed(0.0))).collect();
-    let x: Vec<Value> = cells
-        .iter()
-        .zip(initial.iter().cycle())
-        .map(|(cell, &start)| b.choose(first, start, cell.now))
-        .collect();
-    for ((&cell, row), &start) in cells.iter().zip(steps.chunks(size)).zip(initial.iter().cycle()) {
-        let next = b.dot(row, &[&x[..], &u].concat());
-        // A decay would end among the subnormal numbers, where many processors crawl.
-        let next = b.map([next], |[next]| pick(next.abs() < f64::MIN_POSITIVE, 0.0, next));
-        let next = b.choose(reset, start, next);
-        b.update(cell, next);
-    }
+    let rows = a.iter().zip(drive).map(|(a, drive)| [&a[..], drive].concat()).collect();
+    let system = System::continuous(b, rows, scaling);
+    let cells = States::new(b, "", initial.iter().copied().cycle().take(states).collect());
+    let next = system.next(b, &cells.now, &u);
+    cells.update(b, &next, reset);
+    let x = cells.now;
     for index in 0..outputs {
         let mut parts = vec![c.get(index).map_or_else(|| x[index], |row| b.dot(row, &x))];
         parts.extend(d.get(index).map(|row| b.dot(row, &u)));

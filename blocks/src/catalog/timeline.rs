@@ -21,11 +21,12 @@ pub fn declare() -> BlockType {
 fn build(b: &mut Builder) {
     let points = b.points("points");
     let linear = b.text("between") == "linear";
-    let out = b.map([b.step(), b.dt()], move |[k, h]| {
+    let time = if b.has_stages() { b.time() } else { b.map([b.step(), b.dt()], |[k, h]| k * h) };
+    let out = b.map([b.step(), b.dt(), time], move |[k, h, time]| {
         let reached = points.partition_point(|&[t, _]| steps(t, h) <= k);
         let last = points[reached.saturating_sub(1)];
         match points.get(reached) {
-            Some(&next) if linear && reached > 0 => interpolate(last, next, k * h),
+            Some(&next) if linear && reached > 0 => interpolate(last, next, time),
             _ => last[1],
         }
     });

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use super::channel::{Reading, Receiver};
+use super::tape::Tape;
 use super::{Circuit, Origin, Start, Value, Work};
 use crate::kernels::kernel::evaluate;
 use crate::math::{is_true, max, min};
@@ -23,8 +24,22 @@ pub struct Interpreter<'a> {
 struct Member {
     /// What is known before a step: constants, registers, and what the caller has set.
     known: Numbers,
-    /// All that was ever stored, by delay line and position.
-    stored: HashMap<(usize, i64), f64>,
+    /// One for each delay line.
+    stored: Vec<Stored>,
+}
+
+/// All that was ever stored in a delay line, by position.
+#[derive(Clone, Default)]
+struct Stored(HashMap<u64, f64>);
+
+impl Tape for Stored {
+    fn read(&self, position: u64) -> f64 {
+        self.0.get(&position).copied().unwrap_or(f64::NAN)
+    }
+
+    fn write(&mut self, position: u64, value: f64) {
+        self.0.insert(position, value);
+    }
 }
 
 /// One member's number for each value of the circuit.
@@ -88,7 +103,7 @@ impl<'a> Interpreter<'a> {
                 Origin::Param | Origin::Step | Origin::Op(_) | Origin::Pending(_) => None,
             };
             let known = Numbers(circuit.origins.iter().map(start).collect());
-            members.push(Member { known, stored: HashMap::new() });
+            members.push(Member { known, stored: vec![Stored::default(); circuit.delay_lines.len()] });
         }
         Self { circuit, order, members }
     }
@@ -165,17 +180,18 @@ impl Member {
         let mut emitted = Vec::new();
         for &index in order {
             let op = &circuit.ops[index];
-            let inputs = numbers.get_all(&op.inputs);
+            let mut inputs = numbers.get_all(&op.inputs);
             match op.work {
                 Work::Kernel(ref kernel) => {
                     numbers.set_all(&op.outputs, &evaluate(&**kernel, &inputs, op.outputs.len()));
                 }
                 Work::Recall(delay_line) => {
-                    let stored = self.stored.get(&(delay_line, inputs[0] as i64));
-                    numbers.set(op.outputs[0], stored.copied().unwrap_or(f64::NAN));
+                    numbers.set(op.outputs[0], self.stored[delay_line].read(inputs[0] as u64));
                 }
-                Work::Store(delay_line) => {
-                    self.stored.insert((delay_line, inputs[0] as i64), inputs[1]);
+                Work::Store(delay_line) => self.stored[delay_line].write(inputs[0] as u64, inputs[1]),
+                Work::Tape(ref routine) => {
+                    let tape = &mut self.stored[routine.delay_line];
+                    numbers.set_all(&op.outputs, routine.run(&mut inputs, tape));
                 }
                 Work::Emit(action) => {
                     if is_true(inputs[0]) {

@@ -1,13 +1,18 @@
 //! A diagram as single numbers and the pure operations between them.
 
+mod action;
 pub mod channel;
 pub mod interpreter;
+pub mod tape;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::action::{ActionType, Effect};
 use self::channel::{Receiver, Sender};
+use self::tape::TapeRoutine;
+use crate::Solver;
 use crate::kernels::kernel::{And, Choose, Identity, Kernel, Map, MapWhen, evaluate};
 use crate::kernels::routine::Routine;
 use crate::math::is_true;
@@ -42,8 +47,20 @@ pub enum Work {
     Recall(usize),
     /// Takes a position in a delay_line and a value to put there.
     Store(usize),
+    /// Reads and writes anywhere in the recent part of a delay line.
+    Tape(Arc<TapeRoutine>),
     /// Takes a condition and then an action's values.
     Emit(usize),
+}
+
+impl Work {
+    pub fn delay_line(&self) -> Option<usize> {
+        match self {
+            Self::Recall(delay_line) | Self::Store(delay_line) => Some(*delay_line),
+            Self::Tape(routine) => Some(routine.delay_line),
+            Self::Kernel(_) | Self::Emit(_) => None,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -55,6 +72,8 @@ pub struct Op {
     pub is_choice: bool,
     /// The inputs that make no difference where the first is false.
     pub conditional: Range<usize>,
+    /// Whether its results stand for a whole step, and are not computed again at a solver's stages.
+    pub is_discrete: bool,
 }
 
 /// Names a piece of state, so that it outlives an edit of the diagram.
@@ -93,13 +112,12 @@ pub struct DelayLine {
     pub length: Value,
 }
 
+/// A field that works, but probably not as it was meant to.
 #[derive(Clone)]
-pub struct ActionType {
-    pub path: Arc<str>,
-    pub name: String,
-    pub words: Vec<(String, String)>,
-    /// The name and width of each value.
-    pub values: Vec<(String, usize)>,
+pub struct Warning {
+    pub field: &'static str,
+    pub cause: &'static str,
+    pub help: &'static str,
 }
 
 #[derive(Clone, Default)]
@@ -111,12 +129,23 @@ pub struct Circuit {
     pub actions: Vec<ActionType>,
     pub senders: Vec<Sender>,
     pub receivers: Vec<Receiver>,
+    pub solver: Solver,
+    /// The operations that advance a continuous state. Each takes the state, the step size and the slope.
+    pub integrations: Vec<usize>,
+    /// Left here for the compiler, which knows where they come from.
+    pub warnings: Vec<Warning>,
+    /// Likewise, the operands of each `%`.
+    pub remainders: Vec<[Value; 2]>,
     steady: Vec<bool>,
     numbers: HashMap<u64, Value>,
     claimed: HashSet<Value>,
 }
 
 impl Circuit {
+    pub fn for_solver(solver: Solver) -> Self {
+        Self { solver, ..Self::default() }
+    }
+
     pub fn add(&mut self, origin: Origin) -> Value {
         self.origins.push(origin);
         self.steady.push(matches!(origin, Origin::Fixed(_) | Origin::Param));
@@ -171,7 +200,23 @@ impl Circuit {
             self.steady[output.index()] = steady;
         }
         let conditional = if matches!(work, Work::Emit(_)) { 1..inputs.len() } else { 0..0 };
-        self.ops.push(Op { work, inputs, outputs: outputs.clone(), is_choice: false, conditional });
+        self.ops.push(Op {
+            work,
+            inputs,
+            outputs: outputs.clone(),
+            is_choice: false,
+            conditional,
+            is_discrete: false,
+        });
+        outputs
+    }
+
+    /// Adds an operation like an earlier one, with other inputs.
+    pub fn repeat(&mut self, op: usize, inputs: Vec<Value>) -> Vec<Value> {
+        let original = self.ops[op].clone();
+        let outputs = self.push_many(original.work.clone(), inputs.clone(), original.outputs.len());
+        let last = self.ops.len() - 1;
+        self.ops[last] = Op { inputs, outputs: outputs.clone(), ..original };
         outputs
     }
 
@@ -228,15 +273,37 @@ impl Circuit {
         scratch: usize,
         function: impl Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static,
     ) -> Vec<Value> {
-        let results = standing.len();
+        let routine = Routine { function, results: standing.len(), scratch };
+        self.push_when(Work::Kernel(Arc::new(routine)), when, standing, inputs)
+    }
+
+    /// Adds work whose results are those `standing` where `when` is false.
+    pub fn push_when(&mut self, work: Work, when: Value, standing: &[Value], inputs: &[Value]) -> Vec<Value> {
         let inputs = [&[when], standing, inputs].concat();
-        let conditional = results + 1..inputs.len();
-        let outputs =
-            self.push_many(Work::Kernel(Arc::new(Routine { function, results, scratch })), inputs, results);
+        let conditional = standing.len() + 1..inputs.len();
+        let outputs = self.push_many(work, inputs, standing.len());
         if let Some(&output) = outputs.first() {
-            self.mark(output, |op| op.conditional = conditional.clone());
+            self.mark(output, |op| op.conditional = conditional);
         }
         outputs
+    }
+
+    /// A continuous state one step later, by Euler's method. Another solver replaces the slope afterwards.
+    pub fn integrate(&mut self, state: Value, dt: Value, rate: Value) -> Value {
+        self.integrations.push(self.ops.len());
+        let euler = Map(|[x, h, slope]: [f64; 3]| [x + h * slope]);
+        let [next] = self.push(Work::Kernel(Arc::new(euler)), vec![state, dt, rate]);
+        next
+    }
+
+    /// The value as it is at the start of a step, at all of a solver's stages.
+    pub fn sample(&mut self, value: Value) -> Value {
+        if self.solver == Solver::Euler || self.is_steady(value) {
+            return value;
+        }
+        let sampled = self.copy(value);
+        self.mark(sampled, |op| op.is_discrete = true);
+        sampled
     }
 
     pub fn choose(&mut self, when: Value, then: Value, otherwise: Value) -> Value {
@@ -271,9 +338,15 @@ impl Circuit {
         self.registers.len() - 1
     }
 
-    /// Gives a register its next value, on the steps when `running` is true.
-    pub fn update(&mut self, register: usize, next: Value, running: Option<Value>) {
-        let next = running.map_or(next, |running| self.choose(running, next, self.registers[register].now));
+    /// Gives a register its next value, on the steps when `running` is true. Where `reset` is, it goes back
+    /// to its start. A random stream goes on, so that its draws are not repeated.
+    pub fn update(&mut self, register: usize, next: Value, running: Option<Value>, reset: Option<Value>) {
+        let Register { now, start, .. } = self.registers[register];
+        let mut next = running.map_or(next, |running| self.choose(running, next, now));
+        if let (Some(reset), Start::Fixed(start)) = (reset, start) {
+            let start = self.number(start);
+            next = self.choose(reset, start, next);
+        }
         // The next value is written over the register, so it needs an operation that no other register has
         // claimed.
         let is_free = matches!(self.origins[next.index()], Origin::Op(_)) && !self.is_steady(next);

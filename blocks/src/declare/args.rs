@@ -12,6 +12,7 @@ pub enum Arg<S> {
     Words(Vec<(String, String)>),
     Points(Arc<[[f64; 2]]>),
     Count(usize),
+    Flag(bool),
     Names(Vec<String>),
     /// A file's text.
     File(Arc<str>),
@@ -53,6 +54,7 @@ impl<S> Arg<S> {
             Self::Words(words) => Arg::Words(words.clone()),
             Self::Points(points) => Arg::Points(points.clone()),
             Self::Count(count) => Arg::Count(*count),
+            Self::Flag(is_set) => Arg::Flag(*is_set),
             Self::Names(names) => Arg::Names(names.clone()),
             Self::File(text) => Arg::File(text.clone()),
         }
@@ -91,6 +93,10 @@ impl<S> Record<S> {
             Some(Arg::File(text)) => text,
             _ => "",
         }
+    }
+
+    pub fn flag(&self, field: &str) -> bool {
+        matches!(self.get(field), Some(Arg::Flag(true)))
     }
 
     pub fn names(&self, field: &str) -> impl Iterator<Item = &str> + Clone + use<'_, S> {

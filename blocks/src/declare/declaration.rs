@@ -85,6 +85,9 @@ pub enum FieldKind {
     /// A list of tables, each with the field's [`entries`](Field::entries).
     #[doc(hidden)]
     Sequence,
+    /// True or false, fixed in the file. It is false if left out.
+    #[doc(hidden)]
+    Flag,
 }
 
 /// One key of a block's table.
@@ -111,6 +114,9 @@ pub struct Field {
     pub late: bool,
     /// Takes numbers and parameters, but no signals.
     pub steady: bool,
+    /// Whether a table of signals may also be a list of them.
+    #[doc(hidden)]
+    pub may_be_list: bool,
     /// The keys of each table in it.
     #[doc(hidden)]
     pub entries: Vec<Field>,
@@ -129,11 +135,12 @@ impl Field {
             doc,
             unit: "",
             default: None,
-            required: !matches!(kind, FieldKind::Choice(_)),
+            required: !matches!(kind, FieldKind::Choice(_) | FieldKind::Flag),
             min: f64::NEG_INFINITY,
             max: f64::INFINITY,
             late: false,
             steady: false,
+            may_be_list: false,
             entries: Vec::new(),
             example: None,
         }
@@ -190,6 +197,10 @@ impl Field {
         self
     }
 
+    pub(crate) fn or_list(self) -> Self {
+        Self { may_be_list: true, ..self }
+    }
+
     pub(crate) fn example(self, example: &'static str) -> Self {
         Self { example: Some(example), ..self }
     }
@@ -213,6 +224,15 @@ pub struct Output {
     /// Whether it only repeats a field, so that a picture of the block can leave it out.
     #[doc(hidden)]
     pub repeats_field: bool,
+    /// The names of its values from 0, where they stand for something.
+    #[doc(hidden)]
+    pub value_names: Vec<String>,
+}
+
+impl Output {
+    pub(crate) fn new(name: impl Into<Cow<'static, str>>, doc: &'static str) -> Self {
+        Self { name: name.into(), doc, pulse: false, repeats_field: false, value_names: Vec::new() }
+    }
 }
 
 /// Everything about one type of block.
@@ -296,24 +316,19 @@ impl BlockType {
 
     /// Adds an output.
     pub fn output(mut self, name: &'static str, doc: &'static str) -> Self {
-        self.outputs.push(Output { name: name.into(), doc, pulse: false, repeats_field: false });
+        self.outputs.push(Output::new(name, doc));
         self
     }
 
     /// Adds an output that marks events.
     pub fn pulse_output(mut self, name: &'static str, doc: &'static str) -> Self {
-        self.outputs.push(Output { name: name.into(), doc, pulse: true, repeats_field: false });
+        self.outputs.push(Output { pulse: true, ..Output::new(name, doc) });
         self
     }
 
     /// Adds a field, and an output that shows it.
     pub(crate) fn shown_field(mut self, field: Field) -> Self {
-        self.outputs.push(Output {
-            name: field.name.into(),
-            doc: "As the field.",
-            pulse: false,
-            repeats_field: true,
-        });
+        self.outputs.push(Output { repeats_field: true, ..Output::new(field.name, "As the field.") });
         self.field(field)
     }
 

@@ -59,12 +59,7 @@ impl Definer<'_> {
 
     pub fn output(&mut self, record: &Record<()>, field: &'static str, name: &str, doc: &'static str) {
         self.claim(record, field, name);
-        self.block.outputs.push(Output {
-            name: name.to_owned().into(),
-            doc,
-            pulse: false,
-            repeats_field: false,
-        });
+        self.block.outputs.push(Output::new(name.to_owned(), doc));
     }
 
     /// Refuses each name that is not among the valid ones.

@@ -17,6 +17,11 @@ impl RuleBase {
 
     /// Where a cell, or a share of one, lies.
     fn position(&self, [low, high]: [f64; 2], cell: f64) -> f64 {
+        if self.dialect.samples_both_ends {
+            // Divided last, so that a sample meets an upright edge at a round number, such as the end.
+            let last = (self.resolution - 1).max(1) as f64;
+            return if cell == last { high } else { low + cell * (high - low) / last };
+        }
         low + (cell + self.dialect.sample_offset) * ((high - low) / self.resolution as f64)
     }
 
@@ -65,7 +70,8 @@ impl RuleBase {
                 let cell = match method {
                     Method::Centroid => centroid(heights),
                     Method::Bisector => bisector(heights),
-                    _ => self.peak(method, heights),
+                    Method::SampledBisector => sampled_bisector(heights),
+                    _ => self.peak(method, heights, |cell| self.position(extent, (first + cell) as f64)),
                 };
                 Some(self.position(extent, first as f64 + cell?))
             }
@@ -90,6 +96,7 @@ impl RuleBase {
             };
             match &self.terms[conclusion.term].curve {
                 _ if strength <= 0.0 => {}
+                Curve::Complement(..) => {}
                 Curve::Function(expression) => add(expression.value(variables, strength), strength),
                 Curve::Shape { shape, numbers, .. } => {
                     let value = shape.inverse(numbers.map(|number| number.value(variables)), strength);
@@ -158,7 +165,7 @@ impl RuleBase {
         filled.map(|(from, to)| (from, &heights[from..to]))
     }
 
-    fn peak(&self, method: Method, heights: &[f64]) -> Option<f64> {
+    fn peak(&self, method: Method, heights: &[f64], place: impl Fn(usize) -> f64) -> Option<f64> {
         let highest = heights.iter().copied().reduce(f64::max).filter(|&highest| highest > 0.0)?;
         let is_peak =
             |cell: &usize| heights[*cell] > 0.0 && heights[*cell] >= highest - self.dialect.tolerance;
@@ -167,7 +174,10 @@ impl RuleBase {
             let (sum, count) = cells.fold((0, 0), |(sum, count), cell| (sum + cell, count + 1));
             sum as f64 / f64::from(count)
         };
+        let by_size = |&a: &usize, &b: &usize| place(a).abs().total_cmp(&place(b).abs());
         Some(match method {
+            Method::SmallestPeak => peaks.min_by(by_size)? as f64,
+            Method::LargestPeak => peaks.rev().max_by(by_size)? as f64,
             Method::LeftmostPeak => peaks.next()? as f64,
             Method::RightmostPeak => peaks.next_back()? as f64,
             _ if self.dialect.takes_first_peak_only => {
@@ -214,4 +224,14 @@ fn bisector(heights: &[f64]) -> Option<f64> {
         })
     };
     Some((reach(&mut heights.iter())? + (heights.len() - 1) as f64 - reach(&mut heights.iter().rev())?) / 2.0)
+}
+
+fn sampled_bisector(heights: &[f64]) -> Option<f64> {
+    let half = heights.iter().sum::<f64>() / 2.0;
+    let mut area = 0.0;
+    let reaches_half = |height: &f64| {
+        area += height;
+        area >= half && area > 0.0
+    };
+    heights.iter().position(reaches_half).map(|cell| cell as f64)
 }

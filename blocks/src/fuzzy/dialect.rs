@@ -1,4 +1,4 @@
-//! Where the two common tools read the same words differently.
+//! Where the common tools give different answers for the same rules.
 
 use super::operator::Norm;
 use super::tokens::Token;
@@ -12,6 +12,10 @@ pub struct Dialect {
     pub(super) default_operators: [Option<Norm>; 4],
     /// Whether rules that name one value are accumulated, rather than each counted.
     pub(super) merges_singletons: bool,
+    /// The samples over an output's range, unless the block gives a number.
+    pub(super) resolution: usize,
+    /// Whether the last sample is at the end of the range.
+    pub(super) samples_both_ends: bool,
     /// Where in its cell each sample of an output lies.
     pub(super) sample_offset: f64,
     pub(super) infers_range: bool,
@@ -35,6 +39,8 @@ pub static JFUZZYLOGIC: Dialect = Dialect {
     pairs_operators: true,
     default_operators: [Some(Norm::Min), Some(Norm::Max), Some(Norm::Min), Some(Norm::Sum)],
     merges_singletons: true,
+    resolution: 1000,
+    samples_both_ends: false,
     sample_offset: 0.0,
     infers_range: true,
     tolerance: 0.0,
@@ -55,6 +61,8 @@ pub static FUZZYLITE: Dialect = Dialect {
     pairs_operators: false,
     default_operators: [None; 4],
     merges_singletons: false,
+    resolution: 1000,
+    samples_both_ends: false,
     sample_offset: 0.5,
     infers_range: false,
     tolerance: 1e-6,
@@ -67,6 +75,17 @@ pub static FUZZYLITE: Dialect = Dialect {
     last_namesake_wins: false,
     log_is_decimal: false,
     power_groups_left: false,
+};
+
+/// For `.fis` files, to which the details of FCL's grammar do not apply.
+pub static MATLAB: Dialect = Dialect {
+    name: "MATLAB",
+    resolution: 101,
+    samples_both_ends: true,
+    sample_offset: 0.0,
+    tolerance: 0.0,
+    takes_first_peak_only: false,
+    ..FUZZYLITE
 };
 
 impl Dialect {

@@ -1,6 +1,7 @@
 //! The arithmetic of a Takagi-Sugeno term.
 
 use super::Dialect;
+use super::term::Number;
 use super::tokens::{Cursor, Mistake};
 use crate::math::{self, flag};
 
@@ -21,8 +22,8 @@ pub enum Step {
     Apply(usize, Function),
 }
 
-pub const ADD: Step = Step::Apply(2, |a, b| a + b);
-pub const MULTIPLY: Step = Step::Apply(2, |a, b| a * b);
+const ADD: Step = Step::Apply(2, |a, b| a + b);
+const MULTIPLY: Step = Step::Apply(2, |a, b| a * b);
 
 const FUNCTIONS: [(&str, (usize, Function)); 27] = [
     ("abs fabs", (1, |x, _| x.abs())),
@@ -76,6 +77,22 @@ impl Expression {
     ) -> Result<Self, Mistake> {
         let mut reader = Reader { cursor, dialect, variable, steps: Vec::new() };
         reader.expression(0, 0).map(|()| Self(reader.steps))
+    }
+
+    /// From a factor for each input, and perhaps a constant.
+    pub fn linear(numbers: &[Number], inputs: usize) -> Self {
+        let mut steps = vec![Step::Number(0.0)];
+        for (input, &number) in numbers.iter().enumerate() {
+            steps.push(match number {
+                Number::Fixed(number) => Step::Number(number),
+                Number::Variable(variable) => Step::Variable(variable),
+            });
+            if input < inputs {
+                steps.extend([Step::Variable(input), MULTIPLY]);
+            }
+            steps.push(ADD);
+        }
+        Self(steps)
     }
 
     pub fn value(&self, variables: &[f64], argument: f64) -> f64 {

@@ -1,10 +1,12 @@
-//! Fuzzy rule bases in IEC 61131-7's Fuzzy Control Language. Not part of the public API.
+//! Fuzzy rule bases in IEC 61131-7's Fuzzy Control Language, or in MATLAB's `.fis` files. Not part of the
+//! public API.
 
 #![allow(missing_docs)]
 
 mod defuzzify;
 mod dialect;
 mod expression;
+mod fis;
 mod infer;
 mod operator;
 mod read;
@@ -21,10 +23,46 @@ use std::ops::Range;
 pub use dialect::Dialect;
 pub use infer::Explanation;
 use operator::{Hedge, Norm};
-pub use read::{Options, read};
 use term::Number;
 pub use term::Term;
 pub use tokens::Mistake;
+
+/// Of all the terms of outputs together.
+const MOST_SAMPLES: usize = 4_000_000;
+const MOST_MISTAKES: usize = 100;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The function block; if empty, the first.
+    pub block: &'a str,
+    pub dialect: Option<&'static Dialect>,
+    pub resolution: Option<usize>,
+    pub spikes: Spikes,
+}
+
+/// Gives every mistake, in the order of the file.
+pub fn read(text: &str, options: Options) -> Result<RuleBase, Vec<Mistake>> {
+    let (mut base, mut mistakes) =
+        if fis::is_fis(text) { fis::read(text, options) } else { read::read(text, options)? };
+    let sampled = base.outputs().iter().filter(|output| !output.method.weighs_values());
+    if sampled.map(|output| output.terms.len()).sum::<usize>().saturating_mul(base.resolution) > MOST_SAMPLES
+    {
+        let cause = "the outputs' terms times the resolution are over the limit of 4,000,000 samples";
+        mistakes.push(Mistake::at(base.outputs()[0].span.clone(), cause));
+    }
+    if !mistakes.is_empty() {
+        mistakes.sort_by_key(|mistake| mistake.span.start);
+        return Err(mistakes);
+    }
+    base.prepare();
+    Ok(base)
+}
+
+/// A variable's name as a signal can have it. Files allow points, spaces, and a digit at the start.
+pub fn port_name(name: &str) -> String {
+    let start = if name.is_empty() || name.starts_with(char::is_numeric) { "_" } else { "" };
+    start.to_owned() + &name.replace(|c: char| !c.is_alphanumeric(), "_")
+}
 
 /// One function block, ready to be evaluated.
 pub struct RuleBase {
@@ -38,7 +76,7 @@ pub struct RuleBase {
     /// Whether a condition names an output.
     reads_outputs: bool,
     /// The samples over an output's range.
-    resolution: usize,
+    pub resolution: usize,
     spikes: Spikes,
 }
 
@@ -72,8 +110,13 @@ enum Method {
     #[default]
     Centroid,
     Bisector,
+    /// The first sample at which half of the area is reached.
+    SampledBisector,
     LeftmostPeak,
     RightmostPeak,
+    /// By their distance from zero.
+    SmallestPeak,
+    LargestPeak,
     MeanPeak,
     WeightedMean,
     WeightedSum,
@@ -117,6 +160,20 @@ struct Conclusion {
 }
 
 impl RuleBase {
+    fn empty(name: &str, dialect: &'static Dialect, options: Options) -> Self {
+        Self {
+            name: name.to_owned(),
+            dialect,
+            variables: Vec::new(),
+            input_count: 0,
+            terms: Vec::new(),
+            rules: Vec::new(),
+            reads_outputs: false,
+            resolution: options.resolution.unwrap_or(dialect.resolution),
+            spikes: options.spikes,
+        }
+    }
+
     pub fn inputs(&self) -> &[Variable] {
         &self.variables[..self.input_count]
     }

@@ -3,11 +3,7 @@
 use std::collections::HashMap;
 
 use super::tokens::{self, Cursor, Mistake, Token};
-use super::{Dialect, RuleBase, Spikes};
-
-const MOST_MISTAKES: usize = 100;
-/// Of all the terms of outputs together.
-const MOST_SAMPLES: usize = 4_000_000;
+use super::{Dialect, MOST_MISTAKES, Options, RuleBase};
 
 /// In the order in which they are read, each with the word that ends it.
 const SECTIONS: [(&str, &str); 5] = [
@@ -17,15 +13,6 @@ const SECTIONS: [(&str, &str); 5] = [
     ("DEFUZZIFY", "END_DEFUZZIFY"),
     ("RULEBLOCK", "END_RULEBLOCK"),
 ];
-
-#[derive(Clone, Copy)]
-pub struct Options<'a> {
-    /// The function block; if empty, the first.
-    pub block: &'a str,
-    pub dialect: Option<&'static Dialect>,
-    pub resolution: usize,
-    pub spikes: Spikes,
-}
 
 struct FunctionBlock<'a> {
     name: &'a str,
@@ -42,21 +29,12 @@ pub(super) struct Reader<'a> {
     pub mistakes: Vec<Mistake>,
 }
 
-/// Gives every mistake, in the order of the file.
-pub fn read(text: &str, options: Options) -> Result<RuleBase, Vec<Mistake>> {
+/// Fails where not even the sections can be told apart.
+pub fn read(text: &str, options: Options) -> Result<(RuleBase, Vec<Mistake>), Vec<Mistake>> {
     let tokens = tokens::split(text).map_err(|mistake| vec![mistake])?;
     let mut block = choose(text, &tokens, options.block).map_err(|mistake| vec![mistake])?;
-    let base = RuleBase {
-        name: block.name.to_owned(),
-        dialect: options.dialect.unwrap_or_else(|| Dialect::infer(text, &tokens)),
-        variables: Vec::new(),
-        input_count: 0,
-        terms: Vec::new(),
-        rules: Vec::new(),
-        reads_outputs: false,
-        resolution: options.resolution,
-        spikes: options.spikes,
-    };
+    let dialect = options.dialect.unwrap_or_else(|| Dialect::infer(text, &tokens));
+    let base = RuleBase::empty(block.name, dialect, options);
     let mut reader =
         Reader { text, base, variables: HashMap::new(), terms: HashMap::new(), mistakes: Vec::new() };
     block.sections.sort_by_key(|(kind, _)| *kind);
@@ -71,19 +49,7 @@ pub fn read(text: &str, options: Options) -> Result<RuleBase, Vec<Mistake>> {
     if reader.mistakes.is_empty() {
         reader.check_outputs();
     }
-    let Reader { mut base, mut mistakes, .. } = reader;
-    let sampled = base.outputs().iter().filter(|output| !output.method.weighs_values());
-    if sampled.map(|output| output.terms.len()).sum::<usize>().saturating_mul(base.resolution) > MOST_SAMPLES
-    {
-        let cause = "the outputs' terms times the resolution are over the limit of 4,000,000 samples";
-        mistakes.push(Mistake::at(base.outputs()[0].span.clone(), cause));
-    }
-    if !mistakes.is_empty() {
-        mistakes.sort_by_key(|mistake| mistake.span.start);
-        return Err(mistakes);
-    }
-    base.prepare();
-    Ok(base)
+    Ok((reader.base, reader.mistakes))
 }
 
 impl Reader<'_> {

@@ -1,6 +1,6 @@
 //! Reads variables, their terms and their settings.
 
-use super::expression::{ADD, Expression, MULTIPLY, Step};
+use super::expression::{Expression, Step};
 use super::operator::DISJUNCTIONS;
 use super::read::Reader;
 use super::shape::{self, SPELLINGS, Shape, Spelling};
@@ -221,18 +221,7 @@ impl<'a> Reader<'a> {
             );
             return Err(Mistake::at(word.span(), cause));
         }
-        let mut steps = vec![Step::Number(0.0)];
-        for (input, number) in numbers.into_iter().enumerate() {
-            steps.push(match number {
-                Number::Fixed(number) => Step::Number(number),
-                Number::Variable(variable) => Step::Variable(variable),
-            });
-            if input < inputs {
-                steps.extend([Step::Variable(input), MULTIPLY]);
-            }
-            steps.push(ADD);
-        }
-        Ok(Expression(steps))
+        Ok(Expression::linear(&numbers, inputs))
     }
 
     fn shape(&self, word: Token, spelling: &Spelling, statement: &mut Cursor) -> Result<Curve, Mistake> {

@@ -31,6 +31,8 @@ pub enum Curve {
         numbers: [Number; 4],
         height: Number,
     },
+    /// All that is not in a shape.
+    Complement(Shape, [f64; 4]),
     /// At least one.
     Line(Vec<[Number; 2]>),
     Singletons(Vec<[Number; 2]>),
@@ -54,6 +56,7 @@ impl Term {
             Curve::Shape { shape, numbers, height } => {
                 height.value(variables) * shape.degree(numbers.map(|number| number.value(variables)), x)
             }
+            Curve::Complement(shape, numbers) => 1.0 - shape.degree(*numbers, x),
             Curve::Line(points) => match points.iter().position(|next| point(next)[0] >= x) {
                 Some(0) => point(&points[0])[1],
                 Some(next) if x < point(&points[next])[0] => {
@@ -80,7 +83,7 @@ impl Term {
             Curve::Line(points) | Curve::Singletons(points) => {
                 points.iter().map(|point| point.map(|number| number.value(variables))).reduce(higher)
             }
-            Curve::Function(_) => None,
+            Curve::Complement(..) | Curve::Function(_) => None,
         }
     }
 
@@ -91,6 +94,7 @@ impl Term {
             Curve::Line(points) | Curve::Singletons(points) => {
                 points.iter().map(|point| [point[0].value(variables); 2]).fold([f64::NAN; 2], widened)
             }
+            Curve::Complement(shape, numbers) => shape.hull(*numbers),
             Curve::Function(_) if self.is_curve() => [f64::NAN; 2],
             Curve::Function(expression) => [expression.value(variables, 1.0); 2],
         }
@@ -99,7 +103,7 @@ impl Term {
     /// Whether it spreads over a range, rather than standing for one or a few values.
     pub(super) fn is_curve(&self) -> bool {
         match &self.curve {
-            Curve::Shape { .. } | Curve::Line(_) => true,
+            Curve::Shape { .. } | Curve::Complement(..) | Curve::Line(_) => true,
             Curve::Singletons(_) => false,
             Curve::Function(expression) => expression.0.iter().any(|step| matches!(step, Step::Argument)),
         }
@@ -116,6 +120,7 @@ impl Term {
             Curve::Line(points) | Curve::Singletons(points) => {
                 points.iter().flatten().filter_map(named).collect()
             }
+            Curve::Complement(..) => Vec::new(),
             Curve::Function(expression) => (expression.0.iter())
                 .filter_map(|step| if let Step::Variable(variable) = step { Some(*variable) } else { None })
                 .collect(),

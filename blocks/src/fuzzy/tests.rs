@@ -14,7 +14,7 @@ fn file(output: &str, rules: &str) -> String {
 }
 
 fn options(dialect: &str) -> Options<'static> {
-    Options { block: "", dialect: Dialect::named(dialect), resolution: 1000, spikes: Spikes::Kept }
+    Options { block: "", dialect: Dialect::named(dialect), resolution: Some(1000), spikes: Spikes::Kept }
 }
 
 /// The last output, after each of some inputs in turn.
@@ -217,7 +217,7 @@ fn read_mangled(edits: Vec<(usize, usize)>) {
         words[place] = spare[word % spare.len()];
     }
     let text = words.concat();
-    match read(&text, Options { resolution: 20, ..options("") }) {
+    match read(&text, Options { resolution: Some(20), ..options("") }) {
         Ok(base) => {
             assert!(text.contains("/*") || base.rules.len() >= text.matches("THEN y IS").count());
             assert_eq!(base.explain(&vec![0.3; base.input_count]).firing.len(), base.rules.len());

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reflexa_runtime::Setup;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use reflexa_runtime::{Setup, Solver};
 
 use super::{name_and_value, not_negative};
 
@@ -17,6 +18,10 @@ pub struct SetupArgs {
     /// Seconds a step, such as 0.01 or 1/30
     #[arg(long, value_name = "S", value_parser = not_negative)]
     step: Option<f64>,
+    /// How continuous states advance; rk4 is far more accurate where they feed each other
+    #[arg(long, value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(Solver::NAMES).try_map(solver))]
+    solver: Option<Solver>,
     /// Seed of all random streams
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -39,12 +44,19 @@ pub struct SetupArgs {
     /// Inputs from a CSV or Parquet file with a `time` column
     #[arg(long, value_name = "FILE")]
     pub inputs: Option<PathBuf>,
+    /// Hold an input at a value, as in TOML: amplitude=0.5; repeatable
+    #[arg(long = "input", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    constants: Vec<(String, String)>,
     /// The most state allowed, in place of 4 GiB
     #[arg(long, value_name = "GIB", value_parser = not_negative)]
     max_memory: Option<f64>,
     /// Threads to share the members among; all cores if left out. It changes no result
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+}
+
+fn solver(name: String) -> Result<Solver, &'static str> {
+    Solver::named(&name).ok_or("there is no such solver")
 }
 
 impl SetupArgs {
@@ -59,6 +71,8 @@ impl SetupArgs {
     pub fn changes_the_run(&self) -> bool {
         self.duration.is_some()
             || self.step.is_some()
+            || self.solver.is_some()
+            || !self.constants.is_empty()
             || self.seed.is_some()
             || self.cast_seed.is_some()
             || self.cast.is_some()
@@ -75,6 +89,9 @@ impl SetupArgs {
         }
         if let Some(seconds) = self.step {
             setup = setup.step(seconds);
+        }
+        if let Some(solver) = self.solver {
+            setup = setup.solver(solver);
         }
         if let Some(seed) = self.seed {
             setup = setup.seed(seed);
@@ -96,6 +113,9 @@ impl SetupArgs {
         }
         if let Some(path) = &self.inputs {
             setup = setup.inputs(path);
+        }
+        for (name, value) in &self.constants {
+            setup = setup.input(name, value);
         }
         if let Some(bytes) = self.memory_limit() {
             setup = setup.memory_limit(bytes);

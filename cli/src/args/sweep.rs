@@ -13,7 +13,8 @@ pub struct SweepArgs {
     diagram: PathBuf,
     #[command(flatten)]
     pub setup: SetupArgs,
-    /// A param's levels: 1,2,5 or 1..10 or 0..1:5 for five evenly spaced; repeatable, and all are crossed
+    /// Levels of a param or an input: 1,2,5 or 1..10 or 0..1:5 for five evenly spaced; repeatable, and all
+    /// are crossed
     #[arg(long, value_name = "NAME=LEVELS", value_parser = factor, help_heading = "Factors")]
     vary: Vec<(String, Vec<String>)>,
     /// A param to draw for each setting, as 'falloff={uniform=[0, 1]}'; repeatable

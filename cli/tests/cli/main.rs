@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod endings;
 mod formats;
 mod links;
 #[cfg(target_os = "linux")]

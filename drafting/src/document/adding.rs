@@ -83,10 +83,15 @@ fn first_value(
     wired: &mut Option<String>,
     draft: &mut Draft,
 ) -> Option<Value> {
-    if let Some(example) = field.example {
-        return Some(example.parse().unwrap_or(0.into()));
-    }
     let mut wired_or = |otherwise: Value| wired.take().map_or(otherwise, Value::from);
+    if let Some(example) = field.example {
+        let example = example.parse().unwrap_or(0.into());
+        return Some(if field.kind == FieldKind::Signal && !field.steady {
+            wired_or(example)
+        } else {
+            example
+        });
+    }
     Some(match (field.kind, &field.default) {
         (FieldKind::Signal, None) if field.required => wired_or(0.into()),
         (FieldKind::Signal, Some(default)) if index < SHOWN_FIELDS && default[0].is_finite() => {

@@ -14,7 +14,8 @@ pub fn signal_paths(table: &Item, field: &Field) -> Vec<Vec<String>> {
     let name = field.name.to_owned();
     match field.kind {
         FieldKind::Signal | FieldKind::Operands | FieldKind::Rows => vec![vec![name]],
-        FieldKind::Values => keys(given, &[]).into_iter().map(|key| vec![name.clone(), key]).collect(),
+        FieldKind::Values if given.is_str() => vec![vec![name]],
+        FieldKind::Values => entries(given).into_iter().map(|key| vec![name.clone(), key]).collect(),
         FieldKind::Records | FieldKind::Sequence => {
             let mut paths = Vec::new();
             for key in entries(given) {
@@ -36,7 +37,9 @@ fn formula_paths(part: Part, item: &Item) -> Vec<Vec<String>> {
         let declared = type_of(item).and_then(|block| block.fields.iter().find(|known| known.name == field));
         match (field.as_str(), declared) {
             ("type" | "use" | "doc", _) => vec![],
-            ("enable", _) if find(item, &["enable", "when"]).is_some() => vec![path(&["enable", "when"])],
+            (key @ ("enable" | "trigger"), _) if find(item, &[key, "when"]).is_some() => {
+                vec![path(&[key, "when"])]
+            }
             (_, Some(declared)) => signal_paths(item, declared),
             (_, None) => vec![path(&[&field])],
         }
@@ -73,7 +76,8 @@ fn rewrite_value(value: &mut Value, rewrite: &mut Rewrite) {
 /// A reference with another name and port, and the same indices.
 pub fn respelt(reference: &Reference, name: &str, port: Option<&str>) -> String {
     let indices: String = reference.indices.iter().map(|index| format!("[{index}]")).collect();
-    format!("{name}{}{indices}", port.map_or(String::new(), |port| format!(".{port}")))
+    let slice = reference.slice.map_or(String::new(), |slice| slice.to_string());
+    format!("{name}{}{indices}{slice}", port.map_or(String::new(), |port| format!(".{port}")))
 }
 
 /// What an edit does to a param that the audience names.

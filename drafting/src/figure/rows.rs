@@ -94,14 +94,16 @@ impl<'a> RowReader<'a> {
                 self.add_field(&param, &param);
             }
         }
-        if find(self.item, &["every"]).is_some() {
-            self.add_field("every", "every");
-        }
-        if let Some(when) = find(self.item, &["enable", "when"]) {
-            let row = self.row(self.target("enable", Entry::named("when")), "enable", Some(when));
-            self.rows.push(row);
-        } else if find(self.item, &["enable"]).is_some() {
-            self.add_field("enable", "enable");
+        for key in ["every", "enable", "trigger", "reset"] {
+            if used.has(Part::Input, key) || used.has(Part::Param, key) {
+                continue;
+            }
+            if let Some(when) = find(self.item, &[key, "when"]) {
+                let row = self.row(self.target(key, Entry::named("when")), key, Some(when));
+                self.rows.push(row);
+            } else if find(self.item, &[key]).is_some() {
+                self.add_field(key, key);
+            }
         }
     }
 
@@ -110,6 +112,9 @@ impl<'a> RowReader<'a> {
             match (field.kind, find(self.item, &[field.name])) {
                 (FieldKind::Operands, Some(given)) => self.add_operands(block, field, given),
                 (FieldKind::Records | FieldKind::Sequence, _) => self.add_inner_signals(field),
+                (FieldKind::Values, Some(given)) if !given.is_table_like() => {
+                    self.add_operands(block, field, given)
+                }
                 (FieldKind::Values, Some(given)) => self.add_values(block, field, given),
                 (FieldKind::Signal | FieldKind::Rows | FieldKind::Operands, given)
                     if given.is_some() || field.required =>
@@ -174,7 +179,7 @@ impl<'a> RowReader<'a> {
     fn add_words(&mut self, field: &Field, given: &Item) {
         let text = if let Some(words) = given.as_table_like() {
             words.iter().map(|(_, word)| value::show(word)).collect::<Vec<_>>().join(" ")
-        } else if given.is_integer() {
+        } else if given.is_integer() || given.is_bool() {
             format!("{} {}", field.name, value::show(given))
         } else {
             value::show(given)

@@ -27,6 +27,13 @@ pub struct Series {
     pub points: Vec<[f64; 2]>,
 }
 
+pub struct Panel {
+    pub name: String,
+    pub series: Vec<Series>,
+    /// They take the place of the numbers on its axis.
+    pub value_names: Vec<(f64, String)>,
+}
+
 #[derive(Default)]
 pub struct Chart {
     pub title: String,
@@ -34,7 +41,7 @@ pub struct Chart {
     /// The names of 0, 1 and so on along the axis, where those are no quantities.
     pub categories: Vec<String>,
     pub legend: Vec<(String, Color32)>,
-    pub panels: Vec<(String, Vec<Series>)>,
+    pub panels: Vec<Panel>,
 }
 
 /// The least and the greatest of the finite values, moved apart if they are as good as equal.
@@ -90,15 +97,15 @@ impl Chart {
 
         let ([first, last], marks) = self.horizontal_axis();
         let x = |value: f64| LEFT + ((value - first) / (last - first)) as f32 * (RIGHT - LEFT);
-        for (index, (name, series)) in self.panels.iter().enumerate() {
+        for (index, panel) in self.panels.iter().enumerate() {
             let ys = top + height * index as f32 + 24.0..=top + height * (index + 1) as f32;
             let area = Rect::from_x_y_ranges(LEFT..=RIGHT, ys);
             let above = area.left_top() - vec2(0.0, 10.0);
-            picture.text(above, Anchor::Start, &cut_short(name, 100), 11.5, LIGHT.text);
+            picture.text(above, Anchor::Start, &cut_short(&panel.name, 100), 11.5, LIGHT.text);
             for (value, _) in &marks {
                 picture.line([pos2(x(*value), area.top()), pos2(x(*value), area.bottom())], 0.5, LIGHT.line);
             }
-            panel(&mut picture, area, series, x);
+            draw_panel(&mut picture, area, panel, x);
         }
         for (value, text) in &marks {
             picture.text(pos2(x(*value), bottom + 12.0), Anchor::Middle, text, 10.5, LIGHT.text);
@@ -132,7 +139,7 @@ impl Chart {
     fn horizontal_axis(&self) -> ([f64; 2], Vec<(f64, String)>) {
         let count = self.categories.len();
         if count == 0 {
-            let points = self.panels.iter().flat_map(|(_, series)| series).flat_map(|series| &series.points);
+            let points = self.panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.points);
             let across = extent(points.map(|point| point[0]));
             return (across, ticks(across, 10.0));
         }
@@ -143,13 +150,19 @@ impl Chart {
     }
 }
 
-fn panel(picture: &mut Picture, area: Rect, series: &[Series], x: impl Fn(f64) -> f32) {
-    let [low, high] = extent(series.iter().flat_map(|series| &series.points).map(|point| point[1]));
+fn draw_panel(picture: &mut Picture, area: Rect, panel: &Panel, x: impl Fn(f64) -> f32) {
+    let Panel { series, value_names, .. } = panel;
+    let heights = series.iter().flat_map(|series| &series.points).map(|point| point[1]);
+    let [low, high] = extent(heights.chain(value_names.iter().map(|(value, _)| *value)));
     let y = |value: f64| {
         area.bottom() - 4.0 - ((value.clamp(low, high) - low) / (high - low)) as f32 * (area.height() - 8.0)
     };
     let mut marks = ticks([low, high], f64::from(area.height() / 22.0).min(7.0));
-    if marks.len() < 2 {
+    if !value_names.is_empty() {
+        marks = value_names.iter().map(|(value, name)| (*value, cut_short(name, 11))).collect();
+        // Of names that would overlap, the lower stays.
+        marks.dedup_by(|upper, lower| y(lower.0) - y(upper.0) < 9.0);
+    } else if marks.len() < 2 {
         // One number alone would give no scale.
         marks = ticks([low, high], 5.0);
     }

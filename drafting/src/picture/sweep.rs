@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use reflexa_studies::{Factor, Point, Sweep};
 
 use super::Picture;
-use super::chart::{Chart, MOST_PANELS, Series, Style, pale};
+use super::chart::{Chart, MOST_PANELS, Panel, Series, Style, pale};
 use crate::colours::hue;
 
 const MOST_COLOURS: usize = 8;
@@ -96,7 +96,7 @@ pub fn draw(sweep: &Sweep, points: &[Point]) -> Picture {
     }
     for (measure, name) in sweep.measures().take(MOST_PANELS).enumerate() {
         let series = (0..plan.colours()).flat_map(|colour| plan.series(points, measure, colour));
-        chart.panels.push((name.to_owned(), series.collect()));
+        chart.panels.push(Panel { name: name.to_owned(), series: series.collect(), value_names: Vec::new() });
     }
     chart.draw()
 }

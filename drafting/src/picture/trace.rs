@@ -4,7 +4,7 @@ use reflexa_runtime::{Batch, Simulation};
 
 use super::Picture;
 pub use super::chart::MOST_PANELS;
-use super::chart::{Chart, Series, Style, pale};
+use super::chart::{Chart, Panel, Series, Style, pale};
 use crate::colours::hue;
 
 /// With more members, their mean and their range are drawn.
@@ -20,7 +20,8 @@ struct Slice {
 
 pub struct TracePlot {
     title: String,
-    columns: Vec<String>,
+    /// Each with the names of its values.
+    columns: Vec<(String, Vec<(f64, String)>)>,
     members: Vec<String>,
     slices: Vec<Slice>,
     rows_a_slice: u64,
@@ -52,9 +53,13 @@ fn widen_crowd(extents: &mut [[f64; 2]], values: &[f64]) {
 
 impl TracePlot {
     pub fn new(simulation: &Simulation) -> Self {
+        let column = |name: &str| {
+            let value_names = simulation.model().signal(name).map(|signal| signal.value_names().to_vec());
+            (name.to_owned(), value_names.unwrap_or_default())
+        };
         Self {
             title: simulation.model().title().to_owned(),
-            columns: simulation.columns().take(MOST_PANELS).map(str::to_owned).collect(),
+            columns: simulation.columns().take(MOST_PANELS).map(column).collect(),
             members: simulation.model().members().take(MOST_LINES + 1).map(str::to_owned).collect(),
             slices: Vec::new(),
             rows_a_slice: 1,
@@ -136,10 +141,12 @@ impl TracePlot {
             }
             _ => self.members.iter().cloned().zip((0..).map(hue)).collect(),
         };
-        let panel = |(column, name): (usize, &String)| {
-            (name.clone(), (0..self.curves()).map(|curve| self.series(column, curve)).collect())
+        let panel = |(column, (name, value_names)): (usize, (String, _))| Panel {
+            name,
+            series: (0..self.curves()).map(|curve| self.series(column, curve)).collect(),
+            value_names,
         };
-        let panels = self.columns.iter().enumerate().map(panel).collect();
+        let panels = self.columns.iter().cloned().enumerate().map(panel).collect();
         Chart { title: self.title.clone(), across: "time (s)".to_owned(), legend, panels, ..Chart::default() }
             .draw()
     }

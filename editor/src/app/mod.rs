@@ -24,9 +24,9 @@ use crate::document::outline::Outline;
 use crate::document::recovery::Recovery;
 use crate::document::toml::find;
 use crate::document::workspace::Workspace;
-use crate::driver::Driver;
 use crate::driver::live::Live;
 use crate::driver::sampler::Interest;
+use crate::driver::{Driver, Order};
 use crate::lookup::{member_name, prefix_of};
 use crate::settings::Settings;
 use crate::theme;
@@ -129,6 +129,7 @@ impl Editor {
         let shared = self.driver.live.clone();
         let mut live = shared.lock().unwrap_or_else(PoisonError::into_inner);
         commands.extend(live.failure.take().into_iter().chain(self.messages.try_iter()).map(Command::Tell));
+        commands.extend(std::mem::take(&mut live.has_halted).then_some(Command::Run(Order::Pause(true))));
         let (edited_prefix, interest, outcome) = self.draw(ui, &live, &mut commands);
         drop(live);
 

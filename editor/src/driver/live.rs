@@ -96,6 +96,8 @@ pub enum Update {
     Forked(u64),
     Explained(Why),
     Failed(String),
+    /// A block has ended the run, which waits.
+    Halted,
 }
 
 /// What led to an action.
@@ -132,6 +134,7 @@ pub struct Live {
     /// Each member's last action of each name.
     pub latest: Vec<HashMap<String, Event>>,
     pub failure: Option<String>,
+    pub has_halted: bool,
 }
 
 impl Live {
@@ -165,6 +168,7 @@ impl Live {
             Update::Forked(step) => self.fork(step),
             Update::Explained(why) => self.why = Some(why),
             Update::Failed(message) => self.failure = Some(message),
+            Update::Halted => self.has_halted = true,
         }
     }
 

@@ -165,7 +165,7 @@ impl Driver {
         self.models += 1;
         self.model = Some(model.clone());
         let afresh = std::mem::take(&mut self.starts_afresh);
-        self.order(Order::Load { model: Box::new(model), revision: revision.clone(), afresh });
+        self.order(Order::Load { model: Box::new(model), revision: Box::new(revision.clone()), afresh });
         Some(revision)
     }
 

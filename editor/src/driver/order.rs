@@ -13,7 +13,7 @@ pub enum Order {
     /// With `afresh`, or where the run cannot go on, it starts from time 0.
     Load {
         model: Box<Model>,
-        revision: Revision,
+        revision: Box<Revision>,
         afresh: bool,
     },
     Unload,

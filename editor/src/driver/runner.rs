@@ -119,7 +119,7 @@ impl Runner {
         }
         match (order, &mut self.run) {
             (Order::Load { model, revision, afresh: false }, Some(run)) if run.can_go_on_as(&model) => {
-                self.revise(*model, revision)?;
+                self.revise(*model, *revision)?;
             }
             (Order::Load { model, revision, .. }, _) => self.begin(&model, revision.setup)?,
             (Order::Reset, Some(run)) => {
@@ -282,7 +282,16 @@ impl Runner {
 
     fn take_step(&mut self) -> Result<(), Error> {
         let Some(run) = &mut self.run else { return Ok(()) };
-        run.simulation.step()?;
+        let was_stopped = run.simulation.is_stopped();
+        let earlier_steps = run.simulation.steps_taken();
+        let mut outcome = run.simulation.step();
+        // A step on which an assertion fails is taken, and worth seeing.
+        if run.simulation.steps_taken() == earlier_steps {
+            return outcome;
+        }
+        if outcome.is_ok() && run.simulation.is_stopped() && !was_stopped {
+            outcome = Err(Error::new(format!("a `stop` block ended the run at {} s", run.simulation.time())));
+        }
         run.has_values = true;
         if self.waiting.len() >= MOST_WAITING
             && let Some(oldest) = self.waiting.iter().position(|update| matches!(update, Update::Stepped(_)))
@@ -291,6 +300,10 @@ impl Runner {
         }
         self.waiting.push_back(Update::Stepped(run.sample(&self.focus)));
         run.history.stepped(&mut run.simulation)?;
+        if let Err(error) = outcome {
+            self.pause(true);
+            self.waiting.extend([Update::Halted, Update::Failed(error.sentence())]);
+        }
         self.show_model()
     }
 

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 use reflexa_runtime::blocks::BlockType;
-use toml_edit::{InlineTable, Item};
+use toml_edit::{InlineTable, Item, Value};
 
 use super::form::{About, Form};
 use super::{field, rules};
@@ -60,7 +60,7 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
         let title = used.root().get("title").and_then(Item::as_str).unwrap_or("");
         one_line(ui, RichText::new(title).weak());
     });
-    let mut known = vec!["enable".to_owned(), "every".to_owned()];
+    let mut known = Vec::new();
     for (part, title) in [(Part::Input, "Inputs"), (Part::Param, "Parameters")] {
         let names = used.names(part);
         if !names.is_empty() {
@@ -74,6 +74,15 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
     }
     section(ui, "When it runs");
     enable(ui, form);
+    // An input or a param of one of these names has its line above.
+    if !known.iter().any(|name| name == "trigger") {
+        trigger(ui, form);
+    }
+    if !known.iter().any(|name| name == "reset") {
+        let about = About::of("While true, all in it starts afresh in the next step.", "never");
+        form.value(ui, "reset", ("reset", &Entry::Whole), &about, true);
+    }
+    known.extend(["enable", "every", "trigger", "reset"].map(str::to_owned));
     let about = About { unit: "s".to_owned(), ..About::of("Runs it at a slower rate.", "each step") };
     form.value(ui, "every", ("every", &Entry::Whole), &about, true);
     section(ui, "Outputs");
@@ -83,22 +92,44 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
     known
 }
 
-/// It is a bare condition, or a table that has one as `when`.
 fn enable(ui: &mut Ui, form: &mut Form) {
-    let when = Entry::named("when");
-    let entry = if form.given("enable", &when).is_some() { when } else { Entry::Whole };
-    form.value(
-        ui,
-        "enable",
-        ("enable", &entry),
-        &About::of("It runs only while this is true.", "always"),
-        true,
-    );
-    let Some(Item::Value(condition)) = form.given("enable", &entry) else { return };
-    let mut reads_zero =
-        form.given("enable", &Entry::named("off")).is_some_and(|off| off.as_str() == Some("zero"));
-    if ui.checkbox(&mut reads_zero, "Outputs read 0 while it is off").changed() {
-        let table = InlineTable::from_iter([("when", condition.clone()), ("off", "zero".into())]);
-        form.set("enable", &Entry::Whole, Some(if reads_zero { table.into() } else { condition }));
+    if condition(ui, form, "enable", &About::of("It runs only while this is true.", "always")) {
+        option(ui, form, ("enable", "off"), "zero", "Outputs read 0 while it is off");
+        option(ui, form, ("enable", "states"), "reset", "It starts afresh each time");
     }
+}
+
+fn trigger(ui: &mut Ui, form: &mut Form) {
+    if condition(ui, form, "trigger", &About::of("It runs for one step when this turns true.", "none")) {
+        option(ui, form, ("trigger", "on"), "falling", "When it turns false instead");
+        option(ui, form, ("trigger", "on"), "both", "At both turns");
+    }
+}
+
+/// It is a bare signal, or a table that has one as `when`. Says whether it is given.
+fn condition(ui: &mut Ui, form: &mut Form, field: &str, about: &About) -> bool {
+    let when = Entry::named("when");
+    let entry = if form.given(field, &when).is_some() { when } else { Entry::Whole };
+    form.value(ui, field, (field, &entry), about, true);
+    form.given(field, &entry).is_some()
+}
+
+/// A box that puts `key = word` beside a condition's `when`.
+fn option(ui: &mut Ui, form: &mut Form, (field, key): (&str, &str), word: &str, label: &str) {
+    let Some(Ok(given)) = form.given(field, &Entry::Whole).map(Item::into_value) else { return };
+    let mut table = match given {
+        Value::InlineTable(table) => table,
+        bare => InlineTable::from_iter([("when", bare)]),
+    };
+    let mut is_chosen = table.get(key).and_then(Value::as_str) == Some(word);
+    if !ui.checkbox(&mut is_chosen, label).changed() {
+        return;
+    }
+    if is_chosen {
+        table.insert(key, word.into());
+    } else {
+        table.remove(key);
+    }
+    table.fmt();
+    form.set(field, &Entry::Whole, if table.len() == 1 { table.remove("when") } else { Some(table.into()) });
 }

@@ -1,8 +1,9 @@
 //! A diagram's own settings, and its params, inputs, outputs and notes.
 
 use egui::{Id, Ui};
+use reflexa_runtime::Solver;
 
-use super::form::{About, Form, line};
+use super::form::{About, Form, line, word_list};
 use super::grid;
 use crate::canvas::Canvas;
 use crate::context::Cx;
@@ -64,6 +65,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
         for of_the_run in &OF_THE_RUN {
             setting(ui, cx, of_the_run);
         }
+        solver(ui, cx);
     }
     section(ui, "Parameters");
     for name in outline.names(Part::Param) {
@@ -92,6 +94,15 @@ fn setting(ui: &mut Ui, cx: &mut Cx, &Setting { key, unit, default, doc }: &Sett
         };
         cx.edit(Edit::SetTop(key, value));
     });
+}
+
+fn solver(ui: &mut Ui, cx: &mut Cx) {
+    let doc = "How integrators and their kin advance. rk4 is far more accurate where they feed each other.";
+    let usual = Solver::default().name();
+    let present = cx.outline.root().get("solver").map_or(usual.to_owned(), value::show);
+    if let Some(name) = word_list(ui, "solver", Solver::NAMES, &present, doc) {
+        cx.edit(Edit::SetTop("solver", (name != usual).then(|| name.into())));
+    }
 }
 
 fn param(ui: &mut Ui, cx: &mut Cx, key: &Key) {
@@ -160,6 +171,9 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
             "What it does between recorded values. A pulse lasts one step.",
         );
     }
+    let about =
+        About::of("What the values 0, 1 and so on stand for. Scopes and plots show them.", "[calm, alert]");
+    form.value(ui, "names", ("names", whole), &about, false);
     form.text(ui, "unit", ("unit", whole), "");
     form.signal(ui, "out", "now", "The chosen member's value");
     section(ui, "Remark");

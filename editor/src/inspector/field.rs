@@ -24,7 +24,14 @@ pub fn show(ui: &mut Ui, form: &mut Form, field: &Field, place @ (top, entry): P
     };
     let name = field.name;
     let given = form.given(top, entry);
-    match field.kind {
+    let is_list = field.may_be_list && given.as_ref().is_some_and(|given| !given.is_table_like());
+    match if is_list { FieldKind::Operands } else { field.kind } {
+        FieldKind::Flag => {
+            let mut is_set = given.is_some_and(|given| given.as_bool() == Some(true));
+            if ui.checkbox(&mut is_set, name).on_hover_text(field.doc).changed() {
+                form.set(top, entry, is_set.then(|| true.into()));
+            }
+        }
         FieldKind::Choice(words) => form.choice(ui, name, words, field.doc),
         FieldKind::Text | FieldKind::File => form.text(ui, name, place, field.doc),
         FieldKind::Names => names(ui, form, field, place),

@@ -54,6 +54,29 @@ pub fn line(ui: &mut Ui, label: &str, unit: &str, doc: &str, add: impl FnOnce(&m
     });
 }
 
+/// A line with a list of words. Gives the one that was just chosen.
+pub fn word_list<'w>(
+    ui: &mut Ui,
+    label: &str,
+    words: &[&'w str],
+    present: &str,
+    doc: &str,
+) -> Option<&'w str> {
+    let mut chosen = None;
+    line(ui, label, "", doc, |ui, _| {
+        let list = ComboBox::from_id_salt(label).width(ui.available_width()).selected_text(present);
+        let list = list.show_ui(ui, |ui| {
+            for &word in words {
+                if ui.selectable_label(word == present, word).clicked() {
+                    chosen = Some(word);
+                }
+            }
+        });
+        list.response.accessible_name(format!("Field {label}"));
+    });
+    chosen
+}
+
 /// What dragging a label sideways makes of a number.
 pub fn scrubbed(label: &Response, number: f64, (min, max): (f64, f64)) -> Option<f64> {
     label.clone().on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
@@ -216,17 +239,9 @@ impl Form<'_, '_> {
     pub fn choice(&mut self, ui: &mut Ui, field: &str, words: &[&str], doc: &str) {
         let present =
             self.given(field, &Entry::Whole).map_or(words[0].to_owned(), |given| value::show(&given));
-        line(ui, field, "", doc, |ui, _| {
-            let list = ComboBox::from_id_salt(field).width(ui.available_width()).selected_text(&present);
-            let list = list.show_ui(ui, |ui| {
-                for &word in words {
-                    if ui.selectable_label(word == present, word).clicked() {
-                        self.set(field, &Entry::Whole, Some(word.into()));
-                    }
-                }
-            });
-            list.response.accessible_name(format!("Field {field}"));
-        });
+        if let Some(word) = word_list(ui, field, words, &present, doc) {
+            self.set(field, &Entry::Whole, Some(word.into()));
+        }
     }
 
     /// The chosen member's value of a signal, and a switch for its scope.

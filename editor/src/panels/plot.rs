@@ -126,6 +126,33 @@ pub fn paint_scale(painter: &Painter, rect: Rect, [low, high]: Extent, colours: 
     }
 }
 
+/// In place of the scale. Of names that would overlap, the lower stays.
+pub fn paint_value_names(
+    painter: &Painter,
+    rect: Rect,
+    names: &[(f64, String)],
+    y: impl Fn(f32) -> f32,
+    colours: &Colours,
+) {
+    let mut free_above = f32::INFINITY;
+    for (value, name) in names {
+        let y = y(*value as f32);
+        if y > free_above {
+            continue;
+        }
+        free_above = y - 8.0;
+        painter.hline(rect.x_range(), y, (1.0, colours.line.gamma_multiply(0.5)));
+        paint_text(
+            painter,
+            pos2(rect.left() - 3.0, y),
+            Align2::RIGHT_CENTER,
+            name,
+            (9.5, colours.faint),
+            56.0,
+        );
+    }
+}
+
 /// Every member as a line of pixels, and the steps that the picture spans.
 pub fn raster(
     track: &Track,

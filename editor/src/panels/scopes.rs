@@ -8,6 +8,8 @@ use egui::{
     pos2, vec2,
 };
 
+use reflexa_runtime::Variable;
+
 use super::annotations::{LABELS, MARKS, TIMES, annotate, overlaid};
 use super::plot::{self, Axis};
 use crate::context::{Command, Cx, Purpose};
@@ -15,7 +17,7 @@ use crate::document::value::brief;
 use crate::driver::Order;
 use crate::driver::sampler::probed_columns;
 use crate::driver::track::{Track, widened};
-use crate::lookup::member_name;
+use crate::lookup::{member_name, value_name};
 use crate::widgets::{hint, named, paint_text};
 
 /// Seconds for which a raster is kept before it is drawn anew.
@@ -90,11 +92,11 @@ impl Scopes {
         let mut columns = Vec::new();
         for probe in &cx.probes {
             for column in probed_columns(model, probe) {
-                columns.push((probe.clone(), column.name().to_owned()));
+                columns.push((probe.clone(), column));
             }
         }
         self.rasters
-            .retain(|name, _| self.shows_everyone && columns.iter().any(|(_, column)| column == name));
+            .retain(|name, _| self.shows_everyone && columns.iter().any(|(_, column)| column.name() == name));
         if columns.is_empty() {
             return hint(ui, "Double-click a wire, or add an output, to see its signal here.");
         }
@@ -118,9 +120,9 @@ impl Scopes {
                 for (_, x) in axis.ticks(model.step_size()) {
                     painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)));
                 }
-                match cx.live.tracks.get(column) {
+                match cx.live.tracks.get(column.name()) {
                     Some(track) if self.shows_everyone => {
-                        self.raster(&painter, rect, &axis, (column, track), cx);
+                        self.raster(&painter, rect, &axis, (column.name(), track), cx);
                     }
                     Some(track) => self.traces(&painter, rect, &axis, (column, track), cx),
                     None => {}
@@ -170,12 +172,26 @@ impl Scopes {
         axis
     }
 
-    fn traces(&self, painter: &Painter, rect: Rect, axis: &Axis, (column, track): (&str, &Track), cx: &Cx) {
-        let ghost = self.ghost.as_ref().and_then(|ghost| Some((ghost, ghost.tracks.get(column)?)));
-        let scale @ [low, high] =
-            plot::scale(ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent)));
+    fn traces(
+        &self,
+        painter: &Painter,
+        rect: Rect,
+        axis: &Axis,
+        (column, track): (&Variable, &Track),
+        cx: &Cx,
+    ) {
+        let ghost = self.ghost.as_ref().and_then(|ghost| Some((ghost, ghost.tracks.get(column.name())?)));
+        let mut extent = ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent));
+        for (value, _) in column.value_names() {
+            extent = widened(extent, [*value as f32; 2]);
+        }
+        let scale @ [low, high] = plot::scale(extent);
         let y = |value: f32| egui::remap(value, low..=high, rect.bottom() - 3.0..=rect.top() + 3.0);
-        plot::paint_scale(painter, rect, scale, &cx.colours);
+        if column.value_names().is_empty() {
+            plot::paint_scale(painter, rect, scale, &cx.colours);
+        } else {
+            plot::paint_value_names(painter, rect, column.value_names(), y, &cx.colours);
+        }
         let painter = painter.with_clip_rect(rect);
         for (member, colour) in overlaid(cx).into_iter().rev() {
             let name = cx.model().map_or("", |model| member_name(model, member));
@@ -223,7 +239,8 @@ impl Scopes {
     }
 }
 
-fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx: &mut Cx) {
+fn label_plot(ui: &Ui, rect: Rect, (probe, signal): (&str, &Variable), step: u64, cx: &mut Cx) {
+    let column = signal.name();
     let response =
         named(ui.interact(rect, ui.scope_id().with(column), Sense::click()), &format!("Scope of {column}"));
     let short = column.rsplit('/').next().unwrap_or(column);
@@ -235,8 +252,12 @@ fn label_plot(ui: &Ui, rect: Rect, (probe, column): (&str, &str), step: u64, cx:
             .tracks
             .get(column)
             .map_or(f32::NAN, |track| track.over(member..member + 1, step..step + 1)[1]);
-        let text = if value.is_nan() { "-".to_owned() } else { brief(value.into()) };
-        at.x = paint_text(ui.painter(), at, Align2::LEFT_TOP, &text, (11.0, colour), 44.0).right() + 6.0;
+        let (text, width) = match value_name(signal, value.into()) {
+            Some(name) => (name.to_owned(), rect.right() - at.x),
+            None if value.is_nan() => ("-".to_owned(), 44.0),
+            None => (brief(value.into()), 44.0),
+        };
+        at.x = paint_text(ui.painter(), at, Align2::LEFT_TOP, &text, (11.0, colour), width).right() + 6.0;
     }
     if response.hovered() {
         paint_text(ui.painter(), rect.right_top(), Align2::RIGHT_TOP, "×", (15.0, cx.colours.error), 20.0);

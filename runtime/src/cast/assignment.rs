@@ -22,9 +22,25 @@ pub struct Assignment {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rule {
     Fixed(f64),
-    Normal { mean: f64, sd: f64 },
-    Uniform { min: f64, max: f64 },
-    Grid { columns: u64, first: f64, across: f64, back: f64 },
+    Normal {
+        mean: f64,
+        sd: f64,
+    },
+    Uniform {
+        min: f64,
+        max: f64,
+    },
+    Grid {
+        columns: u64,
+        first: f64,
+        across: f64,
+        back: f64,
+    },
+    /// By those of its logarithm.
+    Lognormal {
+        mean: f64,
+        sd: f64,
+    },
 }
 
 /// All about a member that its values can depend on.
@@ -46,6 +62,7 @@ impl Assignment {
         let value = match self.rule {
             Rule::Fixed(value) => return value,
             Rule::Normal { mean, sd } => stream().normal(mean, sd),
+            Rule::Lognormal { mean, sd } => stream().lognormal(mean, sd),
             Rule::Uniform { min, max } => stream().uniform(min, max),
             Rule::Grid { columns, first, across, back } => {
                 first + (member.place % columns) as f64 * across + (member.place / columns) as f64 * back
@@ -155,20 +172,26 @@ impl RuleReader<'_> {
     fn draw(&mut self, node: &Node) -> Option<Rule> {
         let what = self.what;
         let errors = self.problems.errors();
-        let [normal, uniform, _] = node.keys(what, ["normal", "uniform", "grid"], self.problems);
+        let [normal, lognormal, uniform, _] =
+            node.keys(what, ["normal", "lognormal", "uniform", "grid"], self.problems);
         if self.problems.errors() > errors {
             return None;
         }
-        let numbers = normal.xor(uniform).and_then(|pair| literal::read(pair, what, self.problems));
+        let numbers = match node.entries(what, self.problems) {
+            [only] if only.key != "grid" => literal::read(&only.value, what, self.problems),
+            _ => None,
+        };
+        let is_spread = |mean: f64, sd: f64| (mean + sd).is_finite() && sd >= 0.0;
         match numbers.as_ref().map(|numbers| &numbers.elements[..]) {
-            Some(&[mean, sd]) if normal.is_some() && (mean + sd).is_finite() && sd >= 0.0 => {
-                Some(Rule::Normal { mean, sd })
+            Some(&[mean, sd]) if normal.is_some() && is_spread(mean, sd) => Some(Rule::Normal { mean, sd }),
+            Some(&[mean, sd]) if lognormal.is_some() && is_spread(mean, sd) => {
+                Some(Rule::Lognormal { mean, sd })
             }
             Some(&[min, max]) if uniform.is_some() && (max - min).is_finite() && min <= max => {
                 Some(Rule::Uniform { min, max })
             }
             _ => {
-                let help = "write { normal = [mean, sd] } with sd from 0, \
+                let help = "write { normal = [mean, sd] } or { lognormal = [mean, sd] } with sd from 0, \
                             or { uniform = [low, high] } with low first";
                 self.problems
                     .error(&node.location, format!("{what}: this is not a valid draw"))

@@ -4,6 +4,7 @@ pub mod assignment;
 pub mod cues;
 pub mod roster;
 mod sets;
+mod shares;
 pub mod source;
 mod table;
 pub mod tuning;
@@ -19,6 +20,7 @@ use self::assignment::{Assignment, MemberKeys};
 use self::cues::{Cue, CueReader};
 use self::roster::{Roles, Roster};
 use self::sets::Sets;
+use self::shares::SetChoice;
 use self::source::{CastFile, Casting};
 use self::tuning::Tuning;
 use crate::Error;
@@ -38,7 +40,14 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn read(flat: &Flat, casting: &Casting, file: &CastFile, h: f64, problems: &mut Problems) -> Self {
+    pub fn read(
+        flat: &Flat,
+        casting: &Casting,
+        file: &CastFile,
+        h: f64,
+        seed: u64,
+        problems: &mut Problems,
+    ) -> Self {
         let params = &flat.params;
         let top = &flat.scopes[TOP].file;
         let own = &top.diagram.audience;
@@ -65,14 +74,15 @@ impl Cast {
             let mut roles = Roles::new(flat, &cast_address);
             rosters.push(table::read(sheet, &sets, params, &mut roles, problems));
         }
-        let crowd = crowd_tuning(flat, problems);
+        let crowd = Crowd::read(flat, &sets, problems);
         if let Some(count) = casting.count {
-            rosters.push(crowd_roster(count, crowd, problems));
+            rosters.push(crowd.roster(count, problems));
         }
 
         let conditions = conditions(casting, &sets, params, &Inputs::new(&flat.inputs), problems);
         let Rosters(mut replaced) = rosters;
-        let roster = replaced.pop().unwrap_or_default();
+        let mut roster = replaced.pop().unwrap_or_default();
+        roster.tunings = roster.dealt(casting.seed.unwrap_or(seed));
         let mut cast = Self { roster, sets, conditions, cues: Vec::new(), lanes: None };
         let (cues, written_for) = match &given.cues {
             Some(cues) if !cues.items().is_empty() => (Some(cues), of_file),
@@ -140,24 +150,37 @@ impl Rosters {
     }
 }
 
-/// What the top diagram's params give to members who are only counted.
-fn crowd_tuning(flat: &Flat, problems: &mut Problems) -> Tuning {
-    let params = &flat.params;
-    let mut own = Vec::new();
-    for entry in &flat.scopes[TOP].file.diagram.crowd {
-        own.extend(assignment::read_entry(params, &params.roles[..1], entry, problems));
-    }
-    Tuning { own, ..Tuning::default() }
+/// What the top diagram gives to members who are only counted.
+#[derive(Default)]
+struct Crowd {
+    tuning: Tuning,
+    sets: SetChoice,
 }
 
-fn crowd_roster(count: usize, tuning: Tuning, problems: &mut Problems) -> Roster {
-    let mut roster = Roster::default();
-    if count == 0 {
-        problems.error(None, "an audience needs at least 1 member");
-    } else {
-        problems.check(None, roster.add_group("m", count as u64, Arc::new(tuning)));
+impl Crowd {
+    fn read(flat: &Flat, sets: &Sets, problems: &mut Problems) -> Self {
+        let params = &flat.params;
+        let mut crowd = Self::default();
+        for entry in &flat.scopes[TOP].file.diagram.crowd {
+            if entry.key == "set" {
+                crowd.sets = SetChoice::read(&entry.value, sets, problems);
+            } else {
+                crowd.tuning.own.extend(assignment::read_entry(params, &params.roles[..1], entry, problems));
+            }
+        }
+        crowd
     }
-    roster
+
+    fn roster(self, count: usize, problems: &mut Problems) -> Roster {
+        let mut roster = Roster::default();
+        if count == 0 {
+            problems.error(None, "an audience needs at least 1 member");
+        } else {
+            problems.check(None, roster.add_group("m", count as u64, Arc::new(self.tuning)));
+            roster.choose_sets(0, self.sets);
+        }
+        roster
+    }
 }
 
 /// What `--set` and `--param` give to everyone.
@@ -179,7 +202,9 @@ pub fn conditions(
         let found = params.find_all(&params.roles, name).map_err(|missing| {
             let error = Error::from(missing);
             if inputs.names().any(|input| input == name) {
-                return error.with_help(format!("`{name}` is an input; give it with --inputs"));
+                return error.with_help(format!(
+                    "`{name}` is an input; give it with --input, or with --inputs from a table"
+                ));
             }
             error
         });

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::assignment;
 use super::sets::Sets;
+use super::shares::{Deal, SetChoice};
 use super::tuning::Tuning;
 use crate::Error;
 use crate::compile::flat::Flat;
@@ -26,6 +27,7 @@ pub struct Roster {
     pub groups: IndexMap<String, Range<usize>>,
     /// Each member's tuning at the start.
     pub tunings: Vec<Arc<Tuning>>,
+    pub deals: Vec<Deal>,
 }
 
 /// Finds the role for what a member gives as `diagram`.
@@ -86,6 +88,18 @@ impl Roster {
         added
     }
 
+    /// Gives sets to the members from `first` on.
+    pub fn choose_sets(&mut self, first: usize, choice: SetChoice) {
+        let Some(tuning) = self.tunings.get(first) else { return };
+        match choice.for_all() {
+            Some(sets) => {
+                let tuning = Arc::new(Tuning { sets, ..Tuning::clone(tuning) });
+                self.tunings[first..].fill(tuning);
+            }
+            None => self.deals.push(Deal { members: first..self.len(), choice }),
+        }
+    }
+
     pub fn lookup(&self, name: &str) -> Option<Range<usize>> {
         self.groups
             .get(name)
@@ -130,12 +144,11 @@ impl Roster {
             };
             // Where the diagram could not be read, its sets and params are unknown.
             let mut tuning = Tuning::default();
+            let mut choice = None;
             if let Some(role) = role {
                 tuning.role = role;
                 let own = own.map_or(&[][..], |own| own.entries("`params`", problems));
-                if let Some(set) = set {
-                    tuning.sets = sets.read_names(set, problems);
-                }
+                choice = set.map(|set| SetChoice::read(set, sets, problems));
                 for param in own {
                     tuning.own.extend(assignment::read_entry(
                         params,
@@ -146,6 +159,7 @@ impl Roster {
                 }
             }
             let tuning = Arc::new(tuning);
+            let first = roster.len();
             let added = match count {
                 Some(count) => roster.add_group(
                     &entry.key,
@@ -155,6 +169,9 @@ impl Roster {
                 None => roster.add(&entry.key, tuning),
             };
             problems.check(&entry.location, added);
+            if let Some(choice) = choice {
+                roster.choose_sets(first, choice);
+            }
         }
         roster
     }

@@ -85,7 +85,9 @@ impl TableReader<'_, '_> {
             misspelt += 1;
             let draft = self.problems.error(&entry.location, format!("{what} has no field `{}`", entry.key));
             match entry.key.as_str() {
-                "enable" | "every" => draft.help("only a subsystem has it; put the block in one".to_owned()),
+                "enable" | "every" | "trigger" => {
+                    draft.help("only a subsystem has it; put the block in one".to_owned())
+                }
                 typed => draft.suggest(typed, fields.iter().map(|field| field.name)),
             }
         }
@@ -172,10 +174,8 @@ impl FieldReader<'_> {
     fn given(&mut self, node: &Node) -> Option<Arg<WireId>> {
         let what = self.what.clone();
         Some(match self.field.kind {
-            FieldKind::Operands | FieldKind::Rows if !node.items().is_empty() => {
-                let wires: Vec<Option<WireId>> = node.items().iter().map(|item| self.wire(item)).collect();
-                Arg::List(wires.into_iter().collect::<Option<_>>()?)
-            }
+            FieldKind::Operands | FieldKind::Rows if !node.items().is_empty() => self.list(node)?,
+            FieldKind::Values if self.field.may_be_list && !node.is_table() => self.list(node)?,
             FieldKind::Values => {
                 let entries = node.entries(&what, self.problems);
                 check_count(entries.len(), node, &what, self.problems)?;
@@ -194,6 +194,7 @@ impl FieldReader<'_> {
             FieldKind::Names => Arg::Names(
                 node.texts(&what, self.problems).into_iter().map(|(name, _)| name.to_owned()).collect(),
             ),
+            FieldKind::Flag => Arg::Flag(node.boolean(&what, self.problems)?),
             FieldKind::Points => Arg::Points(self.points(node)?),
             FieldKind::Count => {
                 let count = node.whole_number(&what, 1, self.problems)? as f64;
@@ -202,6 +203,11 @@ impl FieldReader<'_> {
             }
             _ => Arg::Signal(self.wire(node)?),
         })
+    }
+
+    fn list(&mut self, node: &Node) -> Option<Arg<WireId>> {
+        let wires: Vec<Option<WireId>> = node.items().iter().map(|item| self.wire(item)).collect();
+        Some(Arg::List(wires.into_iter().collect::<Option<_>>()?))
     }
 
     fn points(&mut self, node: &Node) -> Option<Arc<[[f64; 2]]>> {

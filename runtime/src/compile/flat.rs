@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::block::Block;
+use super::gate::Gate;
 use super::include::Included;
 use super::params::Params;
 use super::roles::Role;
@@ -45,8 +46,12 @@ pub struct Scope {
     pub role: usize,
     /// The nearest `every` around its blocks.
     pub pace: Option<NodeId>,
-    /// The nearest `enable` or `every` around its blocks.
+    /// The nearest gate around its blocks.
     pub gate: Option<NodeId>,
+    /// The nearest one that can reset them.
+    pub resetter: Option<NodeId>,
+    /// The nearest one that gives them steps of their own, by `every` or a trigger.
+    pub stepper: Option<NodeId>,
 }
 
 #[derive(Clone, Copy)]
@@ -82,10 +87,8 @@ pub enum NodeKind {
     Role(usize),
     /// A subsystem's `every`. Gives its step size, its step number, and whether a step is due.
     Pace,
-    /// Gives whether a subsystem runs in this step, and whether it is enabled.
-    Gate {
-        pace: Option<NodeId>,
-    },
+    /// Gives whether a subsystem runs in this step, whether it is enabled, and whether it is to be reset.
+    Gate(Gate),
     /// The output of this index, and the subsystem's own gate.
     Outlet {
         index: usize,
@@ -123,9 +126,9 @@ pub struct Port {
 impl Node {
     /// The `Pace` of a gate, or the `Gate` of an outlet.
     pub fn control(&self) -> Option<NodeId> {
-        match self.kind {
-            NodeKind::Gate { pace } => pace,
-            NodeKind::Outlet { gate, .. } => gate,
+        match &self.kind {
+            NodeKind::Gate(gate) => gate.pace,
+            NodeKind::Outlet { gate, .. } => *gate,
             _ => None,
         }
     }
@@ -133,8 +136,7 @@ impl Node {
     pub fn output_count(&self) -> usize {
         match &self.kind {
             NodeKind::Block(block) => block.block_type.outputs.len(),
-            NodeKind::Pace => 3,
-            NodeKind::Gate { .. } => 2,
+            NodeKind::Pace | NodeKind::Gate(_) => 3,
             _ => 1,
         }
     }

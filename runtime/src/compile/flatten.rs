@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::block::BlockReader;
 use super::flat::{Flat, Named, Node, NodeId, NodeKind, Scope, ScopeId, TOP, Wire};
+use super::gate::{self, GateReader};
 use super::include::Included;
 use super::names;
 use super::roles::Role;
@@ -105,6 +106,8 @@ impl Flattener<'_, '_, '_> {
             outputs: IndexMap::new(),
             pace: parent.and_then(|parent| parent.pace),
             gate: parent.and_then(|parent| parent.gate),
+            resetter: parent.and_then(|parent| parent.resetter),
+            stepper: parent.and_then(|parent| parent.stepper),
         });
         if self.is_too_large() {
             return id;
@@ -156,7 +159,7 @@ impl Flattener<'_, '_, '_> {
 
     fn check_subsystem_keys(&mut self, block: &Entry, subsystem: &Included) {
         let settings = subsystem.diagram.inputs.iter().chain(&subsystem.diagram.params);
-        let valid = settings.map(|setting| setting.name.as_str()).chain(["use", "enable", "every", "doc"]);
+        let valid = settings.map(|setting| setting.name.as_str()).chain(gate::KEYS).chain(["use", "doc"]);
         let valid: IndexSet<&str> = valid.collect();
         for entry in block.value.entries("a block", self.problems) {
             if valid.contains(entry.key.as_str()) {
@@ -175,41 +178,39 @@ impl Flattener<'_, '_, '_> {
         }
     }
 
-    /// Reads `every` and `enable`. Gives the scope's own gate, and whether its outputs read zero while off.
+    /// Gives the scope's own gate if that can pause it, and whether its outputs read zero while off.
     fn controls(&mut self, scope: ScopeId, Use { parent, block }: Use) -> (Option<NodeId>, bool) {
-        let what = |key: &str| format!("block `{}`, field `{key}`", block.key);
+        let file = self.flat.scopes[scope].file.clone();
+        let used = &file.diagram;
+        let Some(first) = gate::KEYS.iter().find_map(|key| gate::control(block, used, key)) else {
+            return (None, false);
+        };
         let prefix = self.flat.scopes[scope].prefix.clone();
         let pace = block.value.get("every").map(|every| {
             self.node(parent, format!("{prefix}every"), &every.location, |this| {
-                this.wire(every, what("every"), Limits::NOT_NEGATIVE)?.is_steady = true;
+                let what = format!("block `{}`, field `every`", block.key);
+                this.wire(every, what, Limits::NOT_NEGATIVE)?.is_steady = true;
                 Some(NodeKind::Pace)
             })
         });
-        let enable = block.value.get("enable");
-        if pace.is_none() && enable.is_none() {
-            return (None, false);
-        }
-        let mut zero_when_off = false;
-        let location = enable.map_or(&block.location, |enable| &enable.location);
-        let gate = self.node(parent, format!("{prefix}enable"), location, |this| {
-            let Some(mut signal) = enable else { return Some(NodeKind::Gate { pace }) };
-            let what = what("enable");
-            if signal.is_table() {
-                let [when, off] = signal.keys(&what, ["when", "off"], this.problems);
-                let off = off.and_then(|off| off.choice("`off`", &["hold", "zero"], this.problems));
-                zero_when_off = off == Some("zero");
-                let Some(when) = when else {
-                    return signal.mismatch(&what, "a signal, or have one as `when`", this.problems);
-                };
-                signal = when;
-            }
-            this.wire(signal, what, Limits::NONE)?;
-            Some(NodeKind::Gate { pace })
+        let key = if gate::control(block, used, "trigger").is_some() { "trigger" } else { "enable" };
+        let id = self.node(parent, format!("{prefix}{key}"), &first.location, |this| {
+            let reader = GateReader { block, used, wires: &mut this.flat.wires, problems: this.problems };
+            reader.read(pace).map(NodeKind::Gate)
         });
         let scope = &mut self.flat.scopes[scope];
         scope.pace = pace.or(scope.pace);
-        scope.gate = Some(gate);
-        (Some(gate), zero_when_off)
+        let NodeKind::Gate(gate) = self.flat.nodes[id].kind else { return (Some(id), false) };
+        if gate.can_reset() {
+            scope.resetter = Some(id);
+        }
+        if gate.has_own_steps() {
+            scope.stepper = Some(id);
+        }
+        if gate.can_pause() {
+            scope.gate = Some(id);
+        }
+        (gate.can_pause().then_some(id), gate.zero_when_off)
     }
 
     fn param(&mut self, scope: ScopeId, param: &Setting, used: Option<Use>) -> NodeId {

@@ -33,7 +33,7 @@ impl Context<'_> {
             .collect())
     }
 
-    fn signal(&self, wire: WireId) -> &Signal {
+    pub fn signal(&self, wire: WireId) -> &Signal {
         &self.wired[wire - self.node().wires.start]
     }
 

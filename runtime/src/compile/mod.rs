@@ -8,6 +8,7 @@ mod digest;
 mod fields;
 pub mod flat;
 mod flatten;
+mod gate;
 pub mod include;
 mod instance;
 pub mod loader;
@@ -16,10 +17,13 @@ mod names;
 mod node;
 mod order;
 pub mod params;
+mod pitfalls;
 pub mod program;
 pub mod roles;
+mod runge_kutta;
 mod schedule;
 mod signals;
+mod value_names;
 mod widths;
 mod wire;
 
@@ -30,7 +34,7 @@ use indexmap::IndexMap;
 pub use node::INPUT;
 pub use order::{Graph, graph};
 use program::Program;
-use reflexa_blocks::BlockType;
+use reflexa_blocks::{BlockType, Solver};
 
 use reflexa_source::problem::Problems;
 
@@ -42,8 +46,8 @@ pub fn core_catalog() -> Catalog {
 }
 
 /// Compiles for steps of `h` seconds. `None` after an error.
-pub fn compile(flat: &flat::Flat, h: f64, problems: &mut Problems) -> Option<Program> {
+pub fn compile(flat: &flat::Flat, h: f64, solver: Solver, problems: &mut Problems) -> Option<Program> {
     let order = order::order(flat, problems);
     let shapes = widths::infer(flat, &order, problems)?;
-    lower::lower(flat, &order, &shapes, h, problems)
+    lower::lower(flat, &order, &shapes, h, solver, problems)
 }

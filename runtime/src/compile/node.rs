@@ -3,11 +3,12 @@
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::{Circuit, Origin, Start, StateKey};
 use reflexa_blocks::hosting::Clock;
-use reflexa_blocks::math::{self, flag};
+use reflexa_blocks::math::{self, flag, is_true};
 use reflexa_source::document::ports::Between;
 use reflexa_source::formula::Signal;
 
-use super::flat::{Flat, Node, NodeId, NodeKind};
+use super::flat::{Flat, Node, NodeId, NodeKind, WireId};
+use super::gate::{Edges, Gate};
 use super::wire::{Failure, misfit};
 
 /// Marks the registers that hold the top diagram's inputs.
@@ -34,11 +35,11 @@ impl Context<'_> {
         self.control?.get(output).map(|signal| signal.elements[0])
     }
 
-    fn scalar(&self) -> Result<Option<Value>, Failure> {
-        let Some(signal) = self.wired.first() else { return Ok(None) };
-        let wire = &self.flat.wires[self.node().wires.start];
+    fn scalar(&self, wire: WireId) -> Result<Value, Failure> {
+        let signal = self.signal(wire);
+        let wire = &self.flat.wires[wire];
         match signal.elements[..] {
-            [value] => Ok(Some(value)),
+            [value] => Ok(value),
             _ => Err(misfit(
                 &wire.expr.location,
                 format!("{} has width {}, but takes one number", wire.what, signal.width()),
@@ -71,7 +72,7 @@ impl Context<'_> {
                 scalars(&[circuit.registers[register].now])
             }
             NodeKind::Pace => scalars(&self.pace(circuit)?),
-            NodeKind::Gate { .. } => scalars(&self.gate(circuit)?),
+            NodeKind::Gate(gate) => scalars(&self.gate(circuit, gate)?),
             NodeKind::Outlet { index, zero_when_off, .. } => {
                 vec![self.outlet(circuit, *index, *zero_when_off)?]
             }
@@ -91,7 +92,7 @@ impl Context<'_> {
 
     /// A subsystem's own step size, the number of its own step, and whether it is due.
     fn pace(&self, circuit: &mut Circuit) -> Result<[Value; 3], Failure> {
-        let every = self.scalar()?.unwrap_or(self.clock.dt);
+        let every = self.scalar(self.node().wires.start)?;
         let [stride, dt] = circuit.map_many([every, self.clock.dt], |[every, h]| {
             let stride = math::clamp(math::steps(every, h), 1.0, 1e18);
             [stride, stride * h]
@@ -103,14 +104,39 @@ impl Context<'_> {
         Ok([dt, step, due])
     }
 
-    /// Whether a subsystem runs on this step, and whether it is enabled.
-    fn gate(&self, circuit: &mut Circuit) -> Result<[Value; 2], Failure> {
-        let enabled = self.scalar()?.unwrap_or_else(|| circuit.number(1.0));
-        let runs = match self.control(2) {
-            Some(due) => both(circuit, enabled, due),
-            None => enabled,
+    /// Whether a subsystem runs on this step, whether it is enabled, and whether it is to be reset.
+    fn gate(&self, circuit: &mut Circuit, gate: &Gate) -> Result<[Value; 3], Failure> {
+        let enabled = match gate.enable {
+            Some(wire) => circuit.sample(self.scalar(wire)?),
+            None => circuit.number(1.0),
         };
-        Ok([runs, enabled])
+        let due = match gate.trigger {
+            Some((wire, edges)) => Some(self.edge(circuit, self.scalar(wire)?, edges)),
+            None => self.control(2),
+        };
+        let runs = due.map_or(enabled, |due| both(circuit, enabled, due));
+        let mut reset = match gate.reset {
+            Some(wire) => self.scalar(wire)?,
+            None => circuit.number(0.0),
+        };
+        if gate.resets_while_off {
+            let always = circuit.number(1.0);
+            reset = circuit.choose(enabled, reset, always);
+        }
+        Ok([runs, enabled, reset])
+    }
+
+    /// As the block `edge` finds it.
+    fn edge(&self, circuit: &mut Circuit, signal: Value, Edges { rising, falling }: Edges) -> Value {
+        let register = self.register(circuit, "trigger", 0, 0.0);
+        let signal = circuit.sample(signal);
+        let [has_turned, is] =
+            circuit.map_many([signal, circuit.registers[register].now], move |[is, was]| {
+                let counts = if is_true(is) { rising } else { falling };
+                [flag(counts & (is_true(is) != is_true(was))), flag(is_true(is))]
+            });
+        circuit.update(register, is, self.clock.running, self.clock.reset);
+        has_turned
     }
 
     fn input(&self, circuit: &mut Circuit, index: usize) -> Signal {
@@ -122,7 +148,7 @@ impl Context<'_> {
             element += 1;
             if input.between == Between::Pulse {
                 let default = circuit.number(default);
-                circuit.update(register, default, None);
+                circuit.update(register, default, None, None);
             }
             circuit.registers[register].now
         })
@@ -152,7 +178,7 @@ impl Context<'_> {
             let register = self.register(circuit, "output", element, 0.0);
             element += 1;
             let held = circuit.choose(runs, value, circuit.registers[register].now);
-            circuit.update(register, held, self.clock.running);
+            circuit.update(register, held, self.clock.running, self.clock.reset);
             if zero_when_off { circuit.choose(enabled, held, zero) } else { held }
         }))
     }

@@ -72,7 +72,7 @@ pub fn order(flat: &Flat, problems: &mut Problems) -> Order {
 }
 
 /// The shortest way from the component's first node back to it, if there is one.
-fn shortest_loop(graph: &Graph, component: &[NodeIndex]) -> Option<Vec<NodeIndex>> {
+pub fn shortest_loop(graph: &Graph, component: &[NodeIndex]) -> Option<Vec<NodeIndex>> {
     let start = *component.iter().min()?;
     if component.len() == 1 {
         return graph.contains_edge(start, start).then(|| vec![start]);

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use reflexa_blocks::random;
 
 use crate::Error;
-use reflexa_source::document::ports::Setting;
+use reflexa_source::document::ports::{Setting, ValueNames};
 use reflexa_source::document::role_path::within_role;
 use reflexa_source::formula::literal::{Limits, Literal};
 use reflexa_source::suggest::{listed, suggestion};
@@ -21,6 +21,7 @@ pub struct Param {
     /// For the elements of a vector or the columns of a matrix, and for a matrix's rows.
     pub labels: Vec<String>,
     pub rows: Vec<String>,
+    pub value_names: ValueNames,
     /// Its first element's place among the elements of all parameters.
     pub first: usize,
     /// Keys the streams that its values are drawn from.
@@ -95,8 +96,8 @@ impl Params {
         self.by_name.entry(last_part(path).to_owned()).or_default().push((path.to_owned(), false));
         // Apart from the streams of blocks, which are keyed from 0.
         let stream_key = random::key(1, within_role(path));
-        let Setting { limits, unit, doc, labels, rows, .. } = declared.clone();
-        let param = Param { default, limits, unit, doc, labels, rows, first, stream_key };
+        let Setting { limits, unit, doc, labels, rows, value_names, .. } = declared.clone();
+        let param = Param { default, limits, unit, doc, labels, rows, value_names, first, stream_key };
         self.by_path.insert(path.to_owned(), param);
         index
     }

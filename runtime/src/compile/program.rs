@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use reflexa_blocks::circuit::Circuit;
+use reflexa_blocks::circuit::{ActionType, Circuit, Effect};
 use reflexa_blocks::hosting::Arg;
 use reflexa_blocks::{BlockType, Value};
 
@@ -16,7 +16,7 @@ use super::signals::Signals;
 use crate::Error;
 use reflexa_source::document::role_path::TOP_ALIAS;
 
-use reflexa_source::document::ports::Setting;
+use reflexa_source::document::ports::{Setting, ValueNames};
 use reflexa_source::formula::Signal;
 use reflexa_source::suggest::suggestion;
 
@@ -64,6 +64,7 @@ impl Placed {
 pub struct NamedSignal {
     pub signal: Signal,
     pub labels: Option<Vec<String>>,
+    pub value_names: Arc<ValueNames>,
     pub unit: String,
     pub doc: String,
     pub is_pulse: bool,
@@ -128,6 +129,15 @@ impl Program {
     pub fn held_values(&self) -> impl Iterator<Item = Value> {
         let registers = self.circuit.registers.iter().map(|register| register.now);
         registers.chain(self.param_values.iter().copied())
+    }
+
+    /// Those that can be among the events.
+    pub fn told_actions(&self) -> impl Iterator<Item = &ActionType> {
+        self.circuit.actions.iter().filter(|action| !action.effect.is_error())
+    }
+
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.circuit.actions.iter().map(|action| &action.effect)
     }
 
     /// The name of a block's output, apart from any namesake in another role.

@@ -1,20 +1,21 @@
 //! Orders a circuit's operations.
 
+use petgraph::algo::kosaraju_scc;
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::{Circuit, Origin};
 
-use super::order::{graph, stable_order};
+use super::order::{graph, shortest_loop, stable_order};
 
 fn maker(circuit: &Circuit, value: Value) -> Option<usize> {
     if let Origin::Op(op) = circuit.origins[value.index()] { Some(op) } else { None }
 }
 
 /// Replaces pending inputs by what they stand for, and puts each operation after those that it reads.
-/// Fails on a loop, with an operation in or behind it if there is one.
-pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Option<usize>> {
+/// Fails on a loop, with the operations in it, if it has any.
+pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Vec<usize>> {
     for index in 0..circuit.origins.len() {
         if let Origin::Pending(bound) = circuit.origins[index] {
-            let Some(value) = bound.and_then(|bound| circuit.resolve(bound)) else { return Err(None) };
+            let Some(value) = bound.and_then(|bound| circuit.resolve(bound)) else { return Err(Vec::new()) };
             circuit.origins[index] = Origin::Pending(Some(value));
         }
     }
@@ -28,13 +29,11 @@ pub fn schedule(circuit: &mut Circuit) -> Result<Vec<usize>, Option<usize>> {
         edges
             .extend(op.inputs.iter().filter_map(|&input| maker(circuit, input)).map(|maker| (maker, reader)));
     }
-    let order = stable_order(&graph(circuit.ops.len(), edges));
-    let mut is_ordered = vec![false; circuit.ops.len()];
-    for &op in &order {
-        is_ordered[op] = true;
+    let graph = graph(circuit.ops.len(), edges);
+    let order = stable_order(&graph);
+    if order.len() == circuit.ops.len() {
+        return Ok(order);
     }
-    match is_ordered.iter().position(|is_ordered| !is_ordered) {
-        None => Ok(order),
-        stuck => Err(stuck),
-    }
+    let way = kosaraju_scc(&graph).iter().find_map(|component| shortest_loop(&graph, component));
+    Err(way.unwrap_or_default().into_iter().map(|op| op.index()).collect())
 }

@@ -7,6 +7,7 @@ use reflexa_blocks::circuit::Circuit;
 use super::flat::{Flat, NodeKind, Port};
 use super::program::NamedSignal;
 use super::roles::ABSENT;
+use super::value_names::Names;
 use reflexa_source::document::names::TABLE_COLUMNS;
 use reflexa_source::document::role_path::TOP_ALIAS;
 use reflexa_source::formula::Signal;
@@ -23,12 +24,16 @@ impl Signals {
     /// In a mixed cast a name means, for each member, the signal of that name in its own diagram.
     pub fn name(flat: &Flat, circuit: &mut Circuit, outputs: &[Vec<Signal>]) -> Self {
         let own_outputs = |role: usize| flat.scopes[flat.tops[role]].outputs.len();
+        let names = Names::gather(flat, circuit, outputs);
         if flat.roles.len() == 1 {
-            return Self { by_name: of_role(flat, 0, circuit, outputs), output_count: own_outputs(0) };
+            return Self {
+                by_name: of_role(flat, 0, circuit, outputs, &names),
+                output_count: own_outputs(0),
+            };
         }
         let played = (0..flat.roles.len()).filter(|&role| flat.roles[role].is_played);
         let roles: Vec<(usize, ByName)> =
-            played.map(|role| (role, of_role(flat, role, circuit, outputs))).collect();
+            played.map(|role| (role, of_role(flat, role, circuit, outputs, &names))).collect();
         let plays = |role: usize| flat.scopes[flat.tops[role]].gate.map(|gate| outputs[gate][0].elements[0]);
         let mut merger = Merger { by_name: ByName::new(), absent: circuit.number(ABSENT), circuit };
         for (role, signals) in &roles {
@@ -97,11 +102,12 @@ impl Merger<'_> {
     }
 }
 
-fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>]) -> ByName {
+fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>], names: &Names) -> ByName {
     let named = |Port { node: id, output }: Port| {
         let node = &flat.nodes[id];
         let signal = outputs[id][output].map(|&value| circuit.resolve(value).unwrap_or(value));
         let mut named = NamedSignal {
+            value_names: names.of(Port { node: id, output }, &signal),
             signal,
             labels: None,
             unit: String::new(),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use petgraph::graph::NodeIndex;
 use petgraph::visit::Dfs;
+use reflexa_blocks::Value;
 use reflexa_blocks::circuit::{Circuit, Origin};
 use reflexa_blocks::hosting::{Arg, Clock};
 
@@ -36,7 +37,7 @@ struct Trial {
 }
 
 /// A circuit to try things in, whose first value stands in for any other.
-fn scratch_circuit() -> (Circuit, reflexa_blocks::Value) {
+fn scratch_circuit() -> (Circuit, Value) {
     let mut circuit = Circuit::default();
     let stand_in = circuit.add(Origin::Param);
     (circuit, stand_in)
@@ -53,16 +54,21 @@ impl Shapes {
         read_wire(wire, &mut circuit, dt, |port| self.port(port)).unwrap_or_else(|_| self.scalar.clone())
     }
 
-    /// The wire with a plain number in place of each element that its source does not have yet.
-    fn without_missing_elements(&self, wire: &Wire) -> Wire {
+    /// A stand-in for a wire that reads elements which its sources do not have yet.
+    fn guess(&self, wire: &Wire, circuit: &mut Circuit, any: Value) -> Option<Signal> {
         let mut wire = wire.clone();
         for (reference, source) in wire.expr.references_mut().zip(&mut wire.sources) {
-            if self.port(*source).locate(&reference.name, &reference.indices).is_err() {
-                reference.indices.clear();
-                *source = None;
+            if reference.pick(self.port(*source)).is_ok() {
+                continue;
             }
+            // The width of a slice is open, and a single number goes with any.
+            if reference.slice.is_some() {
+                return Some(self.scalar.clone());
+            }
+            reference.indices.clear();
+            *source = None;
         }
-        wire
+        read_wire(&wire, circuit, any, |port| self.port(port)).ok()
     }
 
     fn try_node(&self, flat: &Flat, id: NodeId) -> Result<Trial, Failure> {
@@ -71,19 +77,18 @@ impl Shapes {
         let mut wired = Vec::new();
         let mut doubt = None;
         for wire in &flat.wires[node.wires.clone()] {
-            let mut read = |wire: &Wire| read_wire(wire, &mut circuit, any, |port| self.port(port));
-            match read(wire) {
+            match read_wire(wire, &mut circuit, any, |port| self.port(port)) {
                 Ok(signal) => wired.push(signal),
                 // Its source may grow wide enough only once this node has its own width.
                 Err(failure) if wire.is_late => {
-                    let Ok(signal) = read(&self.without_missing_elements(wire)) else { return Err(failure) };
+                    let Some(signal) = self.guess(wire, &mut circuit, any) else { return Err(failure) };
                     wired.push(signal);
                     doubt = doubt.or(Some(failure));
                 }
                 Err(failure) => return Err(doubt.unwrap_or(failure)),
             }
         }
-        let clock = Clock { time: any, step: any, dt: any, running: None };
+        let clock = Clock { time: any, step: any, dt: any, running: None, reset: None };
         let control = node.control().map(|control| &self.outputs[control][..]);
         let outputs = match (Context { flat, id, clock, wired, control }).build(&mut circuit) {
             Ok(outputs) => outputs,

@@ -67,7 +67,7 @@ pub(super) fn check_size(groups: u64, limit: u64, what: impl Fn() -> String) -> 
         in_gib(bytes),
         in_gib(limit)
     );
-    let help = "use fewer members or shorter delays, or allow more with --max-memory";
+    let help = "use fewer members or shorter delays and windows, or allow more with --max-memory";
     Err(Error::new(message).with_help(help.to_owned()))
 }
 

@@ -40,7 +40,6 @@ impl Memory {
             self.read_each(home, 0..self.copies(home), |_, value| room.registers.push(value));
         }
 
-        // No step recalls what it stores itself, so the delay lines need not be written at all.
         self.freeze_delay_lines(true);
         self.advance(step, workers, &mut room.events);
         self.freeze_delay_lines(false);
@@ -67,10 +66,10 @@ impl Memory {
 
     fn freeze_delay_lines(&mut self, is_frozen: bool) {
         for buffer in &mut self.common_mut().delay_buffers {
-            buffer.is_frozen = is_frozen;
+            buffer.set_frozen(is_frozen);
         }
         for buffer in self.chunks_mut().flat_map(|chunk| &mut chunk.delay_buffers) {
-            buffer.is_frozen = is_frozen;
+            buffer.set_frozen(is_frozen);
         }
     }
 }

@@ -3,6 +3,7 @@
 use reflexa_blocks::kernels::lanes::{Lanes, Region};
 use reflexa_blocks::kernels::rows::Rows;
 use reflexa_blocks::math::is_true;
+use reflexa_source::document::role_path::within_role;
 
 use super::chunk::{Chunk, Common};
 use super::delay_line::DelayBuffer;
@@ -87,8 +88,8 @@ impl Memory {
         let plan = self.plan();
         check_size(groups, self.limit, || match growths.iter().max_by_key(|growth| growth.rows) {
             Some(longest) => {
-                let path = &plan.program.circuit.delay_lines[longest.delay_line].key.path;
-                format!("the delay of block `{path}`")
+                let key = &plan.program.circuit.delay_lines[longest.delay_line].key;
+                format!("the {} of block `{}`", key.block_type, within_role(&key.path))
             }
             None => "these members".to_owned(),
         })?;

@@ -116,6 +116,7 @@ fn run_scalar(ScalarOp { work, places }: &ScalarOp, numbers: &mut [f64], delay_b
             let position = numbers[places[0] as usize];
             delay_buffers[*line].store_one(position, numbers[places[1] as usize]);
         }
+        Work::Tape(routine) => delay_buffers[routine.delay_line].run_one(routine, numbers, places),
         Work::Emit(_) => {}
     }
 }

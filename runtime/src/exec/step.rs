@@ -98,7 +98,7 @@ impl Chunk {
     /// Sets the inputs in which members differ. The shared code sets the others.
     fn play_inputs(&mut self, common: &Common, step: u64) {
         let Common { plan, input_table, .. } = common;
-        for series in &*input_table.series {
+        for series in &input_table.series {
             let slot = plan.home(plan.program.input_values[series.element]);
             if slot.region != Region::Own {
                 continue;

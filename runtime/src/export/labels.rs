@@ -42,6 +42,7 @@ impl Labels {
             ("seed", json!(model.seed())),
             ("cast_seed", json!(model.cast_seed())),
             ("step", json!(model.step_size())),
+            ("solver", json!(model.solver().name())),
             ("duration", number(model.duration())),
         ];
         let about = self.about.get_or_insert_default();

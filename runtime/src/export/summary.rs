@@ -23,7 +23,7 @@ impl Summary {
     pub fn new(simulation: &Simulation) -> Self {
         let model = simulation.model().clone();
         let columns = simulation.columns().map(|name| (name.to_owned(), Statistics::EMPTY)).collect();
-        let counts = model.program.circuit.actions.iter().map(|action| (action.name.clone(), 0)).collect();
+        let counts = model.program.told_actions().map(|action| (action.name.clone(), 0)).collect();
         Self { columns, counts, model, steps: 0 }
     }
 

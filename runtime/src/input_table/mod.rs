@@ -1,15 +1,18 @@
-//! Inputs that are played from a table.
+//! Inputs that are played from a table, or held at a constant.
 
+mod constants;
 mod frames;
 mod read;
 mod unused;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reflexa_blocks::math::interpolate;
 use reflexa_source::document::ports::Between;
 use serde::Serialize;
 
+pub use self::constants::Constants;
 pub use self::frames::Frames;
 
 #[derive(Clone, Copy, Serialize)]
@@ -32,19 +35,23 @@ impl Point {
 }
 
 /// The values of one element of an input.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Series {
     pub element: usize,
     #[serde(skip)]
     between: Between,
     /// The points for each value of the `member` column.
-    tracks: Vec<Vec<Point>>,
+    tracks: Arc<Vec<Vec<Point>>>,
+    /// For each of the runs that go side by side, what takes the place of the tracks. It may be empty.
+    constants: Vec<Option<f64>>,
 }
 
 /// It is serialised only to be hashed, so that a snapshot meets only its own model.
 #[derive(Default, Serialize)]
 pub struct InputTable {
-    pub series: Arc<[Series]>,
+    /// In the order of their elements.
+    pub series: Vec<Series>,
+    members_of_a_run: usize,
     /// For each member, the tracks of its group and its own. Empty if no row names anyone.
     aimed: Vec<[Option<u32>; 2]>,
 }
@@ -53,28 +60,53 @@ pub struct InputTable {
 const EVERYONE: u32 = 0;
 
 impl Series {
+    fn empty(element: usize, between: Between) -> Self {
+        Self { element, between, tracks: Arc::default(), constants: Vec::new() }
+    }
+
     pub fn is_aimed(&self) -> bool {
-        self.tracks.iter().skip(1).any(|track| !track.is_empty())
+        let bits = |constant: &Option<f64>| constant.map(f64::to_bits);
+        let runs_differ = self.constants.iter().any(|constant| bits(constant) != bits(&self.constants[0]));
+        runs_differ || self.tracks.iter().skip(1).any(|track| !track.is_empty())
     }
 }
 
 impl InputTable {
-    /// For the same members, so many times over.
-    pub fn repeat(&self, times: usize) -> Self {
-        Self { series: self.series.clone(), aimed: self.aimed.repeat(times) }
+    /// For runs of the same members, one after another, each with its constants.
+    pub fn for_runs(&self, runs: &[Constants], members_of_a_run: usize) -> Self {
+        let mut by_element: BTreeMap<usize, Series> =
+            self.series.iter().map(|series| (series.element, series.clone())).collect();
+        for (run, constants) in runs.iter().enumerate() {
+            for (&element, &(value, between)) in &constants.0 {
+                let series = by_element.entry(element).or_insert_with(|| Series::empty(element, between));
+                series.constants.resize(runs.len(), None);
+                series.constants[run] = Some(value);
+            }
+        }
+        Self {
+            series: by_element.into_values().collect(),
+            members_of_a_run,
+            aimed: self.aimed.repeat(runs.len()),
+        }
     }
 
     /// The time of the last value.
     pub fn end(&self) -> Option<f64> {
         self.series
             .iter()
-            .flat_map(|series| &series.tracks)
+            .flat_map(|series| series.tracks.iter())
             .filter_map(|track| Some(track.last()?.time))
             .reduce(f64::max)
     }
 
     /// What the table says on a step, if anything: for one member, or for those that no row names.
     pub fn value(&self, series: &Series, member: Option<usize>, step: u64, h: f64) -> Option<f64> {
+        if !series.constants.is_empty()
+            && let Some(constant) = series.constants[member.unwrap_or(0) / self.members_of_a_run]
+        {
+            // Like a table's value, it stands until something else sets the input.
+            return (step == 0 || series.between == Between::Pulse).then_some(constant);
+        }
         let [group, own] = member.and_then(|member| self.aimed.get(member).copied()).unwrap_or_default();
         let mut last: Option<&Point> = None;
         let mut next: Option<&Point> = None;

@@ -41,16 +41,20 @@ impl InputColumn {
     }
 }
 
-impl Series {
+/// The points of one element for each track, while they are read.
+#[derive(Clone, Default)]
+struct Points(Vec<Vec<Point>>);
+
+impl Points {
     fn add(&mut self, track: usize, point: Point) {
-        if self.tracks.len() <= track {
-            self.tracks.resize_with(track + 1, Vec::new);
+        if self.0.len() <= track {
+            self.0.resize_with(track + 1, Vec::new);
         }
-        self.tracks[track].push(point);
+        self.0[track].push(point);
     }
 
     fn align_frames(&mut self, row_times: &[RowTimes], h: f64) {
-        for (points, row_times) in self.tracks.iter_mut().zip(row_times) {
+        for (points, row_times) in self.0.iter_mut().zip(row_times) {
             for point in points {
                 point.time = row_times.aligned(point.time, h);
                 point.step = time::steps(point.time, h);
@@ -79,6 +83,7 @@ impl InputTable {
         }
 
         let mut series = empty_series(inputs);
+        let mut points = vec![Points::default(); series.len()];
         let mut tracks = Tracks::new(roster);
         let mut rows = 0;
         sheet.for_each_row(problems, |row, problems| {
@@ -91,22 +96,24 @@ impl InputTable {
             for column in &input_columns {
                 let value = column.read(row, problems);
                 let (Some(track), Some(time), Some(value)) = (track, time, value) else { continue };
-                for series in &mut series[column.elements.clone()] {
-                    series.add(track, Point { time, value, step: time::steps(time, h), row: rows });
+                for points in &mut points[column.elements.clone()] {
+                    points.add(track, Point { time, value, step: time::steps(time, h), row: rows });
                 }
             }
         });
-        series.retain(|series| !series.tracks.is_empty());
-        if frames == Frames::Aligned && problems.errors() == 0 {
-            for series in &mut series {
-                series.align_frames(&tracks.row_times, h);
+        let aligns = frames == Frames::Aligned && problems.errors() == 0;
+        for (series, mut points) in series.iter_mut().zip(points) {
+            if aligns {
+                points.align_frames(&tracks.row_times, h);
             }
-            // A line goes through the rows that no step shows.
-            if series.iter().any(|series| series.between != Between::Linear) {
-                warn_of_lost_rows(&sheet, &tracks.row_times, h, problems);
-            }
+            series.tracks = points.0.into();
         }
-        Self { series: series.into(), aimed: tracks.by_member() }
+        series.retain(|series| !series.tracks.is_empty());
+        // A line goes through the rows that no step shows.
+        if aligns && series.iter().any(|series| series.between != Between::Linear) {
+            warn_of_lost_rows(&sheet, &tracks.row_times, h, problems);
+        }
+        Self { series, members_of_a_run: roster.len(), aimed: tracks.by_member() }
     }
 }
 
@@ -125,7 +132,7 @@ fn empty_series(inputs: &Inputs) -> Vec<Series> {
     for (input, first) in &inputs.list {
         let width = input.default.as_ref().map_or(1, |default| default.width());
         for element in *first..first + width {
-            series.push(Series { element, between: input.between, tracks: Vec::new() });
+            series.push(Series::empty(element, input.between));
         }
     }
     series

@@ -32,7 +32,8 @@ impl Model {
 
     /// What the members can do. Several can have one name.
     pub fn actions(&self) -> impl ExactSizeIterator<Item = ActionType<'_>> {
-        self.program.circuit.actions.iter().map(|declared| ActionType { program: &self.program, declared })
+        let told: Vec<_> = self.program.told_actions().collect();
+        told.into_iter().map(|declared| ActionType { program: &self.program, declared })
     }
 }
 

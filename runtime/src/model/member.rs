@@ -115,6 +115,7 @@ impl<'a> Member<'a> {
         match assignment.rule {
             Rule::Normal { mean, sd } => format!("{{ normal = [{mean:?}, {sd:?}] }}"),
             Rule::Uniform { min, max } => format!("{{ uniform = [{min:?}, {max:?}] }}"),
+            Rule::Lognormal { mean, sd } => format!("{{ lognormal = [{mean:?}, {sd:?}] }}"),
             Rule::Fixed(_) | Rule::Grid { .. } => {
                 let place = self.group().map_or(0, |(_, group)| self.index - group.start) as u64;
                 let keys = MemberKeys { stream_key: 0, cast_key: 0, place, role: self.tuning().role };

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use block::{ActionType, BlockInstance};
 pub use member::Member;
+use reflexa_blocks::Solver;
 use reflexa_source::time;
 pub use setup::Setup;
 pub use variable::{Variable, VariableKind};
@@ -31,7 +32,7 @@ pub struct Model {
     pub(crate) program: Arc<Program>,
     pub(crate) cast: Arc<Cast>,
     pub(crate) input_table: Arc<InputTable>,
-    /// The sets and params that the setup gave everyone.
+    /// The sets, params and inputs that the setup gave everyone.
     given: Arc<Variant>,
     duration: f64,
     seed: u64,
@@ -49,6 +50,11 @@ impl Model {
     /// The step size in seconds.
     pub fn step_size(&self) -> f64 {
         self.program.h
+    }
+
+    /// How its continuous states advance.
+    pub fn solver(&self) -> Solver {
+        self.program.circuit.solver
     }
 
     /// The length of a whole run in seconds, which may be infinite.

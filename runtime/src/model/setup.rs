@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reflexa_blocks::BlockType;
 use reflexa_blocks::hosting::blocks_as_in_format_1;
+use reflexa_blocks::{BlockType, Solver};
 use reflexa_source::document::Address;
 use reflexa_source::problem::Problems;
 use reflexa_source::table::{CAST_IN_MEMORY, Contents, INPUTS_IN_MEMORY, Sheet, Table};
@@ -19,7 +19,7 @@ use crate::compile::flat::{Flat, TOP};
 use crate::compile::loader::{Loader, StandIns};
 use crate::compile::program::Inputs;
 use crate::compile::{self, Catalog, include, roles};
-use crate::input_table::{Frames, InputTable};
+use crate::input_table::{Constants, Frames, InputTable};
 
 /// Says what to load: a diagram, and how the run differs from what the diagram says.
 #[derive(Clone, Debug)]
@@ -30,7 +30,10 @@ pub struct Setup {
     pub(super) catalog: Catalog,
     pub(crate) casting: Casting,
     pub(crate) inputs: Option<PathBuf>,
+    /// Inputs, with values as in TOML.
+    pub(crate) constants: Vec<(String, String)>,
     pub(crate) step: Option<f64>,
+    pub(crate) solver: Option<Solver>,
     pub(crate) duration: Option<f64>,
     pub(crate) seed: Option<u64>,
     memory_limit: u64,
@@ -52,7 +55,9 @@ impl Setup {
             catalog: compile::core_catalog(),
             casting: Casting::default(),
             inputs: None,
+            constants: Vec::new(),
             step: None,
+            solver: None,
             duration: None,
             seed: None,
             memory_limit: limits::STATE_BYTES,
@@ -107,6 +112,12 @@ impl Setup {
         self
     }
 
+    /// Holds an input at a value, written as in TOML, in place of its default and its column in a table.
+    pub fn input(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.constants.push((name.into(), value.into()));
+        self
+    }
+
     /// Plays inputs from a table in CSV, Parquet or a workbook.
     pub fn inputs(self, path: impl Into<PathBuf>) -> Self {
         Self { inputs: Some(path.into()), ..self }
@@ -123,6 +134,11 @@ impl Setup {
     /// Sets the step size in seconds.
     pub fn step(self, seconds: f64) -> Self {
         Self { step: Some(seconds), ..self }
+    }
+
+    /// Sets how continuous states advance.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver: Some(solver), ..self }
     }
 
     /// Sets the duration in seconds, which may be infinite.
@@ -180,14 +196,16 @@ impl Setup {
         let Sources { flat, cast_file, inputs } = self.gather(&mut Loader::new(&self.stand_ins), problems)?;
         let diagram = &flat.scopes[TOP].file.diagram;
         let h = step.unwrap_or(diagram.step);
-        let program = compile::compile(&flat, h, problems);
-        let cast = Cast::read(&flat, &self.casting, &cast_file, h, problems);
+        let program = compile::compile(&flat, h, self.solver.unwrap_or(diagram.solver), problems);
+        let seed = self.seed.unwrap_or(diagram.seed);
+        let cast = Cast::read(&flat, &self.casting, &cast_file, h, seed, problems);
         let frames = if self.is_as_in_format_1 { Frames::AsTimed } else { Frames::Aligned };
-        let input_table = inputs.map(|table| {
-            InputTable::read(table, &Inputs::new(&flat.inputs), &cast.roster, h, frames, problems)
-        });
+        let declared = Inputs::new(&flat.inputs);
+        let table = inputs.map(|table| InputTable::read(table, &declared, &cast.roster, h, frames, problems));
+        let table = table.unwrap_or_default();
+        let constants = Constants::read(&self.constants, &declared, problems);
         if duration.is_none()
-            && let Some(end) = input_table.as_ref().and_then(InputTable::end)
+            && let Some(end) = table.end()
             && time::steps(end, h) > time::steps(diagram.duration, h)
         {
             let message = format!("the inputs go on to {end} s, but the run ends at {} s", diagram.duration);
@@ -195,14 +213,15 @@ impl Setup {
                 .warning(None, message)
                 .help("times are in seconds; --duration makes the run longer".to_owned());
         }
+        let members = cast.roster.len();
         Some(Model {
             title: diagram.title.clone().unwrap_or_else(|| self.diagram.to_string()).into(),
             program: Arc::new(program?),
             cast: Arc::new(cast),
-            input_table: Arc::new(input_table.unwrap_or_default()),
-            given: Arc::new(Variant::of_casting(&self.casting)),
+            input_table: Arc::new(table.for_runs(&[constants], members)),
+            given: Arc::new(Variant::of_setup(self)),
             duration: duration.unwrap_or(diagram.duration),
-            seed: self.seed.unwrap_or(diagram.seed),
+            seed,
             cast_seed: self.casting.seed,
             memory_limit: self.memory_limit,
             warnings: Arc::new([]),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reflexa_blocks::Value;
-use reflexa_source::document::ports::{Between, Setting};
+use reflexa_source::document::ports::{Between, Setting, ValueNames};
 use reflexa_source::document::role_path::{role_prefix, within_role};
 use reflexa_source::formula::literal::Limits;
 
@@ -42,6 +42,7 @@ pub struct Variable {
     doc: String,
     labels: Vec<String>,
     row_labels: Vec<String>,
+    value_names: Arc<ValueNames>,
     is_pulse: bool,
 }
 
@@ -78,6 +79,7 @@ impl Variable {
             doc: param.doc.clone(),
             labels: param.labels.clone(),
             row_labels: param.rows.clone(),
+            value_names: Arc::new(param.value_names.clone()),
             is_pulse: false,
         };
         if found[0] == param.elements() { whole } else { whole.without_shape() }
@@ -103,6 +105,7 @@ impl Variable {
             doc: input.doc.clone(),
             labels: input.labels.clone(),
             row_labels: Vec::new(),
+            value_names: Arc::new(input.value_names.clone()),
             is_pulse: input.between == Between::Pulse,
             target: Target::Input(elements),
         };
@@ -123,6 +126,7 @@ impl Variable {
             doc: named.doc.clone(),
             labels: named.labels.clone().unwrap_or_default(),
             row_labels: Vec::new(),
+            value_names: named.value_names.clone(),
             is_pulse: named.is_pulse,
         }
     }
@@ -150,6 +154,7 @@ impl Variable {
             doc: self.doc.clone(),
             labels: Vec::new(),
             row_labels: Vec::new(),
+            value_names: self.value_names.clone(),
             ..*self
         }
     }
@@ -235,6 +240,11 @@ impl Variable {
     /// The names of a matrix's rows, if it has any.
     pub fn row_labels(&self) -> &[String] {
         &self.row_labels
+    }
+
+    /// What its values stand for, such as `(2.0, "phone")`, in rising order. Most variables have none.
+    pub fn value_names(&self) -> &[(f64, String)] {
+        &self.value_names
     }
 
     /// Whether it is true for single steps. Such an input goes back to its default after each step.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use reflexa_blocks::circuit::Effect;
 use reflexa_blocks::random;
 use reflexa_source::problem::Problems;
 
@@ -13,6 +14,7 @@ use crate::cast::roster::Roster;
 use crate::cast::source::Casting;
 use crate::cast::tuning::Tuning;
 use crate::cast::{self, Cast};
+use crate::input_table::Constants;
 
 /// How one run differs from its model: as if these had been given to its [`Setup`] too, after the rest.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,7 @@ pub struct Variant {
     name: String,
     sets: Vec<String>,
     params: Vec<(String, String)>,
+    inputs: Vec<(String, String)>,
     seed: Option<u64>,
 }
 
@@ -30,9 +33,10 @@ impl Variant {
         Self { name: name.into(), ..Self::default() }
     }
 
-    /// The sets and params that a setup gives everyone.
-    pub(super) fn of_casting(casting: &Casting) -> Self {
-        Self { sets: casting.sets.clone(), params: casting.params.clone(), ..Self::default() }
+    /// The sets, params and inputs that a setup gives everyone.
+    pub(super) fn of_setup(setup: &Setup) -> Self {
+        let Casting { sets, params, .. } = setup.casting.clone();
+        Self { sets, params, inputs: setup.constants.clone(), ..Self::default() }
     }
 
     /// As [`Setup::set`].
@@ -47,6 +51,12 @@ impl Variant {
         self
     }
 
+    /// As [`Setup::input`].
+    pub fn input(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.inputs.push((name.into(), value.into()));
+        self
+    }
+
     /// As [`Setup::seed`].
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self }
@@ -56,13 +66,23 @@ impl Variant {
     pub fn applied_to(&self, mut setup: Setup) -> Setup {
         setup.casting.sets.extend_from_slice(&self.sets);
         setup.casting.params.extend_from_slice(&self.params);
+        setup.constants.extend_from_slice(&self.inputs);
         setup.seed = self.seed.or(setup.seed);
         setup
     }
 
-    /// Whether the model has its sets and params, and takes their values.
+    /// Whether the model has its sets, params and inputs, and takes their values.
     pub fn check(&self, model: &Model) -> Result<(), Error> {
-        self.conditions(model).map(drop)
+        self.conditions(model)?;
+        self.constants(model).map(drop)
+    }
+
+    fn constants(&self, model: &Model) -> Result<Constants, Error> {
+        let given = [&model.given.inputs[..], &self.inputs].concat();
+        let mut problems = Problems::default();
+        let constants = Constants::read(&given, &model.program.inputs, &mut problems);
+        problems.finish()?;
+        Ok(constants)
     }
 
     /// What holds for everyone in this run, over their own values.
@@ -83,9 +103,9 @@ impl Model {
         Ok(conditions)
     }
 
-    /// Whether members hear each other through a channel, so that one's results depend on the others.
+    /// Whether one member's results depend on the others, who speak through a channel or can stop the run.
     pub fn members_interact(&self) -> bool {
-        !self.program.channels.is_empty()
+        !self.program.channels.is_empty() || self.program.effects().any(|effect| *effect == Effect::Stop)
     }
 
     /// A model whose audience is this one's over again for each variant, one after another.
@@ -97,15 +117,20 @@ impl Model {
             return Err(Error::new("runs go side by side from a loaded model and at least one variant"));
         }
         if variants.len() > 1 && self.members_interact() {
-            let error = Error::new("the members hear each other, so runs cannot go side by side");
+            let error =
+                Error::new("the members hear each other or can stop the run, so runs cannot go side by side");
             return Err(error.with_help("give one variant at a time".to_owned()));
         }
         let mut roster = Roster::default();
         let mut keys = Vec::new();
+        let mut constants = Vec::new();
         for variant in variants {
+            constants.push(variant.constants(self)?);
+            let seed = variant.seed.unwrap_or(self.seed);
+            let tunings = self.cast.roster.dealt(self.cast_seed.unwrap_or(seed));
             let conditions: Arc<[Assignment]> = variant.conditions(self)?.into();
-            keys.extend(&*self.cast.identities(variant.seed.unwrap_or(self.seed), self.cast_seed));
-            for (name, tuning) in self.members().zip(&self.cast.roster.tunings) {
+            keys.extend(&*self.cast.identities(seed, self.cast_seed));
+            for (name, tuning) in self.members().zip(&tunings) {
                 let tuning = Tuning { conditions: Some(conditions.clone()), ..Tuning::clone(tuning) };
                 roster.add(&format!("{name}, {}", variant.name), Arc::new(tuning))?;
             }
@@ -119,7 +144,7 @@ impl Model {
         }
         let sets = self.cast.sets.clone();
         let cast = Cast { roster, sets, conditions: Vec::new(), cues, lanes: Some(keys.into()) };
-        let input_table = Arc::new(self.input_table.repeat(variants.len()));
+        let input_table = Arc::new(self.input_table.for_runs(&constants, self.members().len()));
         Ok(Self { cast: Arc::new(cast), input_table, ..self.clone() })
     }
 

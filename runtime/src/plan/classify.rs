@@ -65,7 +65,7 @@ impl<'a> Flow<'a> {
         for (node, op) in (first_op..).zip(&circuit.ops) {
             edges.extend(op.inputs.iter().map(|input| (input.index(), node)));
             edges.extend(op.outputs.iter().map(|output| (node, output.index())));
-            if let Work::Recall(delay_line) | Work::Store(delay_line) = op.work {
+            if let Some(delay_line) = op.work.delay_line() {
                 edges.push((node, first_delay_line + delay_line));
                 edges.push((first_delay_line + delay_line, node));
             }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use petgraph::algo::kosaraju_scc;
 use reflexa_blocks::Value;
-use reflexa_blocks::circuit::{Circuit, Origin, Work};
+use reflexa_blocks::circuit::{Circuit, Origin};
 
 use super::shared::{AtOnce, InputRow, Phase, RegisterRows, ScalarOp};
 use crate::compile::{Graph, graph};
@@ -134,7 +134,7 @@ fn data_flow(circuit: &Circuit, ops: &[SharedOp], registers: &[SharedRegister]) 
                 edges.push((from, node));
             }
         }
-        if let Work::Recall(delay_line) | Work::Store(delay_line) = op.work {
+        if let Some(delay_line) = op.work.delay_line() {
             edges.push((node, first_delay_line + delay_line));
             edges.push((first_delay_line + delay_line, node));
         }

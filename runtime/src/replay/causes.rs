@@ -28,10 +28,10 @@ pub struct Past<'a> {
 
 /// All else in a step can be computed from these.
 pub fn values_to_note(program: &Program) -> Vec<Value> {
-    let recalls = program.circuit.ops.iter().filter(|op| matches!(op.work, Work::Recall(_)));
+    let recalls = program.circuit.ops.iter().filter(|op| op.work.delay_line().is_some());
     let mut values: Vec<Value> = program.circuit.registers.iter().map(|register| register.now).collect();
     values.extend(&program.param_values);
-    values.extend(recalls.map(|op| op.outputs[0]));
+    values.extend(recalls.flat_map(|op| &op.outputs));
     values.push(program.step);
     values
 }
@@ -58,7 +58,7 @@ impl<'a> Past<'a> {
             let is_of_block =
                 matches!(op.work, Work::Emit(action) if *circuit.actions[action].path == *block);
             if is_of_block && is_true(self.at(op.inputs[0], last)) {
-                let onset = (1..=last).rev().find(|&row| self.differs(op.inputs[0], row, row - 1));
+                let onset = self.latest_change(op.inputs[0], last);
                 open.push_back((op.inputs[0], onset.unwrap_or(0)));
             }
         }
@@ -127,6 +127,10 @@ impl<'a> Past<'a> {
         self.at(value, row).to_bits() != self.at(value, other).to_bits()
     }
 
+    fn latest_change(&mut self, value: Value, row: usize) -> Option<usize> {
+        (1..=row).rev().find(|&row| self.differs(value, row, row - 1))
+    }
+
     /// The last change within `reach` rows, unless that is only the end of a pulse.
     fn last_change(&mut self, value: Value, row: usize, reach: usize) -> Option<usize> {
         let earliest = row.saturating_sub(reach).max(1);
@@ -139,6 +143,11 @@ impl<'a> Past<'a> {
         let Some(op) = self.maker(value) else { return Vec::new() };
         if let Work::Recall(delay_line) = op.work {
             return self.arrival(delay_line, value, row).into_iter().collect();
+        }
+        if let Work::Tape(_) = op.work {
+            // What went onto the tape at any time may count.
+            let inputs = op.inputs[op.conditional.clone()].iter();
+            return inputs.filter_map(|&input| Some((input, self.latest_change(input, row)?))).collect();
         }
         let inputs: Vec<f64> = op.inputs.iter().map(|&input| self.at(input, row)).collect();
         let changes: Vec<Moment> = op

@@ -76,7 +76,7 @@ impl History {
         let mut rows = Vec::new();
         while simulation.steps_taken() <= last {
             self.catch_up(simulation)?;
-            simulation.step()?;
+            simulation.retrace(1)?;
             rows.push(values.iter().map(|&value| simulation.kept_value(value, member)).collect());
         }
         Ok(rows)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sealed::Sealed;
-use crate::Change;
+use crate::{Change, Solver};
 
 pub const FORMAT: u64 = 2;
 
@@ -33,6 +33,24 @@ impl TryFrom<Written> for Number {
             Written::Finite(number) => Ok(Self(number)),
             Written::Text(text) => text.parse().map(Self),
         }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct SolverName(pub Solver);
+
+impl From<SolverName> for String {
+    fn from(SolverName(solver): SolverName) -> Self {
+        solver.name().to_owned()
+    }
+}
+
+impl TryFrom<String> for SolverName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Solver::named(&name).map(Self).ok_or_else(|| format!("there is no solver `{name}`"))
     }
 }
 

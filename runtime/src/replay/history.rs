@@ -98,7 +98,7 @@ impl History {
         }
         while simulation.steps_taken() < step {
             let until = self.catch_up(simulation)?.min(step);
-            simulation.skip(until - simulation.steps_taken())?;
+            simulation.retrace(until - simulation.steps_taken())?;
         }
         Ok(())
     }

@@ -42,8 +42,10 @@ impl Playback {
         if signals.is_empty() {
             signals = latest.outputs().map(|output| output.name().to_owned()).collect();
         }
+        let mut simulation = Simulation::new(&first)?;
+        simulation.is_replaying = true;
         Ok(Self {
-            simulation: Simulation::new(&first)?,
+            simulation,
             columns: columns::select(&latest.program, &signals)?.into_keys().collect(),
             members: latest.members().map(str::to_owned).collect(),
             latest,

@@ -9,7 +9,7 @@ use reflexa_source::table::{CAST_IN_MEMORY, Contents, INPUTS_IN_MEMORY};
 use reflexa_source::text::has_ending;
 use serde::{Deserialize, Serialize};
 
-use super::format::Number;
+use super::format::{Number, SolverName};
 use crate::cast::source::Casting;
 use crate::compile::loader::{Copied, Loader};
 use crate::{Error, Setup};
@@ -24,7 +24,9 @@ pub struct Sealed {
     members: Option<usize>,
     sets: Vec<String>,
     params: Vec<(String, String)>,
+    constants: Vec<(String, String)>,
     step: Option<f64>,
+    solver: Option<SolverName>,
     duration: Option<Number>,
     seed: Option<u64>,
     cast_seed: Option<u64>,
@@ -89,7 +91,9 @@ impl Sealed {
             members: setup.casting.count,
             sets: setup.casting.sets.clone(),
             params: setup.casting.params.clone(),
+            constants: setup.constants.clone(),
             step: setup.step,
+            solver: setup.solver.map(SolverName),
             duration: setup.duration.map(Number),
             seed: setup.seed,
             cast_seed: setup.casting.seed,
@@ -152,7 +156,9 @@ impl Sealed {
             params: self.params.clone(),
         };
         setup.inputs = self.inputs.as_ref().map(path);
+        setup.constants.clone_from(&self.constants);
         setup.step = self.step;
+        setup.solver = self.solver.map(|SolverName(solver)| solver);
         setup.duration = self.duration.map(|Number(seconds)| seconds);
         setup.seed = self.seed;
         for (name, text) in &self.files {

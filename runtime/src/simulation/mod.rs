@@ -5,6 +5,7 @@ mod batch;
 mod change;
 #[cfg(test)]
 mod differential;
+mod effects;
 mod handles;
 mod member_state;
 mod retune;
@@ -47,6 +48,8 @@ pub struct Simulation {
     pub(crate) kept: Kept,
     checked: Option<strict::Checked>,
     preview_room: PreviewRoom,
+    /// While a log is run again. Its user met the errors of the blocks then, and went on.
+    pub(crate) is_replaying: bool,
 }
 
 impl Simulation {
@@ -65,6 +68,7 @@ impl Simulation {
             kept: Kept::new(model),
             checked: None,
             preview_room: PreviewRoom::default(),
+            is_replaying: false,
         })
     }
 
@@ -145,9 +149,15 @@ impl Simulation {
         time::seconds(self.run.steps_taken.saturating_sub(1), self.run.model.step_size())
     }
 
-    /// Whether the model's duration is over. Stepping may go on all the same.
+    /// Whether the model's duration is over, or the run [is stopped](Self::is_stopped). Stepping may go on
+    /// all the same.
     pub fn is_finished(&self) -> bool {
-        self.run.steps_taken >= self.run.model.total_steps()
+        self.run.is_stopped || self.run.steps_taken >= self.run.model.total_steps()
+    }
+
+    /// Whether a `stop` block has ended the run, or an `assert` has failed.
+    pub fn is_stopped(&self) -> bool {
+        self.run.is_stopped
     }
 
     /// What the members did in the last call of [`step`](Self::step).

@@ -28,6 +28,7 @@ pub struct Run {
     pub columns: Arc<Columns>,
     pub steps_taken: u64,
     pub next_cue: usize,
+    pub is_stopped: bool,
     pub values: Values,
     pub readings: Readings,
 }
@@ -78,6 +79,7 @@ impl Run {
             columns,
             steps_taken: 0,
             next_cue: 0,
+            is_stopped: false,
             values: Values::Missing,
             readings: Readings::default(),
         })

@@ -32,6 +32,7 @@ pub struct Snapshot(Run);
 struct Saved {
     steps_taken: u64,
     next_cue: usize,
+    is_stopped: bool,
     patterns: Option<Vec<String>>,
     /// For each member.
     live_changes: Vec<Option<Retune>>,
@@ -75,8 +76,9 @@ impl Snapshot {
     /// Reads what [`to_bytes`](Self::to_bytes) gave. Once it is [restored](Simulation::restore), the run goes
     /// on to the bit.
     ///
-    /// The model must be loaded from the same diagrams, cast, inputs, seed and step as the one that ran.
-    /// Its duration, comments, docs and layout may differ. Any other model, and damaged bytes, get an error.
+    /// The model must be loaded from the same diagrams, cast, inputs, seed, step and solver as the one
+    /// that ran. Its duration, comments, docs and layout may differ. Any other model, and damaged bytes, get
+    /// an error.
     pub fn from_bytes(model: &Model, bytes: &[u8]) -> Result<Self, Error> {
         let rest = bytes.strip_prefix(MARK).ok_or_else(|| Error::new("these bytes are no snapshot"))?;
         let (format, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -93,7 +95,7 @@ impl Snapshot {
         }
         let (of_model, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         if u64::from_le_bytes(*of_model) != fingerprint(model) {
-            let help = "load the diagram, cast, inputs, seed and step that it was taken with";
+            let help = "load the diagram, cast, inputs, seed, step and solver that it was taken with";
             return Err(Error::new("the snapshot is of another model").with_help(help.to_owned()));
         }
         let saved: Saved = postcard::from_bytes(body).map_err(|_| damaged())?;
@@ -113,7 +115,8 @@ fn encode(value: &impl Serialize, bytes: Vec<u8>) -> Vec<u8> {
 fn fingerprint(model: &Model) -> u64 {
     let program = &model.program;
     let cast = &model.cast;
-    let mut bytes = encode(&(program.digest, program.h, &*model.input_table), Vec::new());
+    let mut bytes =
+        encode(&(program.digest, program.h, model.solver().name(), &*model.input_table), Vec::new());
     // Another release, or another block of one's own, may keep other state for the same diagram.
     let registers = program.circuit.registers.iter().map(|register| &register.key);
     for key in registers.chain(program.circuit.delay_lines.iter().map(|line| &line.key)) {
@@ -134,6 +137,7 @@ impl Saved {
         Self {
             steps_taken: run.steps_taken,
             next_cue: run.next_cue,
+            is_stopped: run.is_stopped,
             patterns: run.patterns.clone(),
             live_changes: run.tunings.iter().map(|tuning| live_changes(tuning)).collect(),
             fades: run.fades.iter().map(|(&key, &fade)| (key, fade)).collect(),
@@ -208,6 +212,7 @@ impl Saved {
             columns: Arc::new(columns),
             steps_taken: self.steps_taken,
             next_cue: self.next_cue,
+            is_stopped: self.is_stopped,
             values: if self.values.is_some() { Values::InReadings } else { Values::Missing },
             readings,
         })

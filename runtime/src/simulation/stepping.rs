@@ -1,5 +1,7 @@
 //! Takes steps: one, many at a time, or one that is only looked at.
 
+use reflexa_blocks::circuit::Effect;
+
 use super::run::Values;
 use super::{Batch, Simulation};
 use crate::Error;
@@ -10,16 +12,26 @@ use crate::plan::PlanRequest;
 impl Simulation {
     /// Takes one step for everyone. After the first, it allocates only when parameters change.
     ///
-    /// Fails only if such a change would take the state past the limit on memory.
+    /// It fails where an `assert` does, or a block cannot work with a member's params. The step is then
+    /// taken, and can be read. It also fails if a change would take the state past the limit on memory.
     pub fn step(&mut self) -> Result<(), Error> {
         self.skip(1)
     }
 
+    /// As `step`, for up to `most` steps of the past.
+    pub(crate) fn retrace(&mut self, most: u64) -> Result<(), Error> {
+        let was_replaying = std::mem::replace(&mut self.is_replaying, true);
+        let outcome = self.skip(most);
+        self.is_replaying = was_replaying;
+        outcome
+    }
+
     /// Takes from one step up to `most`, and captures no rows.
-    pub(crate) fn skip(&mut self, most: u64) -> Result<(), Error> {
+    fn skip(&mut self, most: u64) -> Result<(), Error> {
         let range = self.prepare(most, CaptureMode::Nothing)?;
         self.run.memory.advance(range, &mut self.workers, &mut self.events);
-        self.conclude(range)
+        let heeded = self.run.heed(&mut self.events);
+        self.conclude(range, heeded)
     }
 
     /// Takes from one step up to `most`, as many as is quickest, and puts what they give in `batch`.
@@ -31,7 +43,8 @@ impl Simulation {
         self.run.memory.advance(range, &mut self.workers, &mut batch.events);
         batch.fill(&self.run, range);
         self.events.list.clear();
-        self.conclude(range)
+        let heeded = self.run.heed(&mut batch.events);
+        self.conclude(range, heeded)
     }
 
     /// Computes the signals of the coming step from the inputs as they are now, and leaves the state where it
@@ -78,7 +91,8 @@ impl Simulation {
             self.run.replan(PlanRequest { kept, ..self.run.memory.request() }, self.machine)?;
         }
 
-        let undisturbed = if !self.run.fades.is_empty() || self.checked.is_some() {
+        let can_end = self.model().program.effects().any(Effect::stops);
+        let undisturbed = if !self.run.fades.is_empty() || self.checked.is_some() || can_end {
             1
         } else {
             cast.cues.get(self.run.next_cue).map_or(u64::MAX, |cue| cue.step - first)
@@ -87,9 +101,12 @@ impl Simulation {
         Ok(StepRange { first, steps: steps as usize, mode })
     }
 
-    fn conclude(&mut self, range: StepRange) -> Result<(), Error> {
+    fn conclude(&mut self, range: StepRange, heeded: Result<(), Error>) -> Result<(), Error> {
         self.run.steps_taken = range.first + range.steps as u64;
         self.run.values = Values::InMemory;
+        if !self.is_replaying {
+            heeded?;
+        }
         self.check_for_non_finite()
     }
 }

@@ -117,6 +117,7 @@ impl Edit<'_> {
             columns: Arc::new(columns),
             steps_taken: old.steps_taken,
             next_cue: model.cast.cues.partition_point(|cue| cue.step < old.steps_taken),
+            is_stopped: old.is_stopped,
             values: Values::Missing,
             readings: Readings::default(),
         })

@@ -104,7 +104,7 @@ fn each_kind_of_mistake_is_named() {
         ("params.a = 1\nblocks.a.type = \"clock\"", "same name"),
         ("params.m = [[1, 2], [3]]", "unequal width"),
         (
-            "blocks.t.type = \"clock\"\nblocks.d = { type = \"delay\", in = 1, time = \"t\" }",
+            "blocks.t.type = \"clock\"\nblocks.d = { type = \"window\", in = 1, time = \"t\" }",
             "takes numbers and params",
         ),
         ("blocks.d = { type = \"delay\", in = [\"d\", 1] }", "grows each time round"),

@@ -91,7 +91,7 @@ fn a_program_can_add_a_block_with_state_and_hears_of_its_mistakes() {
     assert!(
         refusal(&setup("p").block(declare(Field::signal("in", "").late())))
             .to_string()
-            .contains("declares late")
+            .contains("usually late")
     );
 }
 

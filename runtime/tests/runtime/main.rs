@@ -1,8 +1,10 @@
 //! The runtime through its public API.
 
 mod audience;
+mod endings;
 mod errors;
 mod formulas;
+mod gates;
 mod handles;
 mod history;
 mod layers;
@@ -12,9 +14,13 @@ mod mixed;
 mod pitfalls;
 mod reading;
 mod rules;
+mod shares;
 mod snapshots;
+mod solver;
+mod statecharts;
 mod subsystems;
 mod support;
 mod tables;
 mod together;
 mod variants;
+mod windows;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use reflexa_blocks::Solver;
+
 use super::digest::digest;
 use super::names::NameKind;
 use super::ports::{Output, Setting};
@@ -25,6 +27,7 @@ pub struct Diagram {
     pub step: f64,
     pub duration: f64,
     pub seed: u64,
+    pub solver: Solver,
     pub params: Vec<Setting>,
     pub inputs: Vec<Setting>,
     pub blocks: Vec<Entry>,
@@ -58,10 +61,10 @@ fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> 
 impl Diagram {
     pub fn read(file: &Location, problems: &mut Problems) -> Option<Self> {
         let root = parse_versioned(file, problems)?;
-        let [_, title, doc, step, duration, seed, tables @ ..] = root.keys(
+        let [_, title, doc, step, duration, seed, solver, tables @ ..] = root.keys(
             "a diagram",
             [
-                "format", "title", "doc", "step", "duration", "seed", "params", "inputs", "blocks",
+                "format", "title", "doc", "step", "duration", "seed", "solver", "params", "inputs", "blocks",
                 "outputs", "sets", "members", "cues", "crowd", "layout", "notes",
             ],
             problems,
@@ -85,6 +88,9 @@ impl Diagram {
             inputs: settings(inputs, "`inputs`", NameKind::Input),
             title: title.and_then(|title| title.text("`title`", problems)).map(str::to_owned),
             seed: seed.and_then(|seed| seed.whole_number("`seed`", 0, problems)).unwrap_or(0),
+            solver: solver
+                .and_then(|solver| Solver::named(solver.choice("`solver`", Solver::NAMES, problems)?))
+                .unwrap_or_default(),
             blocks: entries(blocks, "`blocks`", problems).to_vec(),
             outputs: entries(outputs, "`outputs`", problems)
                 .iter()

@@ -28,7 +28,11 @@ pub struct Setting {
     /// For the elements of a vector or the columns of a matrix, and for a matrix's rows.
     pub labels: Vec<String>,
     pub rows: Vec<String>,
+    pub value_names: ValueNames,
 }
+
+/// What the values of a signal stand for, in rising order.
+pub type ValueNames = Vec<(f64, String)>;
 
 pub struct Output {
     pub name: String,
@@ -36,6 +40,7 @@ pub struct Output {
     pub from: Option<Expr>,
     pub pulse: bool,
     pub labels: Option<(Vec<String>, Location)>,
+    pub value_names: ValueNames,
     pub unit: String,
     pub doc: String,
 }
@@ -50,12 +55,12 @@ impl Setting {
         let node = &entry.value;
         let what = format!("{} `{}`", kind.noun(), entry.key);
         let errors = problems.errors();
-        let [value, min, max, unit, doc, labels, last] = if !node.is_table() {
-            [Some(node), None, None, None, None, None, None]
+        let [value, min, max, unit, doc, labels, value_names, last] = if !node.is_table() {
+            [Some(node), None, None, None, None, None, None, None]
         } else if kind == NameKind::Input {
-            node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "between"], problems)
+            node.keys(&what, ["default", "min", "max", "unit", "doc", "labels", "names", "between"], problems)
         } else {
-            node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "rows"], problems)
+            node.keys(&what, ["value", "min", "max", "unit", "doc", "labels", "names", "rows"], problems)
         };
         let (between, rows) = if kind == NameKind::Input { (last, None) } else { (None, last) };
         let limits = read_limits(node, min, max, &what, problems);
@@ -114,6 +119,7 @@ impl Setting {
             between,
             labels,
             rows,
+            value_names: read_value_names(value_names, &what, problems),
         }
     }
 }
@@ -124,10 +130,10 @@ impl Output {
         let node = &entry.value;
         let what = format!("output `{}`", entry.key);
         let errors = problems.errors();
-        let [from, pulse, labels, unit, doc] = if node.is_table() {
-            node.keys(&what, ["from", "pulse", "labels", "unit", "doc"], problems)
+        let [from, pulse, labels, value_names, unit, doc] = if node.is_table() {
+            node.keys(&what, ["from", "pulse", "labels", "names", "unit", "doc"], problems)
         } else {
-            [Some(node), None, None, None, None]
+            [Some(node), None, None, None, None, None]
         };
         if from.is_none() && problems.errors() == errors {
             problems
@@ -142,6 +148,7 @@ impl Output {
             from: from.and_then(|from| Expr::read(from, &what, problems)),
             pulse: pulse.and_then(|pulse| pulse.boolean("`pulse`", problems)).unwrap_or(false),
             labels: labels.map(|labels| (read_labels(labels, &what, problems), labels.location.clone())),
+            value_names: read_value_names(value_names, &what, problems),
         }
     }
 }
@@ -174,4 +181,23 @@ fn read_labels(node: &Node, what: &str, problems: &mut Problems) -> Vec<String> 
         all.push(label.to_owned());
     }
     all
+}
+
+/// A list names the values from 0, and a table gives each name its value.
+fn read_value_names(node: Option<&Node>, what: &str, problems: &mut Problems) -> ValueNames {
+    let Some(node) = node else { return Vec::new() };
+    if !node.is_table() {
+        let names = node.texts("a value's name", problems).into_iter();
+        return (0..).map(f64::from).zip(names.map(|(name, _)| name.to_owned())).collect();
+    }
+    let mut names = ValueNames::new();
+    for entry in node.entries(what, problems) {
+        let value = literal::read_number(&entry.value, &format!("the value of `{}`", entry.key), problems);
+        names.extend(value.map(|value| (value, entry.key.clone())));
+    }
+    names.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some([(value, _), _]) = names.array_windows().find(|[a, b]| a.0 == b.0) {
+        problems.error(&node.location, format!("{what} has two names for {value}"));
+    }
+    names
 }

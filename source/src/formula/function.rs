@@ -58,23 +58,31 @@ pub static OPERATORS: [(Function, u8); 14] = [
     (function!("-", |a, b| a - b), binding::SUM),
     (function!("*", |a, b| a * b), binding::PRODUCT),
     (function!("/", |a, b| a / b), binding::PRODUCT),
-    (function!("%", |a, b| remainder(a, b)), binding::PRODUCT),
+    (Function { name: "%", arity: 2, apply: percent_sign }, binding::PRODUCT),
     (Function { name: "^", arity: 2, apply: power }, binding::POWER),
 ];
 
-pub static FUNCTIONS: [Function; 14] = [
+pub static FUNCTIONS: [Function; 22] = [
     function!("abs", |x| x.abs()),
+    function!("sign", |x| if x.is_nan() { x } else { flag(x > 0.0) - flag(x < 0.0) }),
     function!("min", |a, b| math::min(a, b)),
     function!("max", |a, b| math::max(a, b)),
     function!("clamp", |x, low, high| math::clamp(x, low, high)),
     function!("exp", |x| math::exp(x)),
     function!("ln", |x| math::ln(x)),
+    function!("log10", |x| math::log10(x)),
     function!("sqrt", |x| x.sqrt()),
     function!("sin", |x| math::sin(x)),
     function!("cos", |x| math::cos(x)),
+    function!("tan", |x| math::tan(x)),
+    function!("asin", |x| math::asin(x)),
+    function!("acos", |x| math::acos(x)),
+    function!("atan", |x| math::atan(x)),
     function!("tanh", |x| math::tanh(x)),
     function!("atan2", |y, x| math::atan2(y, x)),
     function!("floor", |x| x.floor()),
+    function!("ceil", |x| x.ceil() + 0.0),
+    function!("mod", |a, b| modulo(a, b)),
     function!("round", |x| x.round() + 0.0),
     Function {
         name: "if",
@@ -82,6 +90,58 @@ pub static FUNCTIONS: [Function; 14] = [
         apply: |circuit, values| circuit.choose(values[0], values[1], values[2]),
     },
 ];
+
+/// Makes one number of a vector.
+#[derive(Debug)]
+pub struct Reduction {
+    pub name: &'static str,
+    pub apply: fn(&mut Circuit, &[Value]) -> Value,
+}
+
+pub static REDUCTIONS: [Reduction; 4] = [
+    Reduction { name: "sum", apply: sum },
+    Reduction { name: "mean", apply: mean },
+    Reduction { name: "min", apply: |circuit, values| fold(circuit, values, math::min) },
+    Reduction { name: "max", apply: |circuit, values| fold(circuit, values, math::max) },
+];
+
+fn fold(
+    circuit: &mut Circuit,
+    values: &[Value],
+    combine: impl Fn(f64, f64) -> f64 + Copy + Send + Sync + 'static,
+) -> Value {
+    values[1..]
+        .iter()
+        .fold(values[0], |so_far, &next| circuit.map([so_far, next], move |[a, b]| combine(a, b)))
+}
+
+fn sum(circuit: &mut Circuit, values: &[Value]) -> Value {
+    fold(circuit, values, |a, b| a + b)
+}
+
+fn mean(circuit: &mut Circuit, values: &[Value]) -> Value {
+    let total = sum(circuit, values);
+    let count = values.len() as f64;
+    circuit.map([total], move |[total]| total / count)
+}
+
+fn percent_sign(circuit: &mut Circuit, values: &[Value]) -> Value {
+    circuit.remainders.push([values[0], values[1]]);
+    circuit.map([values[0], values[1]], |[a, b]| remainder(a, b))
+}
+
+/// As MATLAB's: 0 within rounding of a multiple, and `a` itself where `b` is 0.
+fn modulo(a: f64, b: f64) -> f64 {
+    let multiple = (a / b).round();
+    let is_exact = a.fract() == 0.0 && b.fract() == 0.0;
+    if b == 0.0 {
+        a
+    } else if !is_exact && (a / b - multiple).abs() < 4.0 * f64::EPSILON * multiple.abs() {
+        0.0
+    } else {
+        remainder(a, b)
+    }
+}
 
 /// Takes the divisor's sign.
 fn remainder(a: f64, b: f64) -> f64 {

@@ -20,7 +20,43 @@ pub struct Reference {
     pub name: String,
     pub port: Option<String>,
     pub indices: Vec<usize>,
+    /// It follows the indices.
+    pub slice: Option<Slice>,
     pub span: Range<usize>,
+}
+
+/// As in `[1:3]`, which stops short of its end.
+#[derive(Clone, Copy, Debug)]
+pub struct Slice {
+    pub start: Option<usize>,
+    pub end: Option<usize>,
+}
+
+impl std::fmt::Display for Slice {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [start, end] = [self.start, self.end].map(|index| index.map_or(String::new(), |i| i.to_string()));
+        write!(f, "[{start}:{end}]")
+    }
+}
+
+impl Reference {
+    /// The part of a signal that it means, or why there is none.
+    pub fn pick(&self, whole: &Signal) -> Result<Signal, String> {
+        let elements = &whole.elements[whole.locate(&self.name, &self.indices)?];
+        let columns = if self.indices.is_empty() { whole.columns } else { None };
+        let Some(slice) = self.slice else { return Ok(Signal { elements: elements.to_vec(), columns }) };
+        let stride = columns.unwrap_or(1);
+        let count = elements.len() / stride;
+        let start = slice.start.unwrap_or(0);
+        let end = slice.end.unwrap_or(count);
+        if start >= count || end > count {
+            let name = &self.name;
+            return Err(format!(
+                "`{name}` has width {count}, so {slice} goes past its end; indices count from 0"
+            ));
+        }
+        Ok(Signal { elements: elements[start * stride..end * stride].to_vec(), columns })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +65,7 @@ pub enum Term {
     Dt,
     Name(Reference),
     Apply(&'static function::Function),
+    Reduce(&'static function::Reduction),
     /// Puts the last `count` signals end to end; as a matrix, if they are written as rows.
     Join {
         count: usize,
@@ -117,6 +154,10 @@ impl Expr {
             .filter_map(|term| if let Term::Name(reference) = term { Some(reference) } else { None })
     }
 
+    pub fn is_bare_name(&self) -> bool {
+        matches!(self.terms[..], [Term::Name(_)])
+    }
+
     pub fn is_constant(&self) -> bool {
         !self.terms.iter().any(|term| matches!(term, Term::Name(_) | Term::Dt))
     }
@@ -135,6 +176,7 @@ impl Expr {
         for term in &self.terms {
             let taken = match term {
                 Term::Apply(function) => function.arity,
+                Term::Reduce(_) => 1,
                 Term::Join { count, .. } => *count,
                 _ => 0,
             };
@@ -144,8 +186,10 @@ impl Expr {
                 Term::Dt => vec![dt].into(),
                 Term::Name(reference) => {
                     references += 1;
-                    self.pick(reference, source(references - 1))?
+                    let place = |cause| Fault { location: self.location.at(reference.span.clone()), cause };
+                    reference.pick(source(references - 1)).map_err(place)?
                 }
+                Term::Reduce(reduction) => vec![(reduction.apply)(circuit, &arguments[0].elements)].into(),
                 Term::Apply(function) => {
                     let width = common_width(arguments.iter().map(Signal::width));
                     let width = width.map_err(|cause| fault(format!("at `{}`, {cause}", function.name)))?;
@@ -179,14 +223,6 @@ impl Expr {
             stack.push(signal);
         }
         stack.pop().ok_or_else(|| fault("it is empty".to_owned()))
-    }
-
-    fn pick(&self, reference: &Reference, whole: &Signal) -> Result<Signal, Fault> {
-        match whole.locate(&reference.name, &reference.indices) {
-            Ok(_) if reference.indices.is_empty() => Ok(whole.clone()),
-            Ok(range) => Ok(whole.elements[range].to_vec().into()),
-            Err(cause) => Err(Fault { location: self.location.at(reference.span.clone()), cause }),
-        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::function::{FUNCTIONS, NEGATE, NOT, OPERATORS, binding};
-use super::{Reference, Term};
+use super::function::{FUNCTIONS, NEGATE, NOT, OPERATORS, REDUCTIONS, binding};
+use super::{Reference, Slice, Term};
 use crate::limits;
 use crate::suggest::suggestion;
 
@@ -163,7 +163,8 @@ impl<'a> Parser<'a> {
         if name == "if" || self.sees("(") {
             return self.call(name, span);
         }
-        let mut reference = Reference { name: name.to_owned(), port: None, indices: Vec::new(), span };
+        let mut reference =
+            Reference { name: name.to_owned(), port: None, indices: Vec::new(), slice: None, span };
         if self.take(".") {
             let port = self.word();
             if port.is_empty() {
@@ -173,42 +174,68 @@ impl<'a> Parser<'a> {
             reference.port = Some(port.to_owned());
             reference.span.end = self.at;
         }
-        while self.take("[") {
-            let rest = self.rest();
-            let digits = &rest[..rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())];
-            let Ok(index) = digits.parse() else {
+        while reference.slice.is_none() && self.take("[") {
+            let opening = self.at - 1;
+            let start = self.index();
+            if self.take(":") {
+                reference.slice = Some(Slice { start, end: self.index() });
+            } else if let Some(index) = start {
+                reference.indices.push(index);
+            } else {
                 let help = Some("for an index that changes, use a `select` block".to_owned());
                 return Err(SyntaxError { help, ..self.expected("a whole number from 0") });
-            };
-            self.at += digits.len();
+            }
             self.require("]")?;
-            reference.indices.push(index);
             reference.span.end = self.at;
+            if reference.slice.is_some_and(|slice| slice.end.is_some_and(|end| end <= start.unwrap_or(0))) {
+                let help =
+                    Some("a slice stops short of its end, so [1:3] is the elements 1 and 2".to_owned());
+                return Err(SyntaxError {
+                    span: opening..self.at,
+                    message: "the slice is empty".to_owned(),
+                    help,
+                });
+            }
         }
         self.terms.push(Term::Name(reference));
         Ok(())
     }
 
+    fn index(&mut self) -> Option<usize> {
+        let rest = self.rest();
+        let digits = &rest[..rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())];
+        let index = digits.parse().ok()?;
+        self.at += digits.len();
+        Some(index)
+    }
+
     fn call(&mut self, name: &str, span: Range<usize>) -> Result<(), SyntaxError> {
-        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
-            let help = suggestion(name, FUNCTIONS.iter().map(|function| function.name));
+        let function = FUNCTIONS.iter().find(|function| function.name == name);
+        let reduction = REDUCTIONS.iter().find(|reduction| reduction.name == name);
+        if function.is_none() && reduction.is_none() {
+            let names = FUNCTIONS.iter().map(|function| function.name);
+            let help = suggestion(name, names.chain(["sum", "mean"]));
             return Err(SyntaxError { span, message: format!("there is no function `{name}`"), help });
-        };
-        let takes_more = matches!(name, "min" | "max");
+        }
+        // Such as `min`, which takes one vector, or any number of arguments.
+        let takes_any = function.is_some() && reduction.is_some();
+        let arity = function.map_or(1, |function| function.arity);
         self.require("(")?;
         let mut given = 0;
         while given == 0 || self.take(",") {
             self.expression(0)?;
             given += 1;
-            if given == function.arity || given > function.arity && takes_more {
-                self.terms.push(Term::Apply(function));
+            if given == arity || given > arity && takes_any {
+                self.terms.extend(function.map(Term::Apply));
             }
         }
         self.require(")")?;
-        if given < function.arity || given > function.arity && !takes_more {
-            let wanted = format!("{}{}", function.arity, if takes_more { " or more" } else { "" });
-            let message = format!("`{name}` is given {given} where it takes {wanted} arguments");
-            let help = takes_more.then(|| "for the elements of one vector, use a `reduce` block".to_owned());
+        if given == 1 {
+            self.terms.extend(reduction.map(Term::Reduce));
+        }
+        if given != arity && !takes_any {
+            let message = format!("`{name}` is given {given} where it takes {arity} arguments");
+            let help = reduction.map(|_| "it takes one vector; to add several signals, write `+`".to_owned());
             return Err(SyntaxError { span, message, help });
         }
         Ok(())

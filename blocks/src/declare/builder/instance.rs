@@ -14,6 +14,8 @@ pub struct Clock {
     pub dt: Value,
     /// False while the subsystem is off. `None` if it never is.
     pub running: Option<Value>,
+    /// True where the subsystem is to start afresh in the next step. `None` if it never is.
+    pub reset: Option<Value>,
 }
 
 /// One block of a diagram, with an argument for each declared field.

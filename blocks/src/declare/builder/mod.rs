@@ -1,16 +1,19 @@
 //! How a block describes its arithmetic.
 
+mod actions;
 #[allow(missing_docs)]
 pub(crate) mod instance;
+mod state;
 mod tables;
 mod together;
 
 use std::sync::Arc;
 
+pub use state::State;
 pub(crate) use tables::Table;
 
 use crate::Value;
-use crate::circuit::{ActionType, Circuit, DelayLine, Start, StateKey, Work};
+use crate::circuit::{Circuit, Warning};
 use crate::declare::args::Arg;
 use crate::math::{flag, is_true, max, steps};
 use instance::{Built, Instance, Refusal};
@@ -19,10 +22,16 @@ use instance::{Built, Instance, Refusal};
 pub fn build(circuit: &mut Circuit, instance: &Instance) -> Result<Vec<Built>, Box<Refusal>> {
     let widest = instance.given.signals().map(Vec::len).max().unwrap_or(1);
     let outputs = vec![Built::default(); instance.block_type.outputs.len()];
-    let mut builder = Builder { circuit, instance, element: 0, outputs, first: None, refusal: None };
+    let earlier_ops = circuit.ops.len();
+    let earlier_registers = circuit.registers.len();
+    let mut builder =
+        Builder { circuit, instance, element: 0, outputs, first: None, is_continuous: false, refusal: None };
     for element in 0..if instance.block_type.elementwise { widest } else { 1 } {
         builder.element = element;
         (instance.block_type.build)(&mut builder);
+    }
+    if builder.circuit.registers.len() > earlier_registers && !builder.is_continuous {
+        builder.make_discrete(earlier_ops);
     }
     for (output, Built { elements: given, .. }) in instance.block_type.outputs.iter().zip(&builder.outputs) {
         if given.is_empty() || instance.block_type.elementwise && given.len() != widest {
@@ -31,14 +40,6 @@ pub fn build(circuit: &mut Circuit, instance: &Instance) -> Result<Vec<Built>, B
         }
     }
     builder.refusal.map_or(Ok(builder.outputs), |refusal| Err(Box::new(refusal)))
-}
-
-/// A number that a block keeps from one step to the next.
-#[derive(Clone, Copy, Debug)]
-pub struct State {
-    /// Its value in this step.
-    pub now: Value,
-    register: usize,
 }
 
 /// Turns a block's fields into its outputs and its next state.
@@ -51,6 +52,8 @@ pub struct Builder<'a> {
     element: usize,
     outputs: Vec<Built>,
     first: Option<Value>,
+    /// Whether a solver computes the block at each stage, though it has state.
+    is_continuous: bool,
     refusal: Option<Refusal>,
 }
 
@@ -133,6 +136,10 @@ impl<'a> Builder<'a> {
     pub fn refuse(&mut self, field: &'static str, cause: impl Into<String>) {
         self.refusal.get_or_insert(Refusal::new(field, cause.into()));
     }
+
+    pub(crate) fn warn(&mut self, field: &'static str, cause: &'static str, help: &'static str) {
+        self.circuit.warnings.push(Warning { field, cause, help });
+    }
 }
 
 /// Arithmetic and time.
@@ -145,6 +152,11 @@ impl Builder<'_> {
     /// The value as a number, if it can never change.
     pub fn fixed(&self, value: Value) -> Option<f64> {
         self.circuit.fixed(value)
+    }
+
+    /// Whether the value changes only with params.
+    pub(crate) fn is_steady(&self, value: Value) -> bool {
+        self.circuit.is_steady(value)
     }
 
     /// The time in seconds.
@@ -260,104 +272,5 @@ impl Builder<'_> {
                 self.refuse("type", format!("the block's code gives `{name}`, which it does not declare"));
             }
         }
-    }
-}
-
-/// State and actions.
-impl Builder<'_> {
-    fn key(&self, name: &'static str) -> StateKey {
-        let block_type = self.instance.block_type.name;
-        StateKey { path: self.instance.path.clone(), block_type, name, element: self.element }
-    }
-
-    fn register(&mut self, name: &'static str, start: Start) -> State {
-        let register = self.circuit.register(self.key(name), start);
-        State { now: self.circuit.registers[register].now, register }
-    }
-
-    /// State that starts at a number. The name tells it from the block's other state.
-    pub fn state(&mut self, name: &'static str, start: f64) -> State {
-        self.register(name, Start::Fixed(start))
-    }
-
-    /// State for one of several things that the diagram names, such as a belief.
-    pub(crate) fn state_of(&mut self, label: &str, name: &'static str, start: Start) -> State {
-        let register = self.circuit.register(
-            StateKey { path: format!("{}.{label}", self.instance.path).into(), ..self.key(name) },
-            start,
-        );
-        State { now: self.circuit.registers[register].now, register }
-    }
-
-    /// State that starts at what `start` is on the block's first step.
-    pub fn state_from(&mut self, name: &'static str, start: Value) -> State {
-        if let Some(start) = self.fixed(start) {
-            return self.state(name, start);
-        }
-        let state = self.state(name, 0.0);
-        let first = self.is_first_step();
-        State { now: self.choose(first, start, state.now), ..state }
-    }
-
-    /// Says what the state will be in the next step.
-    pub fn update(&mut self, state: State, next: Value) {
-        self.circuit.update(state.register, next, self.instance.clock.running);
-    }
-
-    /// As `update`, for a next value that is the present one anyway while the subsystem is off.
-    pub(crate) fn update_unguarded(&mut self, state: State, next: Value) {
-        self.circuit.update(state.register, next, None);
-    }
-
-    /// True on the first step that the block runs.
-    pub fn is_first_step(&mut self) -> Value {
-        if let Some(first) = self.first {
-            return first;
-        }
-        let first = self.state("first", 1.0);
-        let never = self.number(0.0);
-        self.update(first, never);
-        *self.first.insert(first.now)
-    }
-
-    /// The condition, but false while the block's subsystem is off.
-    pub(crate) fn while_running(&mut self, condition: Value) -> Value {
-        let never = self.number(0.0);
-        self.instance.clock.running.map_or(condition, |running| self.choose(running, condition, never))
-    }
-
-    /// The state of this member's random stream for this block.
-    pub(crate) fn stream(&mut self) -> State {
-        self.register("stream", Start::Stream)
-    }
-
-    /// Stores `value` at position `write` of an endless tape, and returns what is at the earlier
-    /// position `read`. The last `length` positions are kept.
-    pub(crate) fn delay_line(&mut self, value: Value, write: Value, read: Value, length: Value) -> Value {
-        let delay_line = self.circuit.delay_lines.len();
-        self.circuit.delay_lines.push(DelayLine { key: self.key("tape"), length });
-        let [recalled] = self.circuit.push(Work::Recall(delay_line), vec![read]);
-        let [] = self.circuit.push(Work::Store(delay_line), vec![write, value]);
-        recalled
-    }
-
-    /// Emits an action on each step that `when` is true.
-    pub fn emit(
-        &mut self,
-        when: Value,
-        name: &str,
-        words: &[(String, String)],
-        values: &[(String, Vec<Value>)],
-    ) {
-        let when = self.while_running(when);
-        let inputs =
-            std::iter::once(when).chain(values.iter().flat_map(|(_, signal)| signal.iter().copied()));
-        let [] = self.circuit.push(Work::Emit(self.circuit.actions.len()), inputs.collect());
-        self.circuit.actions.push(ActionType {
-            path: self.instance.path.clone(),
-            name: name.to_owned(),
-            words: words.to_vec(),
-            values: values.iter().map(|(name, signal)| (name.clone(), signal.len())).collect(),
-        });
     }
 }

@@ -184,3 +184,28 @@ fn an_export_can_carry_the_chosen_members_actions_a_condition_and_a_note() {
     );
     assert!(read("trace.csv.about.json").contains("\"seed\": 4"));
 }
+
+#[test]
+fn a_stop_block_pauses_the_run_on_its_step_and_it_can_go_on() {
+    let text = "blocks.t = { type = 'clock' }\nblocks.done = { type = 'stop', when = 't > 0.095' }\n";
+    let mut user = User::open(Some(text));
+    user.wait_until(|user| user.editor().driver.is_paused);
+    assert_eq!(user.editor().progress().map(|(time, _)| time), Some(0.1));
+    user.settle();
+    user.click("Run");
+    user.run_for(0.1);
+}
+
+#[test]
+fn the_solver_and_a_subsystems_trigger_are_chosen_by_mouse() {
+    let text = "blocks.t = { type = 'clock' }\nblocks.ear = { use = 'lib:reflexive/posture' }\n";
+    let mut user = User::open(Some(text));
+    user.click("Field solver");
+    user.click("rk4");
+    user.click("block ear");
+    user.fill("Field trigger", "t > 1");
+    user.click("At both turns");
+    let text = user.text();
+    assert!(text.contains(r#"solver = "rk4""#), "{text}");
+    assert!(text.contains(r#"trigger = { when = "t > 1", on = "both" }"#), "{text}");
+}

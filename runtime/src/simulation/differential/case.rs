@@ -7,7 +7,7 @@ use reflexa_blocks::kernels::lanes::Vectors;
 
 use super::diagram::{Diagram, Scope, diagram};
 use crate::exec::Machine;
-use crate::{Model, Setup};
+use crate::{Model, Setup, Solver};
 
 /// Cues that fade, jump and overlap, for everyone and for one member.
 const CUES: &str = r#"cues = [
@@ -27,6 +27,7 @@ pub struct Case {
     /// What some members of a mixed cast play.
     other: Diagram,
     pub members: Vec<Member>,
+    solver: Solver,
     pub machine: Machine,
 }
 
@@ -44,6 +45,7 @@ impl Case {
 
     fn setup_with(&self, more: &str) -> Setup {
         Setup::from_text(format!("{}{more}", self.top.text))
+            .solver(self.solver)
             .text("inner.toml", &self.inner.text)
             .text("other.toml", &self.other.text)
             .text("mamdani.fcl", include_str!("mamdani.fcl"))
@@ -88,7 +90,7 @@ impl fmt::Debug for Case {
                 text += &format!("\n# {name}\n{}", diagram.text);
             }
         }
-        write!(f, "{:?}\n{text}", self.machine)
+        write!(f, "{:?} {:?}\n{text}", self.machine, self.solver)
     }
 }
 
@@ -100,8 +102,10 @@ pub fn any_case() -> impl Strategy<Value = Case> {
 pub fn case(has_channels: bool) -> impl Strategy<Value = Case> {
     let top = Scope { is_subsystem: false, has_channels };
     let inner = Scope { is_subsystem: true, has_channels };
-    (diagram(top, 14), diagram(inner, 5), diagram(top, 5), members(), machine())
-        .prop_map(|(top, inner, other, members, machine)| Case { top, inner, other, members, machine })
+    let solver = prop::sample::select(&[Solver::Euler, Solver::Euler, Solver::Rk4][..]);
+    (diagram(top, 14), diagram(inner, 5), diagram(top, 5), members(), solver, machine()).prop_map(
+        |(top, inner, other, members, solver, machine)| Case { top, inner, other, members, solver, machine },
+    )
 }
 
 /// Seats are on a lattice, so that some are just at a radius, or as near as each other.

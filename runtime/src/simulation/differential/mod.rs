@@ -97,8 +97,8 @@ fn previews_and_reloads_change_nothing_amid_cues_fades_and_input_tables() {
 /// Takes a step of a trace that has every third row, and so sums the pulses in between.
 fn thinned_step(simulation: &mut Simulation) -> Vec<u64> {
     let mut batch = Batch::of_rows(simulation.model(), 0.3);
-    simulation.advance(1, &mut batch).unwrap();
-    batch_bits(&batch, simulation.columns().len())
+    let has_failed = simulation.advance(1, &mut batch).is_err();
+    [batch_bits(&batch, simulation.columns().len()), vec![has_failed.into()]].concat()
 }
 
 fn batch_bits(batch: &Batch, columns: usize) -> Vec<u64> {
@@ -137,7 +137,11 @@ fn a_lone_member_in_ranges_of_any_length_is_the_same_as_among_others_step_by_ste
 }
 
 fn start(case: &Case, members: usize) -> Simulation {
-    Simulation::on(case.machine, &case.setup().members(members).load().unwrap()).unwrap()
+    let mut simulation =
+        Simulation::on(case.machine, &case.setup().members(members).load().unwrap()).unwrap();
+    // Another member's assertion is no concern of the first.
+    simulation.is_replaying = true;
+    simulation
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use reflexa_blocks::circuit::Effect;
 use reflexa_blocks::circuit::interpreter::{Interpreter, Outcome};
 use reflexa_blocks::random::{self, Stream};
 use reflexa_source::document::role_path::within_role;
@@ -141,6 +142,7 @@ pub struct Trial<'a> {
     members: Vec<&'a str>,
     simulation: Simulation,
     reference: Reference<'a>,
+    is_stopped: bool,
     coverage: &'a mut Coverage,
 }
 
@@ -149,7 +151,7 @@ impl<'a> Trial<'a> {
         let simulation = Simulation::on(case.machine, model).unwrap();
         let reference = Reference::new(case, model, &simulation);
         coverage.begin(case, model);
-        Self { model, members: model.members().collect(), simulation, reference, coverage }
+        Self { model, members: model.members().collect(), simulation, reference, is_stopped: false, coverage }
     }
 
     /// Panics where the two differ.
@@ -190,8 +192,9 @@ impl<'a> Trial<'a> {
     }
 
     fn step(&mut self) {
-        self.simulation.step().unwrap();
+        let has_failed = self.simulation.step().is_err();
         let outcomes = self.reference.step();
+        self.compare_ending(has_failed, &outcomes);
         self.compare_row(&watched(&self.simulation), &outcomes);
         assert_eq!(self.actions_done(self.simulation.actions()), self.actions_expected(&outcomes));
     }
@@ -207,17 +210,30 @@ impl<'a> Trial<'a> {
 
     fn advance(&mut self, most: u64) {
         let mut batch = Batch::of_rows(self.model, 0.0);
-        self.simulation.advance(most, &mut batch).unwrap();
+        let has_failed = self.simulation.advance(most, &mut batch).is_err();
         let mut expected = Vec::new();
+        let mut all_outcomes = Vec::new();
         for index in 0..batch.times().len() {
             let outcomes = self.reference.step();
             let columns = 0..self.simulation.columns().len();
             let row: Vec<Vec<f64>> = columns.map(|column| batch.values(index, column).to_vec()).collect();
             self.compare_row(&row, &outcomes);
             expected.extend(self.actions_expected(&outcomes));
+            all_outcomes.extend(outcomes);
         }
+        self.compare_ending(has_failed, &all_outcomes);
         assert_eq!(self.simulation.steps_taken(), self.reference.steps_taken);
         assert_eq!(self.actions_done(batch.actions()), expected);
+    }
+
+    /// `outcomes` are those of all the steps that were just taken.
+    fn compare_ending(&mut self, has_failed: bool, outcomes: &[Outcome]) {
+        let actions = &self.model.program.circuit.actions;
+        let emitted = outcomes.iter().flat_map(|outcome| &outcome.emitted);
+        let effects: Vec<&Effect> = emitted.map(|emitted| &actions[emitted.action].effect).collect();
+        self.is_stopped |= effects.iter().any(|effect| effect.stops());
+        assert_eq!(has_failed, effects.iter().any(|effect| effect.is_error()));
+        assert_eq!(self.simulation.is_stopped(), self.is_stopped);
     }
 
     /// `row` has the simulation's numbers by column and member.
@@ -252,6 +268,7 @@ impl<'a> Trial<'a> {
         let mut expected = Vec::new();
         for (&member, outcome) in self.members.iter().zip(outcomes) {
             let mut emitted = Vec::from_iter(&outcome.emitted);
+            emitted.retain(|emitted| !actions[emitted.action].effect.is_error());
             emitted.sort_by_key(|emitted| (&actions[emitted.action].path, emitted.action));
             for emitted in emitted {
                 expected.push(PlainAction {
