@@ -1,6 +1,8 @@
 use crate::math::{clamp, exp, flush, min, pick};
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
+const TRACKING: f64 = 1.0;
+
 pub fn declare() -> BlockType {
     let windup = FieldKind::Choice(&["clamping", "back_calculation", "none"]);
     BlockType::new("pid", Family::Memory, build)
@@ -30,7 +32,7 @@ pub fn declare() -> BlockType {
             Field::signal("tracking", "For `back_calculation`: how fast the excess is taken back.")
                 .unit("1/s")
                 .at_least(0.0)
-                .default(1.0),
+                .default(TRACKING),
         )
         .field(Field::signal("reset", "While true, the next step starts from `initial`.").default(0.0).late())
         .field(Field::signal("initial", "Where the integral starts.").default(0.0))
@@ -74,6 +76,10 @@ fn build(b: &mut Builder) {
         },
     );
     let rate = b.map([ki, error], |[ki, error]| ki * error);
+    if b.text("anti_windup") != "back_calculation" && b.fixed(tracking) != Some(TRACKING) {
+        let help = "write `anti_windup = \"back_calculation\"`, or remove it";
+        b.warn("tracking", "it does nothing for this way against windup", help);
+    }
     let rate = match b.text("anti_windup") {
         "clamping" => b.map([rate, excess], |[rate, excess]| pick(rate * excess > 0.0, 0.0, rate)),
         "back_calculation" => {

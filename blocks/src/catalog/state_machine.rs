@@ -101,10 +101,11 @@ fn define(definer: &mut Definer) {
         definer.check((transition, "from"), transition.names("from"), "state", &states);
         definer.check((transition, "to"), [transition.text("to")], "state", &states);
     }
-    definer.block.outputs[0].value_names = states.iter().map(|&name| name.to_owned()).collect();
     if definer.refusals.is_empty()
         && let Some(chart) = Chart::read(definer)
     {
+        definer.block.outputs[0].value_names =
+            chart.shown_states().map(|state| (state as f64, states[state].to_owned())).collect();
         definer.block.definition = Some(Arc::new(chart));
     }
 }

@@ -5,8 +5,10 @@ use crate::moving::ranks::{self, Ranks};
 use crate::moving::totals::Statistic;
 use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
+const MEDIAN: f64 = 50.0;
+
 pub fn declare() -> BlockType {
-    let statistics = FieldKind::Choice(&["mean", "sd", "min", "max", "sum", "percentile"]);
+    let statistics = FieldKind::Choice(&["mean", "sd", "min", "max", "sum", "median", "percentile"]);
     BlockType::new("window", Family::Memory, build)
         .summary("A statistic of a signal's last few seconds.")
         .icon("0,30 15,60 30,35 50,75 65,40 85,65 100,50; 40,0 40,100 100,100 100,0 40,0")
@@ -21,7 +23,9 @@ pub fn declare() -> BlockType {
         .field(Field::new("with", statistics, "Which statistic."))
         .field(Field::signal("when", "A step counts only if this is true in it.").default(1.0))
         .field(
-            Field::signal("percent", "For `percentile`; 50 is the median.").within(0.0, 100.0).default(50.0),
+            Field::signal("percent", "For `percentile`: how much lies below.")
+                .within(0.0, 100.0)
+                .default(MEDIAN),
         )
         .output("out", "The statistic.")
 }
@@ -43,6 +47,14 @@ fn build(b: &mut Builder) {
     let [u, time, when, percent] = b.fields(["in", "time", "when", "percent"]);
     let steps = b.whole_steps(time);
     let word = b.text("with");
+    if word != "percentile" && b.fixed(percent) != Some(MEDIAN) {
+        b.warn(
+            "percent",
+            "it does nothing for this statistic",
+            "write `with = \"percentile\"`, or remove it",
+        );
+    }
+    let percent = if word == "median" { b.number(MEDIAN) } else { percent };
     let statistic = match word {
         "mean" => Some(Statistic::Mean),
         "sd" => Some(Statistic::Sd),
@@ -134,6 +146,12 @@ mod tests {
             }
             assert!(run(f64::NAN)[9..15].iter().all(|out| out.is_nan()), "{word}");
         }
+    }
+
+    #[test]
+    fn the_median_is_the_middle_value() {
+        let rig = Rig::new(declare()).wire("in", &[1.0, 9.0, 2.0, 4.0]).text("with", "median");
+        assert_eq!(rig.set("time", 0.3).set("percent", 90.0).run(4), [1.0, 5.0, 2.0, 4.0]);
     }
 
     #[test]

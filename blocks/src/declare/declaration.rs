@@ -224,9 +224,9 @@ pub struct Output {
     /// Whether it only repeats a field, so that a picture of the block can leave it out.
     #[doc(hidden)]
     pub repeats_field: bool,
-    /// The names of its values from 0, where they stand for something.
+    /// The names of its values, in rising order, where they stand for something.
     #[doc(hidden)]
-    pub value_names: Vec<String>,
+    pub value_names: Vec<(f64, String)>,
 }
 
 impl Output {

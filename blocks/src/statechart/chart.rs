@@ -1,6 +1,6 @@
 //! The shape of a state machine: which states lie within which, and what each transition leaves and enters.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::declare::args::Record;
 use crate::declare::definer::Definer;
@@ -35,6 +35,22 @@ pub struct Move {
 }
 
 impl Chart {
+    /// The states whose number can be the machine's output, in the order of the file.
+    pub fn shown_states(&self) -> impl Iterator<Item = usize> {
+        let mut shown = BTreeSet::new();
+        let mut waiting = vec![ROOT];
+        while let Some(index) = waiting.pop() {
+            let node = &self.nodes[index];
+            match node.children.first() {
+                Some(&first) if node.is_parallel => waiting.push(first),
+                Some(_) => waiting.extend(&node.children),
+                None if index == ROOT => {}
+                None => shown.extend([node.state]),
+            }
+        }
+        shown.into_iter()
+    }
+
     /// For a block whose names have been checked. `None` after a refusal.
     pub fn read(definer: &mut Definer) -> Option<Self> {
         let mut chart = Self { nodes: read_nodes(definer)?, moves: Vec::new() };

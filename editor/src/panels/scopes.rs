@@ -181,16 +181,16 @@ impl Scopes {
         cx: &Cx,
     ) {
         let ghost = self.ghost.as_ref().and_then(|ghost| Some((ghost, ghost.tracks.get(column.name())?)));
-        let mut extent = ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent));
-        for (value, _) in column.value_names() {
-            extent = widened(extent, [*value as f32; 2]);
-        }
+        let extent = ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent));
         let scale @ [low, high] = plot::scale(extent);
         let y = |value: f32| egui::remap(value, low..=high, rect.bottom() - 3.0..=rect.top() + 3.0);
-        if column.value_names().is_empty() {
+        // Names that the signal has not reached would take the room of those that it has.
+        let mut names = column.value_names().to_vec();
+        names.retain(|(value, _)| (extent[0]..=extent[1]).contains(&(*value as f32)));
+        if names.is_empty() {
             plot::paint_scale(painter, rect, scale, &cx.colours);
         } else {
-            plot::paint_value_names(painter, rect, column.value_names(), y, &cx.colours);
+            plot::paint_value_names(painter, rect, &names, y, &cx.colours);
         }
         let painter = painter.with_clip_rect(rect);
         for (member, colour) in overlaid(cx).into_iter().rev() {

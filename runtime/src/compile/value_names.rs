@@ -62,10 +62,7 @@ impl Names {
 fn declared_names(flat: &Flat, Port { node, output }: Port) -> ValueNames {
     let node = &flat.nodes[node];
     match &node.kind {
-        NodeKind::Block(block) => {
-            let names = block.block_type.outputs[output].value_names.iter().cloned();
-            (0..).map(f64::from).zip(names).collect()
-        }
+        NodeKind::Block(block) => block.block_type.outputs[output].value_names.clone(),
         NodeKind::Outlet { index, .. } => {
             flat.scopes[node.scope].file.diagram.outputs[*index].value_names.clone()
         }

@@ -84,6 +84,10 @@ fn the_remainder_of_the_clock_and_a_sine_of_changing_frequency_get_warnings() {
     for formula in ["t % 2", "mod(t, 0.1)", "p % 0.1"] {
         assert_eq!(warnings(&format!("type = 'formula', expr = '{formula}'")), "", "{formula}");
     }
+    assert!(warnings("type = 'window', in = 't', time = 1, percent = 90").contains("remove it"));
+    assert!(warnings("type = 'pid', in = 't', tracking = 5").contains("remove it"));
+    assert_eq!(warnings("type = 'window', in = 't', time = 1, percent = 90, with = 'percentile'"), "");
+    assert_eq!(warnings("type = 'pid', in = 't'"), "");
     assert!(warnings("type = 'sine', frequency = 't'").contains("use an `oscillator`"));
     assert_eq!(warnings("type = 'sine', frequency = '2 * p', amplitude = 't'"), "");
 }

@@ -79,7 +79,7 @@ fn the_innermost_state_gives_the_number_its_name_and_the_outputs() {
     assert_eq!(follow(&mut simulation, "solo", "pace", 2), [1.0, 2.0]);
     let number = simulation.value("solo", "state").unwrap();
     let state = simulation.model().signal("state").unwrap();
-    assert_eq!(state.value_names()[number as usize], (5.0, "nodding".to_owned()));
+    assert!(state.value_names().contains(&(number, "nodding".into())));
 }
 
 #[test]
@@ -103,4 +103,11 @@ fn a_chart_that_cannot_be_is_refused_by_name() {
     assert_says(load("here = { parallel", "here = { within = 'still', parallel"), "lies within itself");
     assert_says(load(r#"within = "hands""#, r#"within = "hand""#), "did you mean `hands`?");
     assert_says(load("away = { ", "away = { history = true, "), "no state lies within this one");
+}
+
+#[test]
+fn only_the_numbers_that_it_can_give_have_names() {
+    let model = diagram(LISTENER).load().unwrap();
+    let names = [(1.0, "away".into()), (4.0, "still".into()), (5.0, "nodding".into())];
+    assert_eq!(model.signal("state").unwrap().value_names(), names);
 }

@@ -234,7 +234,8 @@ impl<'a> Parser<'a> {
             self.terms.extend(reduction.map(Term::Reduce));
         }
         if given != arity && !takes_any {
-            let message = format!("`{name}` is given {given} where it takes {arity} arguments");
+            let arguments = if arity == 1 { "argument" } else { "arguments" };
+            let message = format!("`{name}` is given {given} where it takes {arity} {arguments}");
             let help = reduction.map(|_| "it takes one vector; to add several signals, write `+`".to_owned());
             return Err(SyntaxError { span, message, help });
         }
