@@ -1,13 +1,14 @@
 //! What the user is told, and the exit status. A closed terminal or pipe is never a panic.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anstream::stderr;
 use clap::builder::styling::{AnsiColor, Style};
 use reflexa_runtime::export::WriteError;
 use reflexa_runtime::{Error, Problem};
 use reflexa_source::interrupt;
+
+use crate::host::{self, Remark};
 
 /// The status with which shells report a death by Ctrl-C.
 pub const INTERRUPTED: u8 = 130;
@@ -39,7 +40,8 @@ impl From<WriteError> for Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    /// Gives the exit status.
+    pub fn report(self) -> u8 {
         match self {
             Self::Problems(error) => {
                 show_problems(error.problems());
@@ -49,10 +51,10 @@ impl Failure {
                 }
             }
             Self::Message(message) => labelled("error", AnsiColor::BrightRed, &message),
-            Self::ClosedPipe if !interrupt::is_raised() => return ExitCode::SUCCESS,
-            Self::ClosedPipe | Self::Interrupted => return ExitCode::from(INTERRUPTED),
+            Self::ClosedPipe if !interrupt::is_raised() => return 0,
+            Self::ClosedPipe | Self::Interrupted => return INTERRUPTED,
         }
-        ExitCode::FAILURE
+        1
     }
 }
 
@@ -66,11 +68,17 @@ pub fn print(text: &str) -> Result<(), Failure> {
 }
 
 pub fn note(text: &str) {
-    _ = writeln!(stderr(), "{text}");
+    match host::current() {
+        Some(host) => host.take(Remark::Note(text.to_owned())),
+        None => _ = writeln!(stderr(), "{text}"),
+    }
 }
 
 pub fn warn(text: &str) {
-    labelled("warning", AnsiColor::Yellow, text);
+    match host::current() {
+        Some(host) => host.take(Remark::Warning(text.to_owned())),
+        None => labelled("warning", AnsiColor::Yellow, text),
+    }
 }
 
 fn labelled(label: &str, colour: AnsiColor, text: &str) {
@@ -81,7 +89,10 @@ fn labelled(label: &str, colour: AnsiColor, text: &str) {
 pub fn show_problems(problems: &[Problem]) {
     // The stream strips the colours where it is no terminal.
     for problem in problems {
-        note(&format!("{}\n", problem.render(true)));
+        match host::current() {
+            Some(host) => host.take(Remark::Warning(problem.render(false))),
+            None => note(&format!("{}\n", problem.render(true))),
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use reflexa_source::text::has_ending;
 
 use crate::args::RunArgs;
 use crate::console::{self, Failure};
+use crate::observers::Observers;
 use crate::progress::Progress;
-use crate::report::Observer;
 
 /// Refused by the flags that take any other ending: a user's own work, and tables that we do not write.
 const FOREIGN_ENDINGS: [&str; 13] =
@@ -86,7 +86,7 @@ fn is_read(written: Result<(), WriteError>) -> Result<bool, WriteError> {
 
 pub struct Outputs {
     plot: Option<TracePlot>,
-    pub observer: Observer,
+    pub observers: Observers,
     is_strict: bool,
     trace: Option<TraceWriter>,
     events: Option<EventWriter>,
@@ -120,11 +120,11 @@ impl Outputs {
         let start_events = |path| EventWriter::labelled(path, simulation, &labels);
         Ok(Self {
             plot: args.extras.plot.is_some().then(|| TracePlot::new(simulation)),
-            observer: Observer::new(args.report.as_deref(), simulation.model())?,
+            observers: Observers::new(args, simulation.model(), steps)?,
             is_strict: args.strict,
             trace: args.output.as_ref().map(start_trace).transpose()?,
             events: args.events.as_ref().map(start_events).transpose()?,
-            summary: args.output.is_none().then(|| Summary::new(simulation)),
+            summary: (args.output.is_none() && args.filming.is_none()).then(|| Summary::new(simulation)),
             progress: Progress::new(steps, !(uses_stdout && std::io::stdout().is_terminal())),
             h: simulation.model().step_size(),
             has_warned: false,
@@ -200,8 +200,10 @@ impl Outputs {
             plot.draw().save(path)?;
             self.unwritten.strike(&args.extras.plot);
         }
-        self.observer.write()?;
-        self.unwritten.strike(&args.report);
+        for written in self.observers.write() {
+            written?;
+            self.unwritten.strike(&args.report);
+        }
         match self.summary {
             _ if is_forsaken => {}
             Some(summary) if self.uses_stdout => console::note(&summary.to_string()),
@@ -211,6 +213,8 @@ impl Outputs {
         let files: Vec<String> = args
             .written()
             .iter()
+            // A film names its own files.
+            .filter(|(_, path)| args.filming.as_ref().is_none_or(|filming| filming.path != *path))
             .map(|(_, path)| path.display().to_string())
             .filter(|name| name != "-")
             .collect();

@@ -21,6 +21,9 @@ impl Progress {
     }
 
     pub fn show(&mut self, done: u64, words: impl FnOnce() -> String) {
+        if let Some(host) = crate::host::current() {
+            return host.reach(done, self.total);
+        }
         if self.since.is_none_or(|since| since.elapsed() < PROGRESS_AFTER) {
             return;
         }

@@ -32,12 +32,13 @@ impl Readers {
         self.outputs.take(batch)
     }
 
-    /// Whether the user has stopped the run, or nobody is left to read it.
+    /// Whether the user has stopped the run, nobody is left to read it, or its film is over.
     fn should_stop(&self) -> bool {
-        interrupt::is_raised() || self.outputs.is_forsaken()
+        interrupt::is_raised() || self.outputs.is_forsaken() || self.outputs.observers.end_the_run()
     }
 
     fn finish(self, args: &RunArgs, simulation: &Simulation, is_finished: bool) -> Result<(), Failure> {
+        let is_finished = is_finished || self.outputs.observers.end_the_run();
         let has_files = self.outputs.has_files();
         let has_begun = simulation.steps_taken() > 0 || is_finished;
         // Older files are worth more than bare headers.
@@ -67,6 +68,13 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     {
         setup = long_enough(setup, talk)?;
     }
+    if let Some(at) = args.filming.as_ref().and_then(|filming| filming.flags.at)
+        && args.setup.duration.is_none()
+        && at.is_finite()
+        && at > setup.load()?.duration()
+    {
+        setup = setup.duration(at.ceil());
+    }
     let model = setup.load()?;
     console::show_problems(model.warnings());
     let mut simulation = Simulation::new(&model)?;
@@ -76,14 +84,14 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         prepare(args, &mut simulation, model.total_steps(), trace, &mut log)?;
     // The steps up to a failed assertion are what a user needs to see, so its error waits for the files.
     let (failures, failed) = mpsc::channel();
-    let observer = readers.outputs.observer.clone();
+    let observers = readers.outputs.observers.clone();
     let mut advance = move |simulation: &mut Simulation, links: &mut Links, most: u64, batch: &mut Batch| {
-        let most = most.min(observer.prepare(simulation)?);
+        let most = most.min(observers.prepare(simulation)?);
         match links.advance(simulation, &mut log, most, batch) {
             Err(error) if simulation.is_stopped() => failures.send(error).map_err(|unsent| unsent.0)?,
             outcome => outcome?,
         }
-        observer.observe(simulation)
+        observers.observe(simulation, batch)
     };
     let mut unreported = 0;
     if args.is_paced() {
@@ -99,13 +107,17 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
             readers.take(&batch)?;
         }
     }
-    readers.finish(args, &simulation, simulation.is_finished())?;
+    let finished = readers.finish(args, &simulation, simulation.is_finished());
     if let Ok(error) = failed.try_recv() {
+        if let Err(consequence) = finished {
+            consequence.report();
+        }
         return Err(error.into());
     }
     if simulation.is_stopped() {
         console::note(&format!("a `stop` block ended the run at {} s", simulation.time()));
     }
+    finished?;
     if unreported > 0 {
         let loss = format!("the output was too slow, so it lacks the rows and events of {unreported} steps");
         let advice = "write less with --every or --trace, or use --record and export its replay";
@@ -137,7 +149,8 @@ fn prepare(
     system::catch_interrupts();
     let outputs = Outputs::create(args, simulation, steps)?;
     let wanted = args.wanted_links();
-    if wanted != args.links.wanted() {
+    // A film takes its sound from those files.
+    if wanted != args.links.wanted() && args.filming.is_none() {
         console::warn(
             "a replay has its inputs from the recording, so --osc-in, --sound and --voice are left out",
         );
@@ -214,9 +227,9 @@ fn replay(args: &RunArgs, path: &Path, asked: Tracing) -> Result<(), Failure> {
         }
         playback.catch_up()?;
         links.steer(playback.simulation_mut(), &mut unused_log)?;
-        let most = readers.outputs.observer.prepare(playback.simulation_mut())?;
+        let most = readers.outputs.observers.prepare(playback.simulation_mut())?;
         playback.advance(if links.is_busy() || is_paced { 1 } else { most }, &mut batch)?;
-        readers.outputs.observer.observe(playback.simulation())?;
+        readers.outputs.observers.observe(playback.simulation(), &batch)?;
         links.advanced(playback.simulation(), &batch);
         readers.take(&batch)?;
     }

@@ -25,7 +25,7 @@ pub fn new(path: &Path) -> Result<(), Failure> {
 
 /// A diagram with a problem is refused with the compiler's words.
 fn open(diagram: &Path) -> Result<Workspace, Failure> {
-    Setup::new(diagram).load()?;
+    Setup::new(diagram).sound_reader(reflexa_links::sound_levels).load()?;
     Ok(Workspace::open(&Address::new(diagram))?)
 }
 

@@ -58,7 +58,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     }
     if let Some(path) = &args.extras.plot {
         if done == runs || (is_written && !path.exists()) {
-            picture::sweep::draw(&sweep, &points).save(path)?;
+            picture::sweep::draw(&sweep, &points, picture::USUAL_WIDTH).save(path)?;
         } else {
             console::warn(&format!("{} was not written", path.display()));
         }

@@ -26,6 +26,7 @@ pub const ALL: &[(&str, &str)] = bundle![
     "audience/coughs",
     "audience/notes",
     "audience/applause",
+    "audience/room",
     "speech/delivery",
     "speech/liveliness",
     "speech/fluency",

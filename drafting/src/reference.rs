@@ -6,7 +6,7 @@ use reflexa_runtime::Error;
 use reflexa_runtime::blocks::{BlockType, Field, FieldKind, core_blocks};
 use reflexa_source::suggest::{listed, suggestion};
 
-const LEGEND: &str = "\
+pub const LEGEND: &str = "\
 `h` is the step size, `k` the number of the step, `x` the block's state and `x'` its next state.
 `steps(s)` is `ceil(s / h - 1e-6)`. True means above 0. A numeric field takes a number, a parameter,
 a wire or a formula. A fixed value outside its limits is an error; a wired one is clamped to them.
@@ -92,7 +92,7 @@ fn push_section(text: &mut String, block: &BlockType) {
 }
 
 /// The fields, each followed by those of the tables in it.
-fn labelled<'a>(fields: &'a [Field], prefix: &str) -> Vec<(String, &'a Field)> {
+pub fn labelled<'a>(fields: &'a [Field], prefix: &str) -> Vec<(String, &'a Field)> {
     let mut all = Vec::new();
     for field in fields {
         let path = format!("{prefix}{}", field.name);
@@ -113,7 +113,7 @@ fn further_outputs(block: &BlockType) -> String {
     }
 }
 
-pub(crate) fn takes(field: &Field) -> String {
+pub fn takes(field: &Field) -> String {
     let kind = match field.kind {
         FieldKind::Choice(words) => return listed(words),
         FieldKind::Operands | FieldKind::Rows => "a list of signals",
@@ -140,7 +140,7 @@ pub(crate) fn takes(field: &Field) -> String {
     }
 }
 
-pub(crate) fn default(field: &Field) -> String {
+pub fn default(field: &Field) -> String {
     match (field.kind, field.default.as_deref()) {
         (FieldKind::Choice([first, ..]), _) => format!("default `{first}`"),
         (FieldKind::Flag, _) => "default false".to_owned(),

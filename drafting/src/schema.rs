@@ -98,6 +98,7 @@ pub fn schema() -> String {
     let choice = json!({ "anyOf": [text, by_name(signal.clone())] });
     let sets = json!({ "anyOf": [choice, list(choice.clone())] });
     let place = list(json!({ "type": "number" }));
+    let flag = json!({ "type": "boolean" });
     let bare_or = |table: Value| by_name(json!({ "anyOf": [signal, closed(table)] }));
     let mut schema = closed(json!({
         "format": { "enum": [1] },
@@ -129,10 +130,13 @@ pub fn schema() -> String {
         "crowd": described("The sets and params of members who come from --members.", values.clone()),
         "cues": list(closed(json!({
             "at": signal, "members": names, "set": names, "params": values, "clear": names, "fade": signal,
-            "doc": text,
+            "inputs": values, "sound": text, "into": text, "doc": text,
         }))),
         "layout": by_name(json!({ "anyOf": [place, by_name(place.clone())] })),
-        "notes": by_name(closed(json!({ "text": text, "at": place }))),
+        "notes": by_name(closed(json!({ "text": text, "at": place, "width": { "type": "number" } }))),
+        "frames": by_name(closed(json!({ "title": text, "at": place, "size": place }))),
+        "view": by_name(closed(json!({ "stubs": flag, "plot": flag, "states": by_name(place.clone()) }))),
+        "colours": described("A colour for each set.", by_name(text.clone())),
     }));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "Reflexa diagram".into();

@@ -68,6 +68,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("large.toml");
     std::fs::write(&path, large_diagram()?)?;
+    // The 3D view is drawn on another thread, and with a software driver it would take all the cores.
+    std::fs::write(folder.path().join("settings.toml"), "shows_map = true")?;
     let context = Context::default();
     let mut editor = Editor::new(Some(&path), folder.path())?;
     run_until(&context, &mut editor, |editor| editor.progress().is_some_and(|(time, _)| time > 20.0));
@@ -84,7 +86,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     drop(editor);
 
     let context = Context::default();
-    let mut editor = Editor::new(None, folder.path())?;
+    let mut editor = Editor::new(Some("lib:audience/hall".as_ref()), folder.path())?;
     run_until(&context, &mut editor, |editor| editor.progress().is_some());
     let edit = |_| {
         let start = Instant::now();

@@ -3,16 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use egui::Color32;
 use reflexa_links::LinkKind;
-use reflexa_runtime::{MemberState, Model, Problem};
+use reflexa_runtime::{MemberState, Model, Problem, Variant};
 use reflexa_source::document::Address;
 use reflexa_source::document::role_path::role_prefix;
+use reflexa_stage::{Camera, Viewpoint};
+use toml_edit::Item;
 
-use crate::document::edit::Edit;
+use crate::document::edit::{Edit, Target};
 use crate::document::members::{Chosen, MemberEdit};
 use crate::document::outline::{Key, Outline, Part};
+use crate::document::toml::find;
 use crate::document::value::brief_all;
 use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::{Live, Why};
@@ -25,6 +29,8 @@ use crate::theme::{self, Colours};
 pub enum Next {
     Blank,
     Open(Address),
+    /// The lecture hall, to give a talk to.
+    Rehearsal,
     Quit,
 }
 
@@ -38,14 +44,27 @@ pub enum Purpose {
     SaveCast,
     Voice,
     Picture,
+    /// For a new cue at this time, or else for the one that is selected.
+    CueSound(Option<f64>),
+    InputTable,
+    /// For a block's field.
+    FileOf(Target),
+    /// To write these bytes, under a name such as this with one of these endings.
+    Keep(Arc<[u8]>, &'static str, &'static [&'static str]),
 }
 
 /// Panels change nothing but the view: they emit these, and the editor applies them.
 pub enum Command {
     /// In the diagram on the canvas.
     Edit(Edit),
-    /// In the top diagram, with parameters fading over some seconds.
-    Recast(MemberEdit, f64),
+    /// In the top diagram.
+    EditTop(Edit),
+    /// Has the params that this frame's edits change fade over some seconds.
+    Fade(f64),
+    /// Starts the run again once this frame's edits have reached it, and hurries to a step if there is one.
+    Restart(Option<u64>),
+    /// Runs the diagram as one run of a sweep has it, by that run's description; or as it is again.
+    Vary(Option<(String, Variant)>),
     Undo,
     Redo,
     Run(Order),
@@ -59,6 +78,7 @@ pub enum Command {
     AskPath(Purpose),
     Export,
     Report,
+    Rehearse,
     Tell(String),
 }
 
@@ -81,6 +101,38 @@ pub struct View {
     pub is_making_set: bool,
     /// Whether to show what led to the action that was last chosen.
     pub asks_why: bool,
+    /// The stage's. If it follows a member, that is whoever has the focus.
+    pub camera: Camera,
+    pub page: Page,
+    /// The selected cue, by its place in the file.
+    pub cue: Option<usize>,
+    /// Whether a click on the stage says where the cue's sound comes from.
+    pub is_placing_cue: bool,
+    /// Whether the scopes show kept runs, and so only one member.
+    pub is_comparing: bool,
+    pub in_chart: Option<ChartPart>,
+}
+
+/// What the middle of the window shows.
+#[derive(Clone, Default, PartialEq)]
+pub enum Page {
+    #[default]
+    Canvas,
+    Stage,
+    Sets,
+    Sweep,
+    Gallery,
+    /// The page of a type of block, or else the shortcuts.
+    Help(Option<&'static str>),
+    /// Of a block of the diagram on the canvas.
+    Chart(String),
+    Rules(String),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ChartPart {
+    State(String),
+    Transition(usize),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -95,10 +147,21 @@ impl View {
     pub fn select(&mut self, keys: impl IntoIterator<Item = Key>) {
         self.selection = keys.into_iter().collect();
         self.inspecting = Inspecting::Selection;
+        self.cue = None;
+        self.is_placing_cue = false;
+        self.in_chart = None;
+    }
+
+    pub fn select_cue(&mut self, cue: usize) {
+        self.select([]);
+        self.cue = Some(cue);
     }
 
     pub fn enter(&mut self, prefix: String) {
         if prefix != self.prefix {
+            if let Page::Chart(_) | Page::Rules(_) = self.page {
+                self.page = Page::Canvas;
+            }
             self.prefix = prefix;
             self.selection.clear();
         }
@@ -109,6 +172,9 @@ impl View {
         self.enter(prefix.to_owned());
         self.select([key.clone()]);
         self.reveal = Some(key);
+        if self.page != Page::Stage {
+            self.page = Page::Canvas;
+        }
     }
 
     pub fn go_to_block(&mut self, path: &str) {
@@ -151,6 +217,19 @@ impl<'a> Cx<'a> {
         self.commands.push(Command::Edit(edit));
     }
 
+    pub fn edit_top(&mut self, edit: Edit) {
+        self.commands.push(Command::EditTop(edit));
+    }
+
+    pub fn tell(&mut self, message: impl Into<String>) {
+        self.commands.push(Command::Tell(message.into()));
+    }
+
+    /// The top diagram's text, parsed.
+    pub fn top(&self) -> &'a Item {
+        self.workspace.outline(&self.workspace.top).map_or(&Item::None, |outline| outline.root())
+    }
+
     pub fn run(&mut self, order: Order) {
         self.commands.push(Command::Run(order));
     }
@@ -163,6 +242,13 @@ impl<'a> Cx<'a> {
         self.live.present.members.get(member)
     }
 
+    pub fn camera(&self) -> Camera {
+        match self.view.camera.viewpoint {
+            Viewpoint::Follow(_) => Camera { viewpoint: Viewpoint::Follow(self.focus), ..self.view.camera },
+            _ => self.view.camera,
+        }
+    }
+
     pub fn why(&self) -> Option<&'a Why> {
         self.live.why.as_ref().filter(|why| self.view.asks_why && why.member == self.view.focus)
     }
@@ -170,7 +256,8 @@ impl<'a> Cx<'a> {
     /// Changes the chosen members.
     pub fn recast(&mut self, fade: f64, edit: impl FnOnce(Chosen) -> MemberEdit) {
         if let Some(model) = self.model() {
-            self.commands.push(Command::Recast(edit(Chosen::new(model, &self.chosen)), fade));
+            self.edit_top(Edit::Members(edit(Chosen::new(model, &self.chosen))));
+            self.commands.push(Command::Fade(fade));
         }
     }
 
@@ -193,13 +280,41 @@ impl<'a> Cx<'a> {
         self.view.inspecting = Inspecting::Member;
     }
 
+    /// Chooses these members; with `adds`, as well as those who are chosen.
+    pub fn choose_all(&mut self, members: impl IntoIterator<Item = usize>, adds: bool) {
+        let Some(model) = self.model() else { return };
+        let names: Vec<String> =
+            members.into_iter().map(|member| member_name(model, member).to_owned()).collect();
+        let Some(first) = names.first() else { return };
+        if !adds {
+            self.view.focus.clone_from(first);
+            self.view.members.clear();
+        }
+        self.view.members.extend(names);
+    }
+
+    /// The top diagram's own come first.
+    pub fn sets(&self) -> Vec<&'a str> {
+        let mut sets: Vec<&str> = self.model().into_iter().flat_map(Model::sets).collect();
+        sets.sort_by_key(|set| find(self.top(), &["sets", set]).is_none());
+        sets
+    }
+
+    pub fn members_of(&self, set: &str) -> Vec<usize> {
+        let states = self.live.present.members.iter().enumerate();
+        states.filter(|(_, state)| state.sets().any(|own| own == set)).map(|(member, _)| member).collect()
+    }
+
+    pub fn colour_of_set(&self, set: &str) -> Color32 {
+        let given = || Color32::from_hex(find(self.top(), &["colours", set])?.as_str()?).ok();
+        let usual = || Some(theme::hue(self.model()?.sets().position(|known| known == set)?));
+        given().or_else(usual).unwrap_or(theme::PORT)
+    }
+
     /// The colour of a member's last set.
     pub fn colour_of(&self, member: usize) -> Color32 {
-        let last_set = || {
-            let name = self.state(member)?.sets().next_back()?;
-            self.model()?.sets().position(|set| set == name)
-        };
-        last_set().map_or(theme::PORT, theme::hue)
+        let last_set = self.state(member).and_then(|state| state.sets().next_back());
+        last_set.map_or(theme::PORT, |set| self.colour_of_set(set))
     }
 
     /// The names of a member's sets.

@@ -7,12 +7,17 @@ mod canvas;
 mod context;
 mod dialogs;
 mod driver;
+mod graph;
 mod inspector;
+mod job;
 mod lookup;
 mod offers;
+mod pages;
 mod panels;
+mod rehearsal;
 mod settings;
 mod theme;
+mod viewer;
 mod widgets;
 
 use std::path::Path;
@@ -23,13 +28,23 @@ use reflexa_drafting::document;
 use reflexa_links::{LinkKind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.
+/// With `rehearses`, the window shows a rehearsal and nothing else.
 #[doc(hidden)]
-pub fn run(diagram: Option<&Path>, links: Vec<(LinkKind, String)>, settings: Settings) -> Result<(), String> {
+pub fn run(
+    diagram: Option<&Path>,
+    links: Vec<(LinkKind, String)>,
+    settings: Settings,
+    rehearses: bool,
+) -> Result<(), String> {
     let folder = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("reflexa");
     let mut editor = Editor::new(diagram, &folder)?;
-    editor.link(links, settings);
+    editor.link(links, settings)?;
+    if rehearses {
+        editor.open_for_rehearsal()?;
+    }
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("reflexa")
+        .with_fullscreen(rehearses)
         .with_inner_size([1280.0, 800.0])
         .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

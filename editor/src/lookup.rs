@@ -1,5 +1,6 @@
 //! What several panels ask of the running model.
 
+use reflexa_runtime::replay::Revision;
 use reflexa_runtime::{MemberState, Model, Variable};
 use reflexa_source::document::role_path::within_role;
 
@@ -60,4 +61,18 @@ pub fn value_name(signal: &Variable, value: f64) -> Option<&str> {
         .iter()
         .find(|(named, _)| *named as f32 == value as f32)
         .map(|(_, name)| name.as_str())
+}
+
+pub fn hears_a_voice(model: &Model) -> bool {
+    model.inputs().any(|input| input.hears().is_some())
+}
+
+/// What a probe is called in the `edited` model. An output keeps its name when a block of that name moves.
+pub fn renamed_probe(probe: &str, revision: &Revision, edited: &Model) -> String {
+    let whole = probe.split('[').next().unwrap_or(probe);
+    if edited.outputs().any(|output| output.name() == whole) {
+        probe.to_owned()
+    } else {
+        revision.rename(probe)
+    }
 }

@@ -9,6 +9,7 @@ use reflexa_source::document::{Address, Document};
 use crate::document::edit::Template;
 use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
 use crate::document::toml::find;
+use crate::pages::gallery::is_scene;
 use crate::theme;
 use crate::widgets::{named, paint_text};
 
@@ -19,30 +20,39 @@ pub struct Offer {
     icon: &'static str,
     colour: Color32,
     summary: String,
+    other_names: &'static str,
     pub template: Template,
 }
 
 pub static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| {
     let others = [
-        (Part::Input, "A signal that comes from outside, such as a sound's amplitude."),
-        (Part::Output, "A signal for the trace, or for the diagram that uses this one."),
-        (Part::Param, "A value that each member, or each set, can have its own of."),
-        (Part::Note, "Words on the canvas."),
+        (
+            Part::Input,
+            "A signal that comes from outside, such as a sound's amplitude.",
+            "inport, source, from",
+        ),
+        (
+            Part::Output,
+            "A signal for the trace, or for the diagram that uses this one.",
+            "outport, scope, display, to workspace",
+        ),
+        (Part::Param, "A value that each member, or each set, can have its own of.", "variable, setting"),
+        (Part::Note, "Words on the canvas.", "annotation, comment, text"),
+        (Part::Frame, "A titled area behind some blocks.", "area, box"),
     ];
-    let others = others.map(|(part, summary)| {
-        Offer::new(part.noun(), "Diagram", part.noun(), theme::PORT, summary, Template::Other(part))
+    let others = others.map(|(part, summary, other_names)| Offer {
+        other_names,
+        ..Offer::new(part.noun(), "Diagram", part.noun(), theme::PORT, summary, Template::Other(part))
     });
     let blocks = CATALOG.iter().map(|block| {
-        Offer::new(
-            block.name,
-            block.family.title(),
-            block.name,
-            theme::of_family(block.family),
-            block.summary,
-            Template::Block(block.name),
-        )
+        let colour = theme::of_family(block.family);
+        let template = Template::Block(block.name);
+        Offer {
+            other_names: block.other_names,
+            ..Offer::new(block.name, block.family.title(), block.name, colour, block.summary, template)
+        }
     });
-    let bundled = bundled_diagrams().map(|name| {
+    let bundled = bundled_diagrams().filter(|name| !is_scene(name)).map(|name| {
         let address = Address::new(name.as_ref());
         let outline = Outline::new(&Document::open(&address).unwrap_or_default().text);
         let title = outline.root().get("title").and_then(|title| title.as_str()).unwrap_or("");
@@ -60,20 +70,30 @@ pub static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| {
 
 pub const LIBRARY: &str = "Library";
 
-/// Those whose names start with the query come first, then those that have it anywhere.
+/// The best fit comes first: a name that is the query, then one that starts with it, then one that has it.
+/// Another name counts a little less than the true one, and a bundled diagram less than any block.
 pub fn matching(query: &str) -> Vec<Offer> {
-    let query = query.trim().to_lowercase().replace(' ', "_");
+    let plain = |text: &str| text.trim().to_lowercase().replace(['_', '-'], " ");
+    let query = plain(query);
+    let closeness = |name: &str| {
+        let name = plain(name);
+        [name == query, name.starts_with(&query), name.contains(&query)].iter().position(|&fits| fits)
+    };
     let fit = |offer: &Offer| {
-        if offer.name.starts_with(&query) {
-            Some(0)
-        } else if offer.name.contains(&query) {
-            Some(1)
+        let by_name = closeness(&offer.name).map(|closeness| 2 * closeness);
+        let by_other = offer.other_names.split(',').filter_map(closeness).map(|closeness| 2 * closeness + 1);
+        let by_summary = plain(&offer.summary).contains(&query).then_some(6);
+        let best = by_other.chain(by_name).chain(by_summary).min()?;
+        Some(if query.is_empty() {
+            0
+        } else if offer.heading == LIBRARY {
+            best.max(5)
         } else {
-            offer.summary.to_lowercase().contains(&query).then_some(2)
-        }
+            best
+        })
     };
     let mut offers: Vec<Offer> = OFFERS.iter().filter(|offer| fit(offer).is_some()).cloned().collect();
-    offers.sort_by_key(fit);
+    offers.sort_by_cached_key(fit);
     offers
 }
 
@@ -86,7 +106,15 @@ impl Offer {
         summary: &str,
         template: Template,
     ) -> Self {
-        Self { name: name.to_owned(), heading, icon, colour, summary: summary.to_owned(), template }
+        Self {
+            name: name.to_owned(),
+            heading,
+            icon,
+            colour,
+            summary: summary.to_owned(),
+            other_names: "",
+            template,
+        }
     }
 
     /// A row for something that a diagram has already.
@@ -126,11 +154,20 @@ impl Offer {
                 rect.width() - 32.0,
             );
         }
-        named(response, &format!("{verb} {}", self.name)).on_hover_text(&self.summary)
+        named(response, &format!("{verb} {}", self.name)).on_hover_ui(|ui| {
+            ui.label(&self.summary);
+            if !self.other_names.is_empty() {
+                ui.weak(format!("Also: {}", self.other_names));
+            }
+        })
     }
 
     pub fn show_draggable(&self, ui: &mut Ui, verb: &str) -> bool {
         let row = self.show(ui, false, verb);
+        // The keys are then for the canvas, and not for the search.
+        if row.drag_started() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
         row.dnd_set_drag_payload(self.template.clone());
         row.clicked()
     }

@@ -5,16 +5,22 @@ use std::path::{Path, PathBuf};
 use egui::ThemePreference;
 use reflexa_source::atomic_file::write_file;
 
-use crate::document::toml::Toml;
+use crate::document::toml::{Toml, names};
 
 const MOST_RECENT: usize = 10;
 const THEMES: [(ThemePreference, &str); 3] =
     [(ThemePreference::System, "system"), (ThemePreference::Light, "light"), (ThemePreference::Dark, "dark")];
 
+pub const PANELS: [&str; 3] = ["left", "bottom", "right"];
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     pub theme: ThemePreference,
     pub recent: Vec<PathBuf>,
+    /// Whether the stage is the map, and not in 3D.
+    pub shows_map: bool,
+    /// For each of the panels, whether it is folded away.
+    pub folded: [bool; 3],
 }
 
 impl Settings {
@@ -28,6 +34,8 @@ impl Settings {
         Self {
             theme: theme.map(|(theme, _)| theme).unwrap_or_default(),
             recent: recent.filter_map(|path| path.as_str().map(PathBuf::from)).collect(),
+            shows_map: toml.get(&["shows_map"]).and_then(|shows| shows.as_bool()).unwrap_or_default(),
+            folded: PANELS.map(|panel| toml.get(&["folded"]).is_some_and(|all| names(all).contains(&panel))),
         }
     }
 
@@ -40,6 +48,9 @@ impl Settings {
             &["recent"],
             self.recent.iter().filter_map(|path| path.to_str()).collect::<toml_edit::Array>(),
         );
+        toml.set(&["shows_map"], self.shows_map);
+        let folded = PANELS.into_iter().zip(self.folded).filter(|(_, is_folded)| *is_folded);
+        toml.set(&["folded"], folded.map(|(panel, _)| panel).collect::<toml_edit::Array>());
         std::fs::create_dir_all(folder)
             .map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
         write_file(&folder.join("settings.toml"), toml.text().as_bytes()).map_err(|error| error.to_string())

@@ -7,6 +7,9 @@
 
 mod address;
 mod avatar;
+#[cfg(feature = "film")]
+mod film;
+pub mod fmu;
 mod link;
 mod microphone;
 mod monitor;
@@ -14,17 +17,25 @@ mod osc;
 mod outlet;
 mod probe;
 mod recorder;
+mod sealing;
+mod session;
 mod sound;
+mod staging;
 mod voice;
 
 use std::path::PathBuf;
 
-pub use avatar::DEFAULT_MAPPING;
+pub use avatar::{DEFAULT_MAPPING, Mapping};
+#[cfg(feature = "film")]
+pub use film::{Film, Take, Track, Written, write_png};
 pub use link::{Link, Links};
 pub use microphone::{Microphone, microphones};
 pub use monitor::{Monitor, Status};
 use reflexa_runtime::replay::Tracing;
-pub use sound::{Raw, SAMPLE_FORMATS};
+pub use sealing::{recorded, seal, unseal};
+pub use session::{Posed, Session};
+pub use sound::{Raw, SAMPLE_FORMATS, sound_levels};
+pub use staging::Staging;
 pub use voice::{Talk, VoiceSource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +73,16 @@ impl LinkKind {
             Self::Voice => "Voice",
             Self::Record => "Recording",
         }
+    }
+
+    /// The file that a voice or a sound is played from, if it is one that can be read again.
+    pub fn file_of_sound(self, target: &str) -> Option<PathBuf> {
+        let path = match (self, VoiceSource::of(target)) {
+            (Self::Voice, VoiceSource::File(path)) => path,
+            (Self::Sound, _) => sound::split_target(target).1.into(),
+            _ => return None,
+        };
+        (!reflexa_source::atomic_file::is_stream(&path)).then_some(path)
     }
 
     /// Whether the other end lives by the clock.

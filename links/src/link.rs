@@ -1,5 +1,6 @@
 //! Opens a link of any kind, and joins it to a run.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use reflexa_runtime::replay::Log;
@@ -30,7 +31,7 @@ pub struct Link {
 impl Link {
     /// For a link that `open` is to be called for. `target` is as the command's flag takes it.
     pub fn monitor(kind: LinkKind, target: &str) -> Arc<Monitor> {
-        Monitor::new(format!("{} {target}", kind.title()))
+        Monitor::new(format!("{} {target}", kind.title()), kind.file_of_sound(target))
     }
 
     /// May wait for the disk or for a name to be looked up.
@@ -104,6 +105,13 @@ impl Links {
 
     pub fn has_inputs(&self) -> bool {
         !self.listeners.is_empty() || !self.sounds.is_empty() || self.voice.is_some()
+    }
+
+    /// The files of sound that are playing, each with the step on which it started.
+    pub fn playing(&self) -> impl Iterator<Item = (&Path, u64)> {
+        let sounds = self.sounds.iter().map(|sound| (&sound.monitor, sound.first_step));
+        let voice = self.voice.iter().map(|voice| (&voice.monitor, voice.first_step));
+        sounds.chain(voice).filter_map(|(monitor, step)| Some((monitor.file.as_deref()?, step)))
     }
 
     /// Waits for what the next step needs, or until the user stops the run.

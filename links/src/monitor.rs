@@ -1,6 +1,7 @@
 //! How a link is doing. The run only ever touches its counters, and so never waits for it.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -40,6 +41,8 @@ impl fmt::Display for Status {
 #[derive(Default)]
 pub struct Monitor {
     pub name: String,
+    /// The file of sound that the link plays, if it does.
+    pub(crate) file: Option<PathBuf>,
     /// All of the status but its counts.
     words: Mutex<Status>,
     passed: AtomicU64,
@@ -53,9 +56,9 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub(crate) fn new(name: String) -> Arc<Self> {
+    pub(crate) fn new(name: String, file: Option<PathBuf>) -> Arc<Self> {
         let words = Mutex::new(Status { state: "opening".to_owned(), ..Status::default() });
-        Arc::new(Self { name, words, level: SILENCE.to_bits().into(), ..Self::default() })
+        Arc::new(Self { name, file, words, level: SILENCE.to_bits().into(), ..Self::default() })
     }
 
     fn words(&self) -> MutexGuard<'_, Status> {

@@ -41,6 +41,8 @@ pub struct Probe {
     /// What the rows hold before anything is read: 0 where a pulse is summed, and else NaN.
     blank: Vec<f64>,
     rows: Vec<f64>,
+    /// Whether each row has a source.
+    is_filled: Vec<bool>,
     width: usize,
     buffer: Vec<f64>,
 }
@@ -57,6 +59,10 @@ impl Probe {
             for row in &source.rows {
                 probe.blank[row * probe.width + source.first_column] = 0.0;
             }
+        }
+        probe.is_filled = vec![false; probe.members.len()];
+        for &row in probe.sources.iter().flat_map(|source| &source.rows) {
+            probe.is_filled[row] = true;
         }
         probe.rows = probe.blank.clone();
         probe
@@ -133,6 +139,11 @@ impl Probe {
             }
         }
         Ok(())
+    }
+
+    /// A member's row as it was last read, or `None` if the member has none of the signals.
+    pub fn row(&self, row: usize) -> Option<&[f64]> {
+        self.is_filled[row].then(|| &self.rows[row * self.width..][..self.width])
     }
 
     /// The rows, one after another. The sums start again.

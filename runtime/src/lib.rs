@@ -46,6 +46,10 @@ mod simulation;
 
 pub mod replay;
 
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod transcript;
+
 #[cfg(feature = "export")]
 pub mod export;
 

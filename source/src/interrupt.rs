@@ -14,6 +14,11 @@ pub fn raise() -> bool {
     IS_RAISED.swap(true, Ordering::Relaxed)
 }
 
+/// For a program that goes on after its work was stopped.
+pub fn lower() {
+    IS_RAISED.store(false, Ordering::Relaxed);
+}
+
 pub fn is_raised() -> bool {
     IS_RAISED.load(Ordering::Relaxed)
 }

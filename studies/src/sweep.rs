@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use reflexa_links::{Link, Links, Talk};
 use reflexa_runtime::export::{Labels, WriteError};
 use reflexa_runtime::replay::Log;
-use reflexa_runtime::{Batch, Error, Model, Problem, Simulation};
+use reflexa_runtime::{Batch, Error, Model, Problem, Simulation, Variant};
 use reflexa_source::problem::Problems;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -20,12 +20,20 @@ use crate::tally::Tally;
 /// Independent members of several runs go side by side, up to about so many.
 const LANES: usize = 512;
 
-/// What another thread can see of a sweep, and tell it.
+/// What another thread can see of a sweep or other long work, and tell it.
 #[derive(Default)]
 pub struct Progress {
     /// Runs times steps.
     pub done: AtomicU64,
     pub should_stop: AtomicBool,
+}
+
+impl Progress {
+    /// Notes how much is done. False once nobody waits for the result.
+    pub fn goes_on(&self, done: u64) -> bool {
+        self.done.store(done, Relaxed);
+        !self.should_stop.load(Relaxed)
+    }
 }
 
 pub struct Sweep {
@@ -114,6 +122,11 @@ impl Sweep {
         let model = self.design.variant(run).applied_to(self.design.setup(run)).load()?;
         let factors = self.factors().iter().map(|factor| (factor.name.as_str(), &factor.levels[..]));
         Ok(labels.about_study(&Simulation::new(&model)?, run + 1, factors))
+    }
+
+    /// What a run has other than its files.
+    pub fn variant(&self, run: u64) -> Variant {
+        self.design.variant(run)
     }
 
     /// The level of each factor in a run.

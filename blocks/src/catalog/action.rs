@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     let action = BlockType::new("action", Family::Character, build)
+        .other_names("event, emit, gesture")
         .summary("Tells the world that the character does something.")
         .icon("65,100 20,45 80,55 35,0")
         .equations("an event on each step that when > 0")

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("and", Family::Logic, build)
+        .other_names("logical operator, all, both")
         .summary("True when all of its signals are.")
         .equations("out = in[0] > 0 and in[1] > 0 ...")
         .field(Field::new("in", FieldKind::Operands, "The conditions."))

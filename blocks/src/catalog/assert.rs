@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("assert", Family::Logic, build)
+        .other_names("assertion, check")
         .summary("Makes the run fail as soon as a condition is false, and says for whom and when.")
         .icon("0,50 35,10 100,95")
         .equations("the first step on which in > 0 does not hold is the run's last, and ends in an error")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("bearing", Family::Vector, build)
+        .other_names("angle, direction, heading")
         .summary("Where each of several points lies, as seen by someone who faces a point.")
         .icon("100,5 0,5 75,95; 60,5 55,30 40,52")
         .equations(

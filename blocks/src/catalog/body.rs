@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     let body = BlockType::new("body", Family::Character, build)
+        .other_names("avatar, character, face, pose")
         .summary("A character's continuous state, for whatever draws it.")
         .icon("50,100 72,80 50,55 28,80 50,100; 5,0 20,35 80,35 95,0")
         .equations("each output is the field of its name, within that field's limits")
@@ -9,13 +10,15 @@ pub fn declare() -> BlockType {
     fields().into_iter().fold(body, BlockType::shown_field)
 }
 
-fn fields() -> [Field; 22] {
+fn fields() -> [Field; 24] {
     let expression =
         |name| Field::signal(name, "How strongly the face shows it.").within(0.0, 1.0).default(0.0);
     let turn = |name, doc| Field::signal(name, doc).unit("deg").within(-90.0, 90.0).default(0.0);
     let lean = |name, doc| Field::signal(name, doc).within(-1.0, 1.0).default(0.0);
     [
-        Field::signal("place", "Where it is, `[x, y, z]` with z up.").unit("m").default_vector(&[0.0; 3]),
+        Field::signal("place", "Where it is, `[x, y, z]` with z up; in a seat, where its head is.")
+            .unit("m")
+            .default_vector(&[0.0; 3]),
         Field::signal("heading", "Which way it faces, anticlockwise from the x axis.")
             .unit("rad")
             .default(0.0),
@@ -50,10 +53,17 @@ fn fields() -> [Field; 22] {
         Field::signal("mouth", "From 0 for closed to 1 for a yawn.").within(0.0, 1.0).default(0.0),
         Field::signal(
             "hands",
-            "0 resting, 1 on a phone, 2 writing, 3 clapping, 4 at the mouth, 5 at the head, 6 rubbing.",
+            "0 resting, 1 on a phone, 2 writing, 3 clapping, 4 at the mouth, 5 at the head, 6 rubbing, \
+             7 held out.",
         )
-        .within(0.0, 6.0)
+        .within(0.0, 7.0)
         .default(0.0),
+        Field::signal("standing", "From 0 for seated to 1. Left at 0, it gets up when it first walks.")
+            .within(0.0, 1.0)
+            .default(0.0),
+        Field::signal("appearance", "A number that picks its build, hair and clothes; at 0 its name does.")
+            .at_least(0.0)
+            .default(0.0),
     ]
 }
 

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("clamp", Family::Math, build)
+        .other_names("saturation, saturate, limit, clip, bound")
         .summary("Keeps a signal within limits.")
         .icon("0,10 30,10 70,90 100,90")
         .equations("out = in < min ? min : in > max ? max : in")

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family};
 
 pub fn declare() -> BlockType {
     BlockType::new("clock", Family::Source, build)
+        .other_names("time, digital clock, ramp")
         .summary("The time since the run began.")
         .icon("50,100 85,85 100,50 85,15 50,0 15,15 0,50 15,85 50,100; 50,80 50,50 72,40")
         .equations("out = k h")

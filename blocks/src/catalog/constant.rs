@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("constant", Family::Source, build)
+        .other_names("number, value")
         .summary("A fixed number or vector.")
         .icon("0,50 100,50")
         .equations("out = value")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("counter", Family::Event, build)
+        .other_names("count, tally")
         .summary("Counts the steps on which a signal is true.")
         .icon("+1")
         .equations("out = x + (in > 0)\nx' = reset > 0 ? 0 : out, from 0")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("delay", Family::Memory, build)
+        .other_names("unit delay, memory, transport delay, variable time delay, previous, lag")
         .summary("Repeats a signal later.")
         .icon("5,0 5,90; 95,0 95,90; 20,45 75,45; 55,70 78,45 55,20")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("derivative", Family::Memory, build)
+        .other_names("rate of change, slope, differentiate, speed")
         .summary("How fast a signal changes.")
         .icon("d/dt")
         .equations("out = (in - x) / h, and 0 at step 0\nx' = in")

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, Value};
 
 pub fn declare() -> BlockType {
     BlockType::new("distance", Family::Vector, build)
+        .other_names("length, range")
         .summary("How far it is from one point to each of several.")
         .icon("10,10 90,90; 0,30 30,0; 70,100 100,70")
         .equations("out[i] = sqrt(sum over j of (to[i n + j] - from[j])^2), where from has n elements")

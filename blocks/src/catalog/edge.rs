@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("edge", Family::Event, build)
+        .other_names("detect rise positive, detect change, onset, trigger")
         .summary("A pulse when a signal turns true or false.")
         .icon("0,5 50,5 50,95 100,95; 25,40 50,70 75,40")
         .equations(

@@ -9,6 +9,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, State, Value};
 pub fn declare() -> BlockType {
     let signals = |name, doc| Field::new(name, FieldKind::Values, doc).optional();
     BlockType::new("event_calculus", Family::Rules, build)
+        .other_names("beliefs, desires, plans, bdi")
         .summary("Beliefs, desires and plans, which events and emotions change.")
         .icon("0,90 60,90; 30,50 80,50; 60,10 100,10")
         .with_states()

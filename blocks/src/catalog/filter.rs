@@ -6,6 +6,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
     BlockType::new("filter", Family::Memory, build)
+        .other_names("lowpass filter, highpass filter, bandpass filter, butterworth, smooth")
         .summary("Lets only the slow or the fast part of a signal through, or a band between.")
         .icon("0,85 45,85 60,72 85,5 100,5")
         .equations(

@@ -2,6 +2,10 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("formula", Family::Math, build)
+        .other_names(
+            "fcn, math function, expression, equation, abs, sqrt, trigonometric function, \
+             mux, demux",
+        )
         .summary("Gives a formula a name, so that it can be wired and traced.")
         .icon("f(x)")
         .equations("out = expr")

@@ -18,6 +18,7 @@ pub fn declare_as_in_format_1() -> BlockType {
 
 fn declare_with(define: fn(&mut Definer)) -> BlockType {
     BlockType::new("fuzzy", Family::Rules, build)
+        .other_names("fuzzy logic controller, rules, mamdani, sugeno")
         .summary("Fuzzy rules from a file in the Fuzzy Control Language, or from MATLAB's `.fis`.")
         .icon("0,5 33,95 66,5; 33,5 66,95 100,5")
         .equations(

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("gain", Family::Math, build)
+        .other_names("scale, multiply, amplifier, slider gain")
         .summary("Multiplies a signal.")
         .icon("10,0 100,50 10,100 10,0")
         .equations("out = in * gain")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     super::listening(BlockType::new("gather", Family::Together, build))
+        .other_names("listen, receive, neighbours")
         .summary("What the other members around have published, made into one.")
         .icon("0,0 35,35; 100,0 65,35; 0,100 35,65; 100,100 65,65")
         .equations(

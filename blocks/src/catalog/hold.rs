@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("hold", Family::Memory, build)
+        .other_names("sample and hold, zero-order hold, latch")
         .summary("Samples a signal and keeps the sample.")
         .icon("0,30 35,30 35,90 70,90 70,55 100,55")
         .equations("out = when > 0 ? in : x\nx' = out, from initial")

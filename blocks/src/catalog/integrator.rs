@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("integrator", Family::Memory, build)
+        .other_names("discrete-time integrator, accumulate, integral")
         .summary("Adds up a signal over time.")
         .icon("15,5 33,0 45,20 55,80 67,100 85,95")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("leaky_integrator", Family::Memory, build)
+        .other_names("decay, first-order lag, smooth, low-pass, exponential")
         .summary("Follows a signal slowly, and forgets kicks at the same pace.")
         .icon("0,5 15,5 15,100 30,55 50,27 75,12 100,7")
         .equations(

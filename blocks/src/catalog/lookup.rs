@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("lookup", Family::Math, build)
+        .other_names("1-d lookup table, curve, interpolate, map, dead zone")
         .summary("A curve drawn as points.")
         .icon("0,100 0,0 100,0; 20,25 50,80 100,60")
         .equations(

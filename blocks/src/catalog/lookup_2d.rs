@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     let points = |name, doc| Field::signal(name, doc).steady().example("[0, 1]");
     BlockType::new("lookup_2d", Family::Math, build)
+        .other_names("2-d lookup table, surface")
         .summary("A surface drawn as a table of heights.")
         .icon("0,0 100,0 100,100 0,100 0,0; 33,0 33,100; 67,0 67,100; 0,50 100,50")
         .equations(

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("matrix", Family::Vector, build)
+        .other_names("matrix gain, weights")
         .summary("Multiplies a vector by a matrix.")
         .icon("30,100 5,100 5,0 30,0; 70,100 95,100 95,0 70,0; 30,70 70,30")
         .equations("out[i] = matrix[i][0] in[0] + matrix[i][1] in[1] + ...")

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
     BlockType::new("matrix_product", Family::Vector, build)
+        .other_names("matrix multiply, dot product")
         .summary("Multiplies two matrices.")
         .icon("AB")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("max", Family::Math, build)
+        .other_names("maximum, greatest, largest, minmax")
         .summary("The greatest of several signals.")
         .equations("out = max(in[0], in[1], ...), passing over a NaN")
         .field(Field::new("in", FieldKind::Operands, "The signals."))

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("membership", Family::Rules, build)
+        .other_names("fuzzy set")
         .summary("How far a signal belongs to one fuzzy set.")
         .icon("0,5 20,5 50,95 80,5 100,5")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("min", Family::Math, build)
+        .other_names("minimum, least, smallest, minmax")
         .summary("The least of several signals.")
         .equations("out = min(in[0], in[1], ...), passing over a NaN")
         .field(Field::new("in", FieldKind::Operands, "The signals."))

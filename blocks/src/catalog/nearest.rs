@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     super::listening(BlockType::new("nearest", Family::Together, build))
+        .other_names("closest, neighbour")
         .summary("The nearest few of the other members that publish, each apart.")
         .icon("0,20 50,50; 50,50 70,70 90,50 70,30 50,50")
         .equations(

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("noise", Family::Random, build)
+        .other_names("band-limited white noise, gaussian, jitter")
         .summary("Gaussian noise, white or wandering, whose effect does not depend on the step size.")
         .icon("0,50 10,80 20,25 32,65 42,10 55,95 66,40 78,70 88,20 100,55")
         .equations(

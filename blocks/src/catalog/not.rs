@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("not", Family::Logic, build)
+        .other_names("logical operator, invert, negate")
         .summary("True when its signal is not.")
         .equations("out = not (in > 0)")
         .field(Field::signal("in", "The condition."))

@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("or", Family::Logic, build)
+        .other_names("logical operator, any, either")
         .summary("True when any of its signals is.")
         .equations("out = in[0] > 0 or in[1] > 0 ...")
         .field(Field::new("in", FieldKind::Operands, "The conditions."))

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("oscillator", Family::Source, build)
+        .other_names("chirp, signal generator, sawtooth")
         .summary("A sine wave that stays smooth while its frequency changes.")
         .icon("0,50 18,95 36,50 50,5 62,50 71,95 80,50 87,5 94,50 100,95")
         .equations(

@@ -6,6 +6,7 @@ const TRACKING: f64 = 1.0;
 pub fn declare() -> BlockType {
     let windup = FieldKind::Choice(&["clamping", "back_calculation", "none"]);
     BlockType::new("pid", Family::Memory, build)
+        .other_names("pid controller, feedback")
         .summary("A controller that answers an error, its integral and its rate of change.")
         .icon("PID")
         .equations(

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("poisson", Family::Random, build)
+        .other_names("chance, random events, spikes")
         .summary("Events at random moments, at a given mean rate.")
         .icon("0,5 100,5; 10,5 10,90; 55,5 55,90; 72,5 72,90")
         .equations(

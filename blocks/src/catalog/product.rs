@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("product", Family::Math, build)
+        .other_names("multiply, times, divide")
         .summary("Multiplies signals.")
         .icon("15,15 85,85; 15,85 85,15")
         .equations("out = in[0] * in[1] ...")

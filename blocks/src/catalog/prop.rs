@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("prop", Family::Character, build)
+        .other_names("object, scenery")
         .summary("A thing in the scene, or several alike, for the stage to draw.")
         .icon("10,0 90,0 90,60 50,100 10,60 10,0")
         .equations("each output is the field of its name, for each place")
@@ -9,9 +10,25 @@ pub fn declare() -> BlockType {
         .field(Field::new(
             "shape",
             FieldKind::Choice(&[
-                "disc", "box", "board", "area", "dome", "tree", "blot", "flame", "rotor", "ring", "person",
+                "disc",
+                "box",
+                "board",
+                "area",
+                "dome",
+                "tree",
+                "blot",
+                "flame",
+                "rotor",
+                "ring",
+                "person",
+                "door",
+                "screen",
+                "lectern",
+                "house",
+                "jet",
+                "helicopter",
             ]),
-            "What it looks like from above.",
+            "What it looks like.",
         ))
         .field(Field::new(
             "colour",

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("pulse", Family::Source, build)
+        .other_names("pulse generator, square wave, repeating sequence")
         .summary("A regular train of pulses, or a square wave.")
         .icon("0,10 15,10 15,90 40,90 40,10 70,10 70,90 95,90 95,10")
         .equations(

@@ -4,6 +4,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
     BlockType::new("random", Family::Random, build)
+        .other_names("uniform random number, random number, dice")
         .summary("A random number, drawn anew on demand.")
         .icon("0,5 20,20 38,80 50,95 62,80 80,20 100,5")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("rate_limiter", Family::Memory, build)
+        .other_names("slew, speed limit")
         .summary("Follows a signal no faster than a given speed.")
         .icon("0,10 40,90 60,90 100,10")
         .equations(

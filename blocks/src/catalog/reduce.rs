@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 
 pub fn declare() -> BlockType {
     BlockType::new("reduce", Family::Vector, build)
+        .other_names("sum of elements, mean, norm")
         .summary("Makes one number of a vector.")
         .icon("0,95 60,50 0,5; 0,50 100,50")
         .equations(

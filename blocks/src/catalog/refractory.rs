@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("refractory", Family::Event, build)
+        .other_names("cooldown, dead time, debounce")
         .summary("Lets a pulse through, then blocks others for a while.")
         .icon("10,0 10,100; 10,35 95,35 95,0; 40,55 70,90; 70,55 40,90")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("relay", Family::Logic, build)
+        .other_names("hysteresis, schmitt trigger, thermostat")
         .summary("Turns on at one level and off at a lower one.")
         .icon("0,10 70,10 70,90; 100,90 30,90 30,10")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("select", Family::Vector, build)
+        .other_names("selector, multiport switch, index, pick")
         .summary("Picks an element, or a group of elements, from a vector.")
         .icon("0,90 35,90; 0,10 35,10; 0,50 100,50; 75,75 100,50 75,25")
         .equations(

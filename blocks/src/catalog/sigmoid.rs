@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("sigmoid", Family::Math, build)
+        .other_names("logistic, s-curve, soft step, activation")
         .summary("A smooth step from 0 to 1.")
         .icon("0,5 25,10 40,28 60,72 75,90 100,95")
         .equations("out = 1 / (1 + exp(-slope (in - center)))")

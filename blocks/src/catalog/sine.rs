@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("sine", Family::Source, build)
+        .other_names("sine wave, sinusoid, cosine")
         .summary("A sine wave.")
         .icon("0,50 12,82 25,95 38,82 62,18 75,5 88,18 100,50")
         .equations("out = offset + amplitude sin(2 pi frequency k h + phase)")

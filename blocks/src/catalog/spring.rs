@@ -6,6 +6,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("spring", Family::Memory, build)
+        .other_names("second-order, mass, damper, ease")
         .summary("Follows a target as a mass on a spring does, with or without overshoot.")
         .icon("0,5 12,15 28,95 45,50 62,75 80,62 100,66")
         .equations(

@@ -40,6 +40,7 @@ pub fn declare() -> BlockType {
     .entry(Field::signal("when", "It is open only while this is true.").default(1.0).late())
     .entry(Field::seconds("after", "It is open only once the state has lasted so long.").default(0.0).late());
     BlockType::new("state_machine", Family::Rules, build)
+        .other_names("state, stateflow chart, fsm, statechart, modes")
         .summary("Is in one of several states, and goes to another on a condition or after a time.")
         .icon(
             "0,30 30,30 30,70 0,70 0,30; 70,30 100,30 100,70 70,70 70,30; 15,70 50,100 85,70; \

@@ -15,6 +15,7 @@ pub fn declare_as_in_format_1() -> BlockType {
 fn declare_with(build: fn(&mut Builder)) -> BlockType {
     let matrix = |name, doc| Field::new(name, FieldKind::Rows, doc);
     BlockType::new("state_space", Family::Memory, build)
+        .other_names("state-space, linear system")
         .summary("A linear system, exact at any step size for an input that is held within each step.")
         .icon("Ax")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("step", Family::Source, build)
+        .other_names("heaviside, switch on")
         .summary("Jumps from one value to another at a given time.")
         .icon("0,10 50,10 50,90 100,90")
         .equations("out = k >= steps(at) ? after : before")

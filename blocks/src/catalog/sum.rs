@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("sum", Family::Math, build)
+        .other_names("add, subtract, plus, minus, difference, bias")
         .summary("Adds and subtracts signals.")
         .icon("10,50 90,50; 50,10 50,90")
         .equations("out = ± in[0] ± in[1] ..., from left to right")

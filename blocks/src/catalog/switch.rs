@@ -2,6 +2,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("switch", Family::Logic, build)
+        .other_names("if, choose, multiplexer")
         .summary("Chooses between two signals.")
         .icon("0,85 30,85 75,50 100,50; 0,15 30,15")
         .equations("out = when > 0 ? then : else")

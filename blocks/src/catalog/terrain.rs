@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("terrain", Family::Character, build)
+        .other_names("ground, landscape")
         .summary("Ground with round hills, which the stage draws.")
         .icon("0,10 30,90 55,35 72,60 100,10")
         .equations(

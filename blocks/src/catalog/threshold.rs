@@ -3,6 +3,10 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("threshold", Family::Logic, build)
+        .other_names(
+            "less, greater, more, above, below, compare to constant, compare to zero, \
+             relational operator, comparator",
+        )
         .summary("True while a signal is above a level.")
         .icon("0,55 100,55; 5,0 35,90 50,100 65,90 95,0")
         .equations("out = in > level")

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind};
 
 pub fn declare() -> BlockType {
     BlockType::new("timeline", Family::Source, build)
+        .other_names("signal editor, signal builder, from workspace, keyframes, envelope")
         .summary("A signal drawn as points in time.")
         .icon("0,10 30,90 55,40 100,60")
         .equations(

@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("timer", Family::Event, build)
+        .other_names("monostable, timeout, one-shot, stopwatch")
         .summary("A pulse some time after it is started.")
         .icon("15,100 85,100 15,0 85,0 15,100")
         .equations(

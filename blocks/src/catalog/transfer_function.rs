@@ -6,6 +6,7 @@ use crate::{BlockType, Builder, Family, Field, FieldKind, Value};
 pub fn declare() -> BlockType {
     let polynomial = |name, doc| Field::signal(name, doc).steady();
     BlockType::new("transfer_function", Family::Memory, build)
+        .other_names("transfer fcn, discrete transfer fcn, discrete filter")
         .summary("A linear system written as one polynomial over another.")
         .icon("1/s")
         .equations(

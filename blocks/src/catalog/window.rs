@@ -10,6 +10,10 @@ const MEDIAN: f64 = 50.0;
 pub fn declare() -> BlockType {
     let statistics = FieldKind::Choice(&["mean", "sd", "min", "max", "sum", "median", "percentile"]);
     BlockType::new("window", Family::Memory, build)
+        .other_names(
+            "moving average, moving standard deviation, moving minimum, moving maximum, \
+             median filter, mean",
+        )
         .summary("A statistic of a signal's last few seconds.")
         .icon("0,30 15,60 30,35 50,75 65,40 85,65 100,50; 40,0 40,100 100,100 100,0 40,0")
         .equations(

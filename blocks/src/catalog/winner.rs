@@ -3,6 +3,7 @@ use crate::{BlockType, Builder, Family, Field};
 
 pub fn declare() -> BlockType {
     BlockType::new("winner", Family::Vector, build)
+        .other_names("argmax, winner takes all")
         .summary("Chooses the greatest element, and keeps that choice until another is greater.")
         .equations(
             "out = when > 0 and max(in) > in[x] ? argmax(in) : x\n\

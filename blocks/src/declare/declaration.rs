@@ -259,6 +259,9 @@ pub struct BlockType {
     /// Lines through points `x,y` from 0 to 100 with y up, parted by `;`. Any other text is shown as it is.
     #[doc(hidden)]
     pub icon: &'static str,
+    /// What else people look for it by, between commas: synonyms, and Simulink's names.
+    #[doc(hidden)]
+    pub other_names: &'static str,
     /// Whether its further outputs are states that hold for a while, which the editor lights up.
     #[doc(hidden)]
     pub has_states: bool,
@@ -283,6 +286,7 @@ impl BlockType {
             elementwise: true,
             further_outputs: "",
             icon: "",
+            other_names: "",
             has_states: false,
             build,
             define: None,
@@ -297,6 +301,10 @@ impl BlockType {
 
     pub(crate) fn icon(self, icon: &'static str) -> Self {
         Self { icon, ..self }
+    }
+
+    pub(crate) fn other_names(self, other_names: &'static str) -> Self {
+        Self { other_names, ..self }
     }
 
     pub(crate) fn with_states(self) -> Self {

@@ -5,6 +5,7 @@
 
 mod defuzzify;
 mod dialect;
+pub mod editing;
 mod expression;
 mod fis;
 mod infer;
@@ -131,6 +132,8 @@ impl Method {
 
 pub struct Rule {
     pub text: String,
+    /// Where the file has it, with its number.
+    span: Range<usize>,
     /// In postfix order.
     condition: Vec<Test>,
     and: Norm,

@@ -84,6 +84,7 @@ impl<'a> Reader<'a> {
     }
 
     fn rule(&mut self, mut statement: Cursor<'a>, settings: &Settings) -> Result<(), Mistake> {
+        let whole = statement.peek(0).start..statement.ahead.last().map_or(0, |last| last.span().end);
         if statement.take("RULE") {
             if !statement.peek(0).is(":") {
                 statement.word("the rule's number")?;
@@ -123,7 +124,7 @@ impl<'a> Reader<'a> {
             });
         }
         let text = self.text[span].split_whitespace().collect::<Vec<_>>().join(" ");
-        self.base.rules.push(Rule { text, condition, and, or, concludes: Vec::new() });
+        self.base.rules.push(Rule { text, span: whole, condition, and, or, concludes: Vec::new() });
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use super::expression::{Expression, Step};
 use super::operator::DISJUNCTIONS;
 use super::read::Reader;
 use super::shape::{self, SPELLINGS, Shape, Spelling};
-use super::term::{Curve, Number};
+use super::term::{Curve, Number, Written};
 use super::tokens::{Cursor, Mistake, Token};
 use super::{Method, Term, Variable};
 
@@ -125,13 +125,16 @@ impl<'a> Reader<'a> {
         // Listed before it is read, so that the rules that name a broken term meet no second error.
         let index = self.base.terms.len();
         let curve = Curve::Singletons(Vec::new());
-        self.base.terms.push(Term { name: name.text.to_owned(), span: name.span(), curve, samples: None });
+        let span = name.span();
+        let written = Written::default();
+        self.base.terms.push(Term { name: name.text.to_owned(), span, written, curve, samples: None });
         // Both tools let a name be given twice: fuzzylite then means the first, and jFuzzyLogic the last.
         let known = self.terms.entry((variable, name.text)).or_insert(index);
         if self.base.dialect.last_namesake_wins {
             *known = index;
         }
         statement.assignment()?;
+        self.base.terms[index].written = find_numbers(statement.ahead);
         self.base.terms[index].curve = self.curve(statement, variable < self.base.input_count)?;
         Ok(())
     }
@@ -316,4 +319,17 @@ fn setting(variable: &mut Variable, statement: &mut Cursor, is_input: bool) -> R
         },
     }
     Ok(())
+}
+
+/// `tokens` are those of a term's curve.
+fn find_numbers(tokens: &[Token]) -> Written {
+    let mut numbers = Vec::new();
+    for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.text.parse::<f64>().is_ok()) {
+        let sign = tokens[..index].last().filter(|before| before.is("-") || before.is("+"));
+        numbers.push(Some(sign.unwrap_or(token).start..token.span().end));
+    }
+    if let Some(spelling) = tokens.first().and_then(|word| shape::spelling(word.text)) {
+        numbers = spelling.order.iter().map(|&place| numbers.get(place).cloned().flatten()).collect();
+    }
+    Written { numbers, end: tokens.last().map_or(0, |last| last.span().end) }
 }

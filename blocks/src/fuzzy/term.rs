@@ -39,9 +39,18 @@ pub enum Curve {
     Function(Expression),
 }
 
+/// Where the file has a term, for an editor.
+#[derive(Default)]
+pub struct Written {
+    /// Those of a shape are in its own order, and it may have some that the file lacks.
+    pub numbers: Vec<Option<Range<usize>>>,
+    pub end: usize,
+}
+
 pub struct Term {
     pub name: String,
     pub(super) span: Range<usize>,
+    pub(super) written: Written,
     pub(super) curve: Curve,
     /// For an output, where they cannot change: its degrees in the cells where it has any.
     pub(super) samples: Option<(usize, Box<[f64]>)>,

@@ -45,8 +45,8 @@ impl ExtraArgs {
 
 /// Quoted, so that it can be pasted into a shell.
 fn command_line() -> String {
-    let arguments: Vec<String> =
-        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<String> = super::ARGUMENTS
+        .with_borrow(|all| all.iter().map(|one| one.to_string_lossy().into_owned()).collect());
     let joined = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
     format!("reflexa {joined}")
 }

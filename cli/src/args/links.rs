@@ -26,7 +26,7 @@ pub struct LinkArgs {
     /// Move a VRM avatar as a member moves; repeatable
     #[arg(long, value_name = "MEMBER=ADDR:PORT")]
     vmc: Vec<String>,
-    /// What actions and faces become for those three; `reflexa mapping` prints the default
+    /// What actions and faces become on the stage and for those three; `reflexa mapping` prints the default
     #[arg(long, value_name = "FILE")]
     pub mapping: Option<PathBuf>,
     /// Play a WAV, FLAC, MP3, Ogg, M4A or AIFF file into an input, amplitude unless named; - for standard

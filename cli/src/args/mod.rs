@@ -1,17 +1,21 @@
 //! The commands and their flags.
 
 mod extras;
+mod film;
 mod links;
 mod run;
 mod setup;
 mod sweep;
 mod voice;
 
+use std::cell::RefCell;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
 use self::extras::ExtraArgs;
+pub use self::film::{FilmArgs, Filming};
 pub use self::links::LinkArgs;
 pub use self::run::RunArgs;
 pub use self::setup::SetupArgs;
@@ -19,9 +23,15 @@ pub use self::sweep::SweepArgs;
 use self::voice::VoiceArgs;
 pub use self::voice::long_enough;
 
+thread_local! {
+    /// Those of the command that this thread is carrying out.
+    pub static ARGUMENTS: RefCell<Vec<OsString>> = const { RefCell::new(Vec::new()) };
+}
+
 /// Block diagrams for the behaviour of virtual humans. With no command, opens the editor on a demo.
 #[derive(Parser)]
 #[command(
+    name = "reflexa",
     version,
     after_help = "Examples:
   reflexa library
@@ -43,6 +53,14 @@ pub enum Command {
         #[command(flatten)]
         links: LinkArgs,
     },
+    /// Give a talk to the lecture hall, full screen, and see how it went
+    #[command(after_help = "Examples:\n  reflexa rehearse\n  reflexa rehearse --voice talk.wav")]
+    Rehearse {
+        /// A TOML file or a bundled diagram; the lecture hall if left out
+        diagram: Option<PathBuf>,
+        #[command(flatten)]
+        links: LinkArgs,
+    },
     /// Run a diagram, and write its trace or print a summary
     #[command(after_help = "Examples:
   reflexa run lib:reflexive/audience -o trace.csv --events events.csv
@@ -50,10 +68,27 @@ pub enum Command {
   reflexa run lib:ebdi/scare --set clumsy --trace emotion --plot emotions.svg
   reflexa run lib:reflexive/agent --members 100 --param 'head_rate={uniform=[0, 0.1]}'")]
     Run(Box<RunArgs>),
+    /// Run a diagram, and film it in 3D
+    #[command(after_help = "Examples:
+  reflexa film lib:audience/hall --voice talk.wav -o talk.mp4
+  reflexa film lib:audience/hall --camera follow:ada --at 20 -o ada.png
+  reflexa film --replay run.jsonl --camera orbit --size 1920x1080 -o run.mp4")]
+    Film(Box<FilmArgs>),
     /// Run many settings as one job, and write a row of measures for each run and member
     #[command(after_help = "Example:
   reflexa sweep lib:reflexive/audience --vary startle_threshold=20..100:5 -o study.csv")]
     Sweep(Box<SweepArgs>),
+    /// Write a diagram as a unit that runs in Simulink, OpenModelica or FMPy (FMI 2.0)
+    #[command(after_help = "Example:\n  reflexa export lib:reflexive/agent -o agent.fmu")]
+    Export {
+        /// A TOML file or a bundled diagram
+        diagram: PathBuf,
+        /// A .fmu file
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        #[command(flatten)]
+        setup: SetupArgs,
+    },
     /// Write a small diagram to start from
     New {
         #[arg(default_value = "diagram.toml")]
@@ -96,7 +131,7 @@ pub enum Command {
     Library,
     /// List the microphones that --voice mic:NAME can listen to
     Microphones,
-    /// Print the mapping from actions to avatars, to change and give with --mapping
+    /// Print the mapping from actions to gestures and avatars, to change and give with --mapping
     Mapping,
     /// Print a JSON Schema of diagram files, for completion in a text editor
     Schema,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use reflexa_links::LinkKind;
 
-use super::{ExtraArgs, LinkArgs, SetupArgs, flagged, not_negative};
+use super::{ExtraArgs, Filming, LinkArgs, SetupArgs, flagged, not_negative};
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -42,6 +42,8 @@ pub struct RunArgs {
     pub extras: ExtraArgs,
     #[command(flatten)]
     pub links: LinkArgs,
+    #[arg(skip)]
+    pub filming: Option<Filming>,
 }
 
 impl RunArgs {
@@ -69,8 +71,7 @@ impl RunArgs {
             ("--mapping", self.links.mapping.clone()),
         ]);
         for sound in &self.links.sound {
-            let path = sound.rsplit_once('=').map_or(sound.as_str(), |(_input, path)| path);
-            files.push(("--sound", path.into()));
+            files.extend(LinkKind::Sound.file_of_sound(sound).map(|path| ("--sound", path)));
         }
         files
     }
@@ -78,6 +79,7 @@ impl RunArgs {
     pub fn written(&self) -> Vec<(&str, PathBuf)> {
         let mut files = flagged([
             ("-o", self.output.clone()),
+            ("-o", self.filming.as_ref().map(|filming| filming.path.clone())),
             ("--events", self.events.clone()),
             ("--plot", self.extras.plot.clone()),
             ("--report", self.report.clone()),

@@ -83,7 +83,10 @@ impl SetupArgs {
     }
 
     pub fn setup(&self, diagram: &Path) -> Setup {
-        let mut setup = Setup::new(diagram);
+        let mut setup = Setup::new(diagram).sound_reader(reflexa_links::sound_levels);
+        if let Some(text) = crate::host::current().and_then(|host| host.text.clone()) {
+            setup = setup.text(diagram, text);
+        }
         if let Some(seconds) = self.duration {
             setup = setup.duration(seconds);
         }

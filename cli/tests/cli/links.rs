@@ -5,6 +5,9 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::time::Duration;
 
+use reflexa_links::{Mapping, Staging};
+use reflexa_runtime::{Setup, Simulation};
+use reflexa_stage::{BONES, Pose};
 use rosc::{OscMessage, OscPacket, OscType};
 
 use crate::support::*;
@@ -318,7 +321,7 @@ fn vmc_moves_the_face_and_the_head_of_one_member() {
 
 #[test]
 fn vmc_gives_a_root_a_whole_skeleton_and_fear_in_the_presets_of_a_plain_avatar() {
-    let folder = folder_with(&[("d.toml", "blocks.body = { type = 'body', fear = 1 }")]);
+    let folder = folder_with(&[("d.toml", "blocks.body = { type = 'body', fear = 1, standing = 1 }")]);
     let (mut receiver, out) = Receiver::new();
     let _run = Running::start(folder.path(), &format!("run d.toml --duration 60 --vmc solo={out}"));
     let is_afraid = |message: &OscMessage| {
@@ -338,4 +341,37 @@ fn vmc_gives_a_root_a_whole_skeleton_and_fear_in_the_presets_of_a_plain_avatar()
     let height_of = |chain: &str| chain.split(' ').map(|bone| heights[bone]).sum::<f32>();
     assert!((0.0..0.1).contains(&height_of("Hips LeftUpperLeg LeftLowerLeg LeftFoot LeftToes")));
     assert!((1.45..1.75).contains(&height_of("Hips Spine Chest UpperChest Neck Head RightEye")));
+}
+
+#[test]
+fn vmc_sends_the_pose_that_the_stage_has_at_that_moment() {
+    let folder = folder_with(&[]);
+    let (mut receiver, out) = Receiver::new();
+    let flags = "--set jumpy --param door_at=0.3";
+    let _run = Running::start(folder.path(), &format!("run lib:reflexive/audience {flags} --vmc cy={out}"));
+    let time = loop {
+        let message = receiver.next();
+        if let ("/VMC/Ext/T", [OscType::Float(time @ 0.5..)]) = (message.addr.as_str(), &message.args[..]) {
+            break *time;
+        }
+    };
+
+    let setup = Setup::new("lib:reflexive/audience").set("jumpy").param("door_at", "0.3");
+    let mut simulation = Simulation::new(&setup.load().unwrap()).unwrap();
+    let mut staging = Staging::new(Mapping::open(None).unwrap().into());
+    while (simulation.time() as f32) < time {
+        staging.prepare(&mut simulation).unwrap();
+        simulation.step().unwrap();
+        staging.observe(&simulation, simulation.actions()).unwrap();
+    }
+    let pose = Pose::of(&staging.actors()[2]);
+    receiver.wait_for(|message| message.addr == "/VMC/Ext/Root/Pos");
+    for (index, bone) in BONES.iter().enumerate() {
+        let sent = receiver.next().args;
+        assert_eq!(sent[0], bone.name.as_str().into());
+        let (place, turn) = pose.local(index);
+        for (sent, shown) in sent[1..].iter().zip(place.to_array().into_iter().chain(turn.to_array())) {
+            assert!((sent.clone().float().unwrap() - shown).abs() < 1e-5, "{}", bone.name);
+        }
+    }
 }

@@ -3,6 +3,8 @@
 mod cases;
 mod commands;
 mod endings;
+#[cfg(feature = "film")]
+mod film;
 mod formats;
 mod links;
 #[cfg(target_os = "linux")]

@@ -19,8 +19,8 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-/// Runs are cut short, and a port to listen on is any that is free. Whatever sends, or needs a window or a
-/// microphone, is only parsed.
+/// Runs are cut short, and a port to listen on is any that is free. Whatever sends, or needs a window, a
+/// graphics driver or a microphone, is only parsed.
 fn try_line(folder: &std::path::Path, line: &str) {
     let line =
         line.trim().replace("cargo run --release --", "reflexa").replace("--osc-in 9000", "--osc-in 0");
@@ -30,7 +30,7 @@ fn try_line(folder: &std::path::Path, line: &str) {
     let arguments = arguments.split(['>', '#']).next().unwrap();
     let is_long = ["run ", "sweep "].iter().any(|command| arguments.starts_with(command))
         && !arguments.contains("--duration");
-    let is_live = arguments.starts_with("edit")
+    let is_live = ["edit", "rehearse", "film"].iter().any(|command| arguments.starts_with(command))
         || ["--osc-out", "--vmc", "--smartbody", "--voice mic"].iter().any(|flag| arguments.contains(flag));
     printed(
         folder,
@@ -49,7 +49,7 @@ fn try_line(folder: &std::path::Path, line: &str) {
 
 #[test]
 fn every_command_in_the_manual_and_in_the_help_runs() {
-    let help = ["", "run", "sweep", "copy", "render", "completions"]
+    let help = ["", "run", "rehearse", "film", "sweep", "copy", "render", "completions"]
         .map(|command| printed(&repository(""), &format!("{command} --help")));
     let examples: String = help.iter().map(|text| text.split_once("Example").unwrap().1).collect();
     let scripts =
@@ -70,6 +70,11 @@ fn every_command_in_the_manual_and_in_the_help_runs() {
 fn every_diagram_cast_and_table_in_the_manual_is_sound() {
     for (path, page) in pages() {
         for text in blocks(&page, "toml").chain(blocks(&page, "csv")) {
+            if text.starts_with("[[actions") {
+                let folder = folder_with(&[("m.toml", text)]);
+                printed(folder.path(), "run lib:reflexive/agent --duration 0 --bml - --mapping m.toml");
+                continue;
+            }
             let (name, arguments) = match text {
                 _ if text.starts_with("time,") => ("i.csv", "lib:reflexive/agent --inputs i.csv"),
                 _ if text.starts_with("name,") => ("c.csv", "lib:reflexive/agent --cast c.csv"),

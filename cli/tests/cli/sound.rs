@@ -209,3 +209,19 @@ fn a_bang_at_the_very_start_startles_and_an_offset_does_not() {
         assert_eq!(reactions(folder.path())[0], startles);
     }
 }
+
+#[test]
+fn a_cue_plays_a_file_as_the_flag_does_and_a_recording_needs_no_file() {
+    let diagram = "duration = 3\ninputs.amplitude = 0\noutputs.y = \"amplitude\"\n";
+    let cast = "[[cues]]\nat = 0\nsound = \"room.wav\"\n";
+    let folder = folder_with(&[("d.toml", diagram)]);
+    let folder = folder.path();
+    std::fs::create_dir(folder.join("scene")).unwrap();
+    std::fs::write(folder.join("scene/cast.toml"), cast).unwrap();
+    std::fs::write(folder.join("scene/room.wav"), wav(room, 2, (16_000, 1, "s16"))).unwrap();
+    let expected = printed(folder, "run d.toml --sound scene/room.wav -o -");
+    assert_eq!(printed(folder, "run d.toml --cast scene/cast.toml --record run.jsonl -o -"), expected);
+    std::fs::remove_file(folder.join("scene/room.wav")).unwrap();
+    assert_eq!(printed(folder, "run --replay run.jsonl -o -"), expected);
+    assert!(run(folder, "run d.toml --cast scene/cast.toml").stderr.contains("cannot read scene/room.wav"));
+}

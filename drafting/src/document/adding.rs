@@ -10,6 +10,7 @@ use super::outline::{Key, Part, type_named, type_of};
 use super::toml::Toml;
 use super::{saving, value};
 
+pub const FIRST_FRAME: emath::Vec2 = emath::vec2(320.0, 200.0);
 const FIRST_RULES: &str = include_str!("first_rules.fcl");
 
 /// So many of a block's fields are written out though they have defaults. They then show, ready to be wired.
@@ -35,6 +36,10 @@ pub fn add(
             None => toml.set(&key.path(), 0),
         },
         Template::Other(Part::Note) => toml.set(&[table, name, "text"], "A note"),
+        Template::Other(Part::Frame) => {
+            toml.set(&[table, name, "title"], "A frame");
+            toml.set(&[table, name, "size"], value::point(FIRST_FRAME.to_pos2()));
+        }
         Template::Other(Part::Param) => toml.set(&[table, name, "value"], 1),
         Template::Other(part) => toml.set(&[table, name, part.main_key()], 0),
         Template::Subsystem(used) => {

@@ -1,11 +1,12 @@
 //! Copying and pasting, as TOML text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use emath::{Pos2, Rect};
 use reflexa_source::document::Address;
 
-use super::outline::{Key, Part, all_keys};
+use super::outline::{Key, Namer, Part, all_keys};
+use super::references::respelt;
 use super::saving::relink;
 use super::toml::Toml;
 use super::value;
@@ -22,7 +23,7 @@ pub fn copy(text: &str, from: &Address, placed: &[(Key, Pos2)]) -> Result<String
         });
     }
     for key in params.iter().chain(placed.iter().map(|(key, _)| key)) {
-        copy.copy_from(&source, &key.path());
+        copy.adopt(&source, key, key);
     }
     for (key, place) in placed {
         copy.set(&key.place_path(), value::point(*place));
@@ -41,28 +42,49 @@ fn nowhere() -> Address {
 pub fn paste(into: &mut Toml, address: &Address, text: &str, at: Pos2) -> Result<Vec<Key>, String> {
     let mut copy = Toml::parse(text).map_err(|_| "The clipboard does not hold a diagram's text.")?;
     relink(&mut copy, &nowhere(), address, |target| target);
-    let mut added = Vec::new();
-    for key in all_keys(copy.root()) {
-        if key.part == Part::Param && into.get(&key.path()).is_some() {
-            continue;
-        }
-        let free =
-            key.freed(|other| other.is_taken(into.root()) || (*other != key && other.is_taken(copy.root())));
-        if free != key {
-            copy.rename_key(&key, &free.name);
-        }
-        added.push(free);
-    }
-    let places: Vec<Pos2> = added.iter().filter_map(|key| key.place(copy.root())).collect();
+    let mut keys = all_keys(copy.root());
+    keys.retain(|key| key.part != Part::Param || into.get(&key.path()).is_none());
+    let renamed = free_names(&keys, &copy, into);
+    copy.rewrite_all(&mut |found| {
+        renamed.signals.get(&found.name).map(|new| respelt(found, new, found.port.as_deref()))
+    });
+    let places: Vec<Pos2> = keys.iter().filter_map(|key| key.place(copy.root())).collect();
     let corner = Rect::from_points(&places).min;
-    for (index, key) in added.iter().enumerate() {
-        into.copy_from(&copy, &key.path());
+    for (index, (key, new)) in keys.iter().zip(&renamed.keys).enumerate() {
+        into.adopt(&copy, key, new);
         let offset =
             key.place(copy.root()).map_or(emath::vec2(0.0, 96.0 * index as f32), |place| place - corner);
         if key.part != Part::Param {
-            into.set(&key.place_path(), value::point(at + offset));
+            into.set(&new.place_path(), value::point(at + offset));
         }
     }
+    let mut added = renamed.keys;
     added.retain(|key| key.part != Part::Param);
     if added.is_empty() { Err("The clipboard has no blocks in it.".to_owned()) } else { Ok(added) }
+}
+
+/// What some things of one file are to be called in another.
+#[derive(Default)]
+pub struct Renamed {
+    pub keys: Vec<Key>,
+    /// The names that change, of those that formulas can name.
+    pub signals: HashMap<String, String>,
+}
+
+pub fn free_names(keys: &[Key], from: &Toml, into: &Toml) -> Renamed {
+    let mut renamed = Renamed::default();
+    let mut namer = Namer::default();
+    let mut given = HashSet::new();
+    for key in keys {
+        let new = namer.free(key, |other| {
+            let is_anothers = other != key && (other.is_taken(from.root()) || given.contains(&other.name));
+            other.is_taken(into.root()) || is_anothers
+        });
+        if new != *key && key.part.is_signal() {
+            renamed.signals.insert(key.name.clone(), new.name.clone());
+        }
+        given.insert(new.name.clone());
+        renamed.keys.push(new);
+    }
+    renamed
 }

@@ -1,5 +1,7 @@
 //! Texts on their way to becoming an undo step. After an error they are dropped whole.
 
+use std::collections::HashSet;
+
 use reflexa_source::document::{Address, Document};
 
 use super::outline::{Key, Part};
@@ -17,8 +19,8 @@ pub struct Ancestor {
     pub address: Address,
     /// What starts the paths of the other's blocks, as seen from here.
     pub prefix: String,
-    /// Whether a param's bare name means one that is nearer.
-    pub hides_the_name: bool,
+    /// The bare names that mean a param which is nearer than the other's.
+    pub nearer_params: HashSet<String>,
 }
 
 impl Draft<'_> {
@@ -55,19 +57,21 @@ impl Draft<'_> {
         }
     }
 
-    /// For each use of a diagram, those above it, the nearest first. `name` is that of one of its params.
-    pub fn ancestors(&self, address: &Address, name: &str) -> Vec<Ancestor> {
+    /// For each use of a diagram, those above it, the nearest first.
+    pub fn ancestors(&self, address: &Address) -> Vec<Ancestor> {
         let mut found = Vec::new();
         for prefix in self.prefixes(address) {
-            let mut hides_the_name = false;
+            let mut nearer_params = HashSet::new();
             for (above, ancestor) in self.workspace.instances.iter().rev() {
                 if *above == prefix || !prefix.starts_with(above) {
                     continue;
                 }
-                let outline = self.workspace.outline(ancestor);
-                hides_the_name |= outline.is_some_and(|outline| outline.has(Part::Param, name));
+                if let Some(outline) = self.workspace.outline(ancestor) {
+                    nearer_params.extend(outline.names(Part::Param));
+                }
                 let prefix = prefix[above.len()..].to_owned();
-                found.push(Ancestor { address: ancestor.clone(), prefix, hides_the_name });
+                let nearer_params = nearer_params.clone();
+                found.push(Ancestor { address: ancestor.clone(), prefix, nearer_params });
             }
         }
         found

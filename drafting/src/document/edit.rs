@@ -1,15 +1,20 @@
 //! Every change that the editor can make to a diagram.
 
-use emath::Pos2;
+use emath::{Pos2, Rect};
 use reflexa_source::document::Address;
 use toml_edit::{Array, InlineTable, Item, Value};
 
 use super::adding::add;
+use super::cues::CueEdit;
 use super::draft::Draft;
 use super::following::follow;
 use super::members::MemberEdit;
 use super::outline::{Key, Part, type_of};
+use super::references::{respelt, rewrite_value};
+use super::sets::SetEdit;
+use super::states::StateEdit;
 use super::toml::{Toml, replace};
+use super::ungrouping::ungroup;
 use super::{clipboard, grouping, value};
 
 /// A field of something, or one entry of that field.
@@ -60,7 +65,8 @@ pub enum Template {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
-    /// `wired` is a signal for its first field, and `feeds` a field for its output.
+    /// `wired` is a signal for its first field, and `feeds` a field for its output. With both, it goes into
+    /// the wire between them.
     Add {
         template: Template,
         at: Pos2,
@@ -69,18 +75,38 @@ pub enum Edit {
     },
     /// `None` goes back to the default.
     Set(Target, Option<Value>),
-    /// A key at the top of the file, such as `title`.
-    SetTop(&'static str, Option<Value>),
+    /// A value that changes no block, such as the title, or one of a cue's. `None` removes it.
+    At(Vec<String>, Option<Value>),
+    /// A key in the view of a block or an input.
+    View(Key, &'static str, Option<Value>),
+    /// Puts the first port of a block between a signal and a field that names it.
+    Splice {
+        signal: String,
+        target: Target,
+        inlet: Target,
+        outlet: String,
+    },
     /// Turns a field's number into a parameter.
     Promote(Target),
     Place(Vec<(Key, Pos2)>),
-    /// Forgets all places, so that the diagram is laid out anew.
+    /// Forgets all places and frames, so that the diagram is laid out anew.
     Tidy,
     Rename(Key, String),
     Delete(Vec<Key>),
     Paste(String, Pos2),
     Group(Vec<String>),
+    Ungroup(String),
+    Frame(Rect),
+    State(String, StateEdit),
+    /// Has the diagram follow the new name of a block's input or output.
+    RenamePort {
+        block: String,
+        from: String,
+        to: String,
+    },
     Members(MemberEdit),
+    Sets(SetEdit),
+    Cues(CueEdit),
     /// The whole text of a file that a block names.
     File(Address, String),
 }
@@ -88,7 +114,12 @@ pub enum Edit {
 impl Edit {
     /// Whether it changes what automatic layout would give.
     pub fn reshapes(&self) -> bool {
-        !matches!(self, Self::Place(_) | Self::Tidy | Self::SetTop(..) | Self::Members(_) | Self::File(..))
+        let is_of_the_audience = matches!(self, Self::Members(_) | Self::Sets(_) | Self::Cues(_));
+        !is_of_the_audience && !matches!(self, Self::Place(_) | Self::Tidy | Self::At(..) | Self::File(..))
+    }
+
+    pub fn at(path: &[&str], value: Option<Value>) -> Self {
+        Self::At(path.iter().map(|&key| key.to_owned()).collect(), value)
     }
 
     /// Changes the file at `address`, and any others that must follow. Gives what to select.
@@ -97,27 +128,44 @@ impl Edit {
         let mut selection = None;
         match self {
             Self::Add { template, at, wired, feeds } => {
-                let key = add(&mut toml, draft, address, &template, wired)?;
+                let key = add(&mut toml, draft, address, &template, wired.clone())?;
                 if key.part != Part::Param {
                     toml.set(&key.place_path(), value::point(at));
                 }
                 if let Some(target) = feeds
                     && key.part.is_signal()
                 {
-                    set(&mut toml, &target, Some(key.name.as_str().into()));
+                    match wired {
+                        Some(signal) => reroute(&mut toml, &target, &signal, &key.name),
+                        None => set(&mut toml, &target, Some(key.name.as_str().into())),
+                    }
                 }
                 selection = Some(vec![key]);
             }
             Self::Set(target, value) => set(&mut toml, &target, value),
-            Self::SetTop(key, Some(value)) => toml.set(&[key], value),
-            Self::SetTop(key, None) => _ = toml.remove(&[key]),
+            Self::At(path, value) => {
+                let path: Vec<&str> = path.iter().map(String::as_str).collect();
+                match value {
+                    Some(value) => toml.set(&path, value),
+                    None => _ = toml.remove(&path),
+                }
+            }
+            Self::View(key, field, Some(value)) => toml.set(&["view", &key.name, field], value),
+            Self::View(key, field, None) => toml.remove_and_prune(&["view", &key.name, field], 0),
+            Self::Splice { signal, target, inlet, outlet } => {
+                reroute(&mut toml, &target, &signal, &outlet);
+                set(&mut toml, &inlet, Some(signal.into()));
+            }
             Self::Promote(target) => promote(&mut toml, &target),
             Self::Place(places) => {
                 for (key, place) in places {
                     toml.set(&key.place_path(), value::point(place));
                 }
             }
-            Self::Tidy => _ = toml.remove(&["layout"]),
+            Self::Tidy => {
+                toml.remove(&["layout"]);
+                toml.remove(&["frames"]);
+            }
             Self::Rename(key, to) => {
                 let new = Key::new(key.part, to.trim());
                 let rivalry = new.is_taken(toml.root()).then_some("that name is taken");
@@ -125,15 +173,13 @@ impl Edit {
                     return Err(format!("It cannot be called \"{}\": {objection}.", new.name));
                 }
                 toml.rename_key(&key, &new.name);
-                follow(&mut toml, draft, address, &key, Some(&new.name))?;
+                follow(&mut toml, draft, address, &[(&key, Some(new.name.as_str()))].into())?;
                 draft.note_rename(address, &key, &new.name);
                 selection = Some(vec![new]);
             }
             Self::Delete(keys) => {
-                for key in &keys {
-                    toml.delete_key(key);
-                    follow(&mut toml, draft, address, key, None)?;
-                }
+                toml.delete_keys(&keys);
+                follow(&mut toml, draft, address, &keys.iter().map(|key| (key, None)).collect())?;
                 selection = Some(Vec::new());
             }
             Self::Paste(text, at) => selection = Some(clipboard::paste(&mut toml, address, &text, at)?),
@@ -150,12 +196,47 @@ impl Edit {
                 }
                 selection = Some(vec![key]);
             }
+            Self::Ungroup(block) => selection = Some(ungroup(&mut toml, draft, address, &block)?),
+            Self::Frame(rect) => {
+                let key = add(&mut toml, draft, address, &Template::Other(Part::Frame), None)?;
+                toml.set(&key.place_path(), value::point(rect.min));
+                toml.set(&["frames", &key.name, "size"], value::point(rect.size().to_pos2()));
+                selection = Some(vec![key]);
+            }
+            Self::State(block, edit) => edit.apply(&mut toml, &block)?,
+            Self::RenamePort { block, from, to } => {
+                toml.rename(&["blocks", &block, "in"], &from, &to);
+                toml.rename_output(&block, &from, Some(&to));
+            }
             Self::Members(edit) => edit.apply(&mut toml, address)?,
+            Self::Sets(edit) => edit.apply(&mut toml, draft, address)?,
+            Self::Cues(edit) => edit.apply(&mut toml, address),
             Self::File(file, text) => draft.write(&file, text),
         }
         draft.write(address, toml.text());
         Ok(selection)
     }
+}
+
+/// Has a field read `outlet` wherever it read `signal`.
+fn reroute(toml: &mut Toml, Target { key, field, entry }: &Target, signal: &str, outlet: &str) {
+    let mut path = key.path().to_vec();
+    if toml.get(&path).is_some_and(Item::is_table_like) {
+        path.push(field);
+    }
+    path.extend(entry.keys());
+    let Some(mut value) = toml.get_mut(&path).and_then(Item::as_value_mut) else { return };
+    if let Entry::Item(index) = *entry
+        && value.is_array()
+    {
+        let Some(item) = value.as_array_mut().and_then(|items| items.get_mut(index)) else { return };
+        value = item;
+    }
+    let (name, port) = signal.split_once('.').unwrap_or((signal, "out"));
+    rewrite_value(value, &mut |found| {
+        let is_meant = found.name == name && found.port.as_ref().is_none_or(|own| own == port);
+        is_meant.then(|| respelt(found, outlet, None))
+    });
 }
 
 fn set(toml: &mut Toml, Target { key, field, entry }: &Target, value: Option<Value>) {

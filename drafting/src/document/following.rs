@@ -1,4 +1,6 @@
-//! Has the audience, and the diagrams that use this one, follow a new name or a deletion.
+//! Has the audience, and the diagrams that use this one, follow new names or deletions.
+
+use std::collections::HashMap;
 
 use reflexa_source::document::Address;
 
@@ -7,27 +9,32 @@ use super::outline::{Key, Part};
 use super::references::{Fate, respelt};
 use super::toml::Toml;
 
-/// `to` is the new name, or `None` for a deletion.
+/// Each thing's new name, or `None` for a deletion.
+pub type Changes<'a> = HashMap<&'a Key, Option<&'a str>>;
+
 pub fn follow(
     toml: &mut Toml,
     draft: &mut Draft,
     address: &Address,
-    key: &Key,
-    to: Option<&str>,
+    changes: &Changes,
 ) -> Result<(), String> {
-    toml.rewrite_param_names(&|path| fate(path, "", key, to));
-    for ancestor in draft.ancestors(address, &key.name) {
+    toml.rewrite_param_names(&|path| fate(path, "", changes));
+    toml.rewrite_input_names(&|name| match changes.get(&Key::new(Part::Input, name)) {
+        Some(Some(to)) => Fate::Renamed((*to).to_owned()),
+        Some(None) => Fate::Dropped,
+        None => Fate::Kept,
+    });
+    for ancestor in draft.ancestors(address) {
         let mut outer = draft.open(&ancestor.address)?;
         let before = outer.text();
-        let has_a_bare_name = key.part == Part::Param && !ancestor.hides_the_name;
         outer.rewrite_param_names(&|path| {
-            let is_bare = has_a_bare_name && !path.starts_with(&ancestor.prefix);
-            fate(path, if is_bare { "" } else { &ancestor.prefix }, key, to)
+            let is_bare = !path.contains('/') && !ancestor.nearer_params.contains(path);
+            fate(path, if is_bare { "" } else { &ancestor.prefix }, changes)
         });
         let block = ancestor.prefix.trim_end_matches('/');
         let is_the_parent = !block.contains('/');
         if is_the_parent {
-            follow_port(&mut outer, block, key, to);
+            follow_ports(&mut outer, block, changes);
         }
         if outer.text() != before {
             draft.write(&ancestor.address, outer.text());
@@ -37,33 +44,29 @@ pub fn follow(
 }
 
 /// What becomes of a param's path, in a diagram from which `prefix` leads to the changed one.
-fn fate(path: &str, prefix: &str, key: &Key, to: Option<&str>) -> Fate {
-    let Some(rest) = path.strip_prefix(prefix).and_then(|within| within.strip_prefix(&key.name)) else {
-        return Fate::Kept;
-    };
-    let is_meant = match key.part {
-        Part::Param => rest.is_empty(),
-        Part::Block => rest.starts_with('/'),
-        _ => false,
-    };
-    match to {
-        _ if !is_meant => Fate::Kept,
-        Some(to) => Fate::Renamed(format!("{prefix}{to}{rest}")),
-        None => Fate::Dropped,
+fn fate(path: &str, prefix: &str, changes: &Changes) -> Fate {
+    let Some(within) = path.strip_prefix(prefix) else { return Fate::Kept };
+    let (name, rest) = within.split_at(within.find('/').unwrap_or(within.len()));
+    let part = if rest.is_empty() { Part::Param } else { Part::Block };
+    match changes.get(&Key::new(part, name)) {
+        Some(Some(to)) => Fate::Renamed(format!("{prefix}{to}{rest}")),
+        Some(None) => Fate::Dropped,
+        None => Fate::Kept,
     }
 }
 
 /// Mends the wires of the subsystem `block`.
-fn follow_port(parent: &mut Toml, block: &str, key: &Key, to: Option<&str>) {
-    match (key.part, to) {
-        (Part::Param | Part::Input, Some(to)) => parent.rename(&["blocks", block], &key.name, to),
-        (Part::Param | Part::Input, None) => _ = parent.remove(&["blocks", block, &key.name]),
-        (Part::Output, _) => parent.rewrite_all(&mut |found| {
-            if found.name != block || found.port.as_ref() != Some(&key.name) {
-                return None;
-            }
-            Some(to.map_or("0".to_owned(), |to| respelt(found, block, Some(to))))
-        }),
-        (Part::Block | Part::Note, _) => {}
+fn follow_ports(parent: &mut Toml, block: &str, changes: &Changes) {
+    for (key, to) in changes {
+        match (key.part, to) {
+            (Part::Param | Part::Input, Some(to)) => parent.rename(&["blocks", block], &key.name, to),
+            (Part::Param | Part::Input, None) => _ = parent.remove(&["blocks", block, &key.name]),
+            _ => {}
+        }
     }
+    parent.rewrite_all(&mut |found| {
+        let port = found.port.as_ref().filter(|_| found.name == block)?;
+        let to = changes.get(&Key::new(Part::Output, port))?;
+        Some(to.map_or("0".to_owned(), |to| respelt(found, block, Some(to))))
+    });
 }

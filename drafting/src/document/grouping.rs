@@ -39,10 +39,9 @@ pub fn group(
     let keys: Vec<Key> = blocks.iter().map(|block| Key::new(Part::Block, block)).collect();
     let corner = keys.iter().filter_map(|key| key.place(outer.root())).reduce(Pos2::min);
     for key in &keys {
-        outer.remove(&key.place_path());
-        inner.copy_from(outer, &key.path());
-        outer.remove(&key.path());
+        inner.adopt(outer, key, key);
     }
+    outer.remove_keys(&keys);
     relink(&mut inner, outer_address, address, |target| target);
 
     let mut inputs = Crossings::default();

@@ -7,6 +7,7 @@ use reflexa_source::document::Address;
 use toml_edit::{Array, InlineTable, Item, Value};
 
 use super::casting::Casting;
+use super::saving::relink;
 use super::toml::{Toml, detached};
 use super::value;
 
@@ -46,8 +47,17 @@ impl Chosen {
         chosen
     }
 
+    /// What a cue can call them. It needs no group to be dissolved.
+    pub fn names(&self) -> &[String] {
+        &self.entries
+    }
+
     fn single_out(&self, toml: &mut Toml, address: &Address) -> &[String] {
         for (group, members) in &self.dissolved {
+            // An earlier edit of the same step has seen to it.
+            if toml.get(&["members", group]).is_none() {
+                continue;
+            }
             // Those after the group move too, so that the order of the trace stays.
             let later: Vec<String> =
                 toml.keys(&["members"]).into_iter().skip_while(|name| name != group).skip(1).collect();
@@ -103,8 +113,8 @@ pub enum MemberEdit {
         sets: Vec<String>,
         values: Vec<(ParamNames, Value)>,
     },
-    /// Takes the tables of a cast's text.
-    LoadToml(String),
+    /// Takes the tables of a cast's text, which comes from that address.
+    LoadToml(String, Address),
     LoadRows(Vec<Casting>),
 }
 
@@ -181,11 +191,8 @@ fn clear_param(toml: &mut Toml, member: &str, names: &ParamNames, kept: Option<&
 
 /// Has the cues that name `old` name `new`. One that is left with nobody does nothing.
 fn recast_cues(toml: &mut Toml, old: &str, new: &[&str]) {
-    for members in toml.cues().into_iter().filter_map(|cue| cue.get_mut("members")?.as_value_mut()) {
-        let names: Vec<&str> = match members.as_array() {
-            Some(names) => names.iter().filter_map(Value::as_str).collect(),
-            None => Vec::from_iter(members.as_str()),
-        };
+    for members in toml.cues().into_iter().filter_map(|cue| cue.get_mut("members")) {
+        let names = super::toml::names(members);
         if !names.contains(&old) {
             continue;
         }
@@ -197,7 +204,9 @@ fn recast_cues(toml: &mut Toml, old: &str, new: &[&str]) {
                 recast.extend([name]);
             }
         }
-        super::toml::replace(members, recast.into());
+        if let Some(members) = members.as_value_mut() {
+            super::toml::replace(members, recast.into());
+        }
     }
 }
 
@@ -262,7 +271,11 @@ impl MemberEdit {
                 let members = chosen.single_out(toml, address);
                 keep_in_set(toml, members, &sets, &values)?;
             }
-            Self::LoadToml(text) => load_cast(toml, &Toml::parse(&text)?),
+            Self::LoadToml(text, from) => {
+                let mut cast = Toml::parse(&text)?;
+                relink(&mut cast, &from.identity(), address, |target| target);
+                load_cast(toml, &cast);
+            }
             Self::LoadRows(members) => {
                 clear_members(toml, &members.iter().map(|member| member.name.as_str()).collect());
                 for member in &members {
@@ -287,10 +300,13 @@ fn load_cast(toml: &mut Toml, cast: &Toml) {
     }
     toml.copy_from(cast, &["members"]);
     toml.copy_from(cast, &["cues"]);
+    for set in cast.keys(&["colours"]) {
+        toml.copy_from(cast, &["colours", &set]);
+    }
 }
 
 /// Removes all members, and from the cues those who are not coming back.
-fn clear_members(toml: &mut Toml, returning: &BTreeSet<&str>) {
+pub(super) fn clear_members(toml: &mut Toml, returning: &BTreeSet<&str>) {
     for member in toml.keys(&["members"]).iter().filter(|member| !returning.contains(member.as_str())) {
         recast_cues(toml, member, &[]);
     }
@@ -298,11 +314,12 @@ fn clear_members(toml: &mut Toml, returning: &BTreeSet<&str>) {
 }
 
 /// A diagram's sets, members and cues, as a cast's text.
-pub fn cast_text(diagram: &str) -> Result<String, String> {
+pub fn cast_text(diagram: &str, from: &Address, to: &Address) -> Result<String, String> {
     let diagram = Toml::parse(diagram)?;
     let mut cast = Toml::parse("format = 1\n")?;
-    for table in ["sets", "members", "cues"] {
+    for table in ["sets", "colours", "members", "cues"] {
         cast.copy_from(&diagram, &[table]);
     }
+    relink(&mut cast, from, to, |target| target);
     Ok(cast.text())
 }

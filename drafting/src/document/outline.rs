@@ -1,5 +1,6 @@
 //! What a file has in it, whether or not it compiles.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -8,7 +9,7 @@ use reflexa_runtime::blocks::{BlockType, core_blocks};
 use reflexa_source::document::names::NameKind;
 use toml_edit::{Document, Item, TableLike};
 
-use super::toml::{find, keys};
+use super::toml::{find, keys, list_cues};
 use super::value;
 
 pub static CATALOG: LazyLock<Vec<BlockType>> = LazyLock::new(core_blocks);
@@ -28,10 +29,11 @@ pub enum Part {
     Block,
     Output,
     Note,
+    Frame,
 }
 
 impl Part {
-    pub const ALL: [Self; 5] = [Self::Param, Self::Input, Self::Block, Self::Output, Self::Note];
+    pub const ALL: [Self; 6] = [Self::Param, Self::Input, Self::Block, Self::Output, Self::Note, Self::Frame];
 
     pub fn table(self) -> &'static str {
         match self {
@@ -40,6 +42,7 @@ impl Part {
             Self::Block => "blocks",
             Self::Output => "outputs",
             Self::Note => "notes",
+            Self::Frame => "frames",
         }
     }
 
@@ -50,6 +53,7 @@ impl Part {
             Self::Block => "block",
             Self::Output => "output",
             Self::Note => "note",
+            Self::Frame => "frame",
         }
     }
 
@@ -61,6 +65,7 @@ impl Part {
             Self::Block => "type",
             Self::Output => "from",
             Self::Note => "text",
+            Self::Frame => "title",
         }
     }
 
@@ -69,11 +74,16 @@ impl Part {
         matches!(self, Self::Param | Self::Input | Self::Block)
     }
 
+    /// Whether it is there only for the reader. It then has its place in its own table.
+    pub fn is_annotation(self) -> bool {
+        matches!(self, Self::Note | Self::Frame)
+    }
+
     pub fn objection(self, name: &str) -> Option<&'static str> {
         let kind = match self {
             Self::Param => NameKind::Param,
             Self::Input => NameKind::Input,
-            Self::Block | Self::Note => NameKind::Block,
+            Self::Block | Self::Note | Self::Frame => NameKind::Block,
             Self::Output => NameKind::Output,
         };
         kind.objection(name)
@@ -99,9 +109,18 @@ impl Key {
     pub fn place_path(&self) -> Vec<&str> {
         match self.part {
             Part::Output => vec!["layout", "outputs", &self.name],
-            Part::Note => vec!["notes", &self.name, "at"],
+            Part::Note | Part::Frame => vec![self.part.table(), &self.name, "at"],
             _ => vec!["layout", &self.name],
         }
+    }
+
+    /// Where the file says how a block or an input is shown.
+    pub fn view_path(&self) -> Option<[&str; 2]> {
+        self.part.is_signal().then_some(["view", &self.name])
+    }
+
+    pub fn view_flag(&self, root: &Item, flag: &str) -> Option<bool> {
+        find(find(root, &self.view_path()?)?, &[flag])?.as_bool()
     }
 
     /// The runtime's name for one of its outputs, in the subsystem at `prefix`.
@@ -134,13 +153,24 @@ impl Key {
 
     /// The first of `name`, `name2`, `name3` and so on that is valid and free.
     pub fn freed(&self, is_taken: impl Fn(&Self) -> bool) -> Self {
-        let stem = self.name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let stem = if self.part.objection(&format!("{stem}2")).is_some() { self.part.noun() } else { stem };
-        let mut key = self.clone();
-        let mut number = 2;
-        while key.part.objection(&key.name).is_some() || is_taken(&key) {
+        Namer::default().free(self, is_taken)
+    }
+}
+
+/// Frees many names, and never tries a number twice.
+#[derive(Default)]
+pub struct Namer(HashMap<Key, usize>);
+
+impl Namer {
+    pub fn free(&mut self, wanted: &Key, is_taken: impl Fn(&Key) -> bool) -> Key {
+        let part = wanted.part;
+        let stem = wanted.name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let stem = if part.objection(&format!("{stem}2")).is_some() { part.noun() } else { stem };
+        let number = self.0.entry(Key::new(part, stem)).or_insert(2);
+        let mut key = wanted.clone();
+        while part.objection(&key.name).is_some() || is_taken(&key) {
             key.name = format!("{stem}{number}");
-            number += 1;
+            *number += 1;
         }
         key
     }
@@ -159,7 +189,9 @@ pub struct Outline(Item);
 
 impl Outline {
     pub fn new(text: &str) -> Self {
-        Self(Document::parse(text).map_or_else(|_| toml_edit::table(), Document::into_item))
+        let mut root = Document::parse(text).map_or_else(|_| toml_edit::table(), Document::into_item);
+        list_cues(&mut root);
+        Self(root)
     }
 
     pub fn root(&self) -> &Item {

@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use reflexa_runtime::Setup;
 use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::{Address, Document};
 
 use super::toml::Toml;
-use super::workspace::{Stored, Texts, Workspace};
+use super::workspace::{Stored, Texts, UNSAVED, Workspace};
 
 /// One editor's copy of its unsaved work. Its lock tells other editors that it is still alive.
 pub struct Recovery {
@@ -46,8 +47,9 @@ impl Recovery {
         }
         let mut toml = Toml::parse("")?;
         toml.set(&["top"], workspace.top.to_string());
+        toml.set(&["is_recorded"], workspace.is_recorded());
         for address in workspace.addresses() {
-            if workspace.is_changed(address) || *address == workspace.top {
+            if workspace.is_changed(address) || *address == workspace.top || workspace.is_recorded() {
                 toml.set(&["texts", &address.to_string()], workspace.text(address).unwrap_or_default());
                 if let Some(stored) = workspace.stored.get(address) {
                     toml.set(&["bases", &address.to_string()], &stored.document.text);
@@ -55,6 +57,13 @@ impl Recovery {
             }
         }
         write_file(&self.path, toml.document.to_string().as_bytes()).map_err(|error| error.to_string())
+    }
+
+    /// The diagram that the work was on; `None` if that had no file yet.
+    pub fn diagram(&self) -> Option<String> {
+        let toml = Toml::parse(&fs::read_to_string(&self.path).ok()?).ok()?;
+        let top = toml.get(&["top"])?.as_str()?;
+        (!top.starts_with(&format!("lib:{UNSAVED}"))).then(|| top.to_owned())
     }
 
     pub fn restore(&self) -> Option<Workspace> {
@@ -76,6 +85,9 @@ impl Recovery {
                 document.text = base.unwrap_or_default().to_owned();
             }
             workspace.stored.insert(address.clone(), Stored { document, modified: None });
+        }
+        if toml.get(&["is_recorded"]).and_then(|flag| flag.as_bool()) == Some(true) {
+            workspace.recorded = Some(Setup::new(top.to_path()));
         }
         workspace.commit(texts, Vec::new());
         Some(workspace)

@@ -1,11 +1,14 @@
 //! Finds and rewrites the names in a file's formulas and in its audience.
 
+use std::collections::HashSet;
+
 use reflexa_runtime::blocks::{Field, FieldKind};
+use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
 use reflexa_source::formula::{Reference, references};
-use toml_edit::{Item, TableLike, Value};
+use toml_edit::{InlineTable, Item, TableLike, Value};
 
 use super::outline::{Key, Part, all_keys, type_of};
-use super::toml::{Toml, entries, find, keys, rename_key, replace};
+use super::toml::{Toml, detached, entries, find, keep_if_emptied, keys, rename_key, replace};
 use super::value;
 
 /// The paths of the signals in one field of a table, and in the tables within that.
@@ -54,7 +57,7 @@ fn formula_paths(part: Part, item: &Item) -> Vec<Vec<String>> {
 /// Gives a reference's new text, or `None` to leave it.
 pub type Rewrite<'a> = dyn FnMut(&Reference) -> Option<String> + 'a;
 
-fn rewrite_value(value: &mut Value, rewrite: &mut Rewrite) {
+pub fn rewrite_value(value: &mut Value, rewrite: &mut Rewrite) {
     if let Some(items) = value.as_array_mut() {
         for item in items.iter_mut() {
             rewrite_value(item, rewrite);
@@ -89,10 +92,11 @@ pub enum Fate {
 }
 
 /// Gives the fate of a name.
-type Judge<'a> = dyn Fn(&str) -> Fate + 'a;
+pub type Judge<'a> = dyn Fn(&str) -> Fate + 'a;
 
 fn rewrite_keys(item: Option<&mut Item>, judge: &Judge) {
-    let Some(table): Option<&mut dyn TableLike> = item.and_then(Item::as_table_like_mut) else { return };
+    let Some(item) = item else { return };
+    let Some(table): Option<&mut dyn TableLike> = item.as_table_like_mut() else { return };
     let keys: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).collect();
     for key in keys {
         match judge(&key) {
@@ -101,6 +105,7 @@ fn rewrite_keys(item: Option<&mut Item>, judge: &Judge) {
             Fate::Dropped => _ = table.remove(&key),
         }
     }
+    keep_if_emptied(item);
 }
 
 fn rewrite_names(item: Option<&mut Item>, judge: &Judge) {
@@ -131,13 +136,7 @@ impl Toml {
 
     /// Renames or drops the params that sets, members and cues name. `judge` gets a name without its indices.
     pub fn rewrite_param_names(&mut self, judge: &Judge) {
-        let with_indices = |key: &str| {
-            let (name, indices) = key.split_at(key.find('[').unwrap_or(key.len()));
-            match judge(name) {
-                Fate::Renamed(new) => Fate::Renamed(new + indices),
-                other => other,
-            }
-        };
+        let with_indices = |key: &str| with_indices(key, judge);
         for set in self.keys(&["sets"]) {
             rewrite_keys(self.get_mut(&["sets", &set]), &with_indices);
         }
@@ -154,22 +153,80 @@ impl Toml {
     pub fn rename_key(&mut self, key: &Key, to: &str) {
         self.rename(&[key.part.table()], &key.name, to);
         let place = key.place_path();
-        if key.part != Part::Note {
+        if !key.part.is_annotation() {
             self.rename(&place[..place.len() - 1], &key.name, to);
         }
         if key.part.is_signal() {
+            self.rename(&["view"], &key.name, to);
             self.rewrite_all(&mut |found| {
                 (found.name == key.name).then(|| respelt(found, to, found.port.as_deref()))
             });
         }
     }
 
-    /// Removes something. What was wired to it gets 0.
-    pub fn delete_key(&mut self, key: &Key) {
-        self.remove(&key.place_path());
-        self.remove(&key.path());
-        if key.part.is_signal() {
-            self.rewrite_all(&mut |found| (found.name == key.name).then(|| "0".to_owned()));
+    /// Has what reads an output of a block follow its new name, or else read 0.
+    pub fn rename_output(&mut self, block: &str, from: &str, to: Option<&str>) {
+        self.rewrite_all(&mut |found| {
+            let is_meant = found.name == block && found.port.as_deref() == Some(from);
+            is_meant.then(|| to.map_or("0".to_owned(), |to| respelt(found, block, Some(to))))
+        });
+    }
+
+    /// Removes things with their places and views, and leaves what refers to them.
+    pub fn remove_keys(&mut self, keys: &[Key]) {
+        let names = |is_meant: &dyn Fn(Part) -> bool| -> HashSet<&str> {
+            keys.iter().filter(|key| is_meant(key.part)).map(|key| key.name.as_str()).collect()
+        };
+        for part in Part::ALL {
+            self.remove_all(&[part.table()], &names(&|own| own == part));
         }
+        self.remove_all(&["layout", "outputs"], &names(&|part| part == Part::Output));
+        self.remove_all(&["layout"], &names(&Part::is_signal));
+        self.remove_all(&["view"], &names(&Part::is_signal));
+    }
+
+    /// Removes things. What was wired to them gets 0.
+    pub fn delete_keys(&mut self, keys: &[Key]) {
+        self.remove_keys(keys);
+        let signals: HashSet<&str> =
+            keys.iter().filter(|key| key.part.is_signal()).map(|key| key.name.as_str()).collect();
+        self.rewrite_all(&mut |found| signals.contains(found.name.as_str()).then(|| "0".to_owned()));
+    }
+
+    /// Takes something from another file under a new name, with its view.
+    pub fn adopt(&mut self, from: &Self, key: &Key, new: &Key) {
+        let views = key.view_path().zip(new.view_path());
+        for (old, new) in views.into_iter().chain([(key.path(), new.path())]) {
+            if let Some(item) = from.get(&old) {
+                self.insert(&new, detached(item));
+            }
+        }
+    }
+
+    /// Renames or drops the inputs that cues name. `judge` is as for params.
+    pub fn rewrite_input_names(&mut self, judge: &Judge) {
+        let judge = |key: &str| with_indices(key, judge);
+        for cue in self.cues() {
+            rewrite_keys(cue.get_mut("inputs"), &judge);
+            let into = cue.get("into").and_then(Item::as_str).unwrap_or(USUAL_SOUND_INPUT);
+            match judge(into) {
+                _ if !cue.contains_key("sound") => {}
+                Fate::Renamed(new) => _ = cue.insert("into", toml_edit::value(new)),
+                Fate::Dropped => {
+                    cue.remove("sound");
+                    cue.remove("into");
+                    cue.entry("inputs").or_insert(toml_edit::value(InlineTable::new()));
+                }
+                Fate::Kept => {}
+            }
+        }
+    }
+}
+
+fn with_indices(key: &str, judge: &Judge) -> Fate {
+    let (name, indices) = key.split_at(key.find('[').unwrap_or(key.len()));
+    match judge(name) {
+        Fate::Renamed(new) => Fate::Renamed(new + indices),
+        other => other,
     }
 }

@@ -16,6 +16,9 @@ impl Workspace {
 
     /// Reloads the files that were changed outside. Gives one that was changed here too, if there is one.
     pub fn reload(&mut self) -> Option<Address> {
+        if self.recorded.is_some() {
+            return None;
+        }
         let outdated: Vec<Address> =
             self.addresses().filter(|address| self.is_outdated(address)).cloned().collect();
         let mut conflict = None;

@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::Address;
+use reflexa_source::text::has_ending;
 
 use super::toml::Toml;
 use super::workspace::{Stored, Texts, Workspace};
 
 /// The keys that name another file, each with the table whose entries have it.
-const LINKING_KEYS: [(&str, &str); 3] = [("blocks", "use"), ("blocks", "file"), ("members", "diagram")];
+const LINKING_KEYS: [(&str, &str); 4] =
+    [("blocks", "use"), ("blocks", "file"), ("members", "diagram"), ("cues", "sound")];
 
 /// The name without its folder and ending.
 pub fn stem(address: &Address) -> String {
@@ -35,7 +37,7 @@ pub fn link(from: &Address, to: &Address) -> String {
 pub fn relink(toml: &mut Toml, from: &Address, to: &Address, moved: impl Fn(Address) -> Address) -> bool {
     let mut has_changed = false;
     for (table, key) in LINKING_KEYS {
-        for name in toml.keys(&[table]) {
+        for name in toml.entries(&[table]) {
             let path = [table, &name, key];
             let Some(old) = toml.get(&path).and_then(|used| used.as_str()) else { continue };
             let target = moved(from.follow(old).identity());
@@ -110,22 +112,40 @@ impl Workspace {
         self.edited = edited;
         self.top = moves.of(self.top.clone());
         self.stored.extend(written);
+        self.recorded = None;
         self.refresh();
         Ok(())
     }
 
     fn plan_moves(&self, top: Address, folder: &Path) -> Moves {
-        let is_bundled = |address: &Address| matches!(address, Address::Bundled(_));
+        let is_recorded = self.recorded.is_some();
+        let is_bundled = |address: &Address| is_recorded || matches!(address, Address::Bundled(_));
+        let differs = |address: &Address| {
+            self.is_changed(address) || is_recorded && matches!(address, Address::File(_))
+        };
         let mut moves = Moves(HashMap::from([(self.top.clone(), top)]));
         for (prefix, address) in &self.instances {
             if !is_bundled(address) || moves.0.contains_key(address) {
                 continue;
             }
             let mut within = self.instances.iter().filter(|(inner, _)| inner.starts_with(prefix.as_str()));
-            if within.any(|(_, inner)| is_bundled(inner) && self.is_changed(inner)) {
-                let ending = if prefix.ends_with("/file") { "fcl" } else { "toml" };
+            if within.any(|(_, inner)| is_bundled(inner) && differs(inner)) {
+                let is_fis = has_ending(&address.to_path(), "fis");
+                let rules = if is_fis { "fis" } else { "fcl" };
+                let ending = if prefix.ends_with("/file") { rules } else { "toml" };
                 let file = moves.free_file(folder, &stem(address), ending);
                 moves.0.insert(address.clone(), file);
+            }
+        }
+        // A recording has no files of sound, so the cues go on naming them as they did.
+        if let Some(cues) =
+            self.outline(&self.top).and_then(|top| top.root().get("cues")).filter(|_| is_recorded)
+        {
+            for sound in (0..).map_while(|index| cues.get(index)).filter_map(|cue| cue.get("sound")?.as_str())
+            {
+                moves
+                    .0
+                    .insert(self.top.follow(sound).identity(), Address::File(folder.join(sound)).identity());
             }
         }
         moves.0.retain(|from, to| from != to);
@@ -161,7 +181,8 @@ impl Workspace {
             let address = moves.of(old.clone());
             let (Address::File(path), Some(text)) = (&address, texts.get(&address)) else { continue };
             let mut document = self.stored.get(old).map(|stored| stored.document.clone()).unwrap_or_default();
-            let is_up_to_date = *old == address && document.text == **text && path.exists();
+            let is_up_to_date =
+                *old == address && document.text == **text && path.exists() && self.recorded.is_none();
             if !is_up_to_date && !written.contains_key(&address) {
                 document.text = text.to_string();
                 write_file(path, &document.to_bytes()).map_err(|error| error.to_string())?;
@@ -170,4 +191,11 @@ impl Workspace {
         }
         Ok(written)
     }
+}
+
+/// A diagram's text as it must be at another address.
+pub fn moved_text(text: &str, from: &Address, to: &Address) -> Result<String, String> {
+    let mut toml = Toml::parse(text)?;
+    relink(&mut toml, &from.identity(), &to.identity(), |target| target);
+    Ok(toml.text())
 }

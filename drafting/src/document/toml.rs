@@ -1,5 +1,7 @@
 //! Changes to TOML that leave the rest of the text as it was.
 
+use std::collections::HashSet;
+
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
 pub struct Toml {
@@ -51,6 +53,34 @@ pub fn rename_key(table: &mut dyn TableLike, from: &str, to: &str) {
     }
 }
 
+/// A table that dotted keys make would vanish with its last key.
+pub fn keep_if_emptied(table: &mut Item) {
+    if table.as_table_like().is_some_and(|table| table.is_dotted() && table.is_empty()) {
+        *table = Item::Value(InlineTable::new().into());
+    }
+}
+
+/// A lone cue need not be in a list. This puts it in one.
+pub fn list_cues(root: &mut Item) {
+    let Some(cues) = root.as_table_like_mut().and_then(|root| root.get_mut("cues")) else { return };
+    *cues = match std::mem::take(cues) {
+        Item::Table(mut cue) => {
+            cue.set_dotted(false);
+            Item::ArrayOfTables([cue].into_iter().collect())
+        }
+        Item::Value(cue @ Value::InlineTable(_)) => Item::Value(Array::from_iter([cue]).into()),
+        list => list,
+    };
+}
+
+/// A name, or a list of them.
+pub fn names(item: &Item) -> Vec<&str> {
+    match item.as_array() {
+        Some(names) => names.iter().filter_map(Value::as_str).collect(),
+        None => Vec::from_iter(item.as_str()),
+    }
+}
+
 /// Replaces a value, with the comment after it kept.
 pub fn replace(old: &mut Value, mut new: Value) {
     *new.decor_mut() = old.decor().clone();
@@ -59,9 +89,10 @@ pub fn replace(old: &mut Value, mut new: Value) {
 
 impl Toml {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let document = text
+        let mut document: DocumentMut = text
             .parse()
             .map_err(|_| "The file is not valid TOML. Mend it in a text editor; see Problems.")?;
+        list_cues(document.as_item_mut());
         Ok(Self { document, has_crlf: text.contains("\r\n") })
     }
 
@@ -92,6 +123,11 @@ impl Toml {
 
     pub fn keys(&self, path: &[&str]) -> Vec<String> {
         keys(self.root(), path)
+    }
+
+    /// The keys of a table, or the indices of a list.
+    pub fn entries(&self, path: &[&str]) -> Vec<String> {
+        self.get(path).map_or(Vec::new(), entries)
     }
 
     pub fn set(&mut self, path: &[&str], value: impl Into<Value>) {
@@ -140,6 +176,10 @@ impl Toml {
                 if let Ok(value) = item.into_value() {
                     let new_line = format!("\n{}", indent_of_last(items).unwrap_or("    "));
                     items.push_formatted(value.decorated(new_line, ""));
+                    if items.len() == 1 {
+                        items.set_trailing_comma(true);
+                        items.set_trailing("\n");
+                    }
                 }
             }
             _ => {}
@@ -158,10 +198,43 @@ impl Toml {
             };
         }
         let removed = parent.as_table_like_mut()?.remove(key);
+        keep_if_emptied(parent);
         if let Some(table) = parent.as_inline_table_mut() {
             table.fmt();
         }
         removed
+    }
+
+    /// Removing keys one by one would shift the rest of the table each time.
+    pub fn remove_all(&mut self, table: &[&str], names: &HashSet<&str>) {
+        match self.get_mut(table) {
+            Some(Item::Table(table)) => table.retain(|key, _| !names.contains(key)),
+            Some(Item::Value(Value::InlineTable(table))) => table.retain(|key, _| !names.contains(key)),
+            _ => {}
+        }
+    }
+
+    /// Also removes the tables above it that it leaves empty, all but the first `kept`.
+    pub fn remove_and_prune(&mut self, path: &[&str], kept: usize) {
+        self.remove(path);
+        for depth in (kept + 1..path.len()).rev() {
+            if self.get(&path[..depth]).and_then(Item::as_table_like).is_some_and(TableLike::is_empty) {
+                self.remove(&path[..depth]);
+            }
+        }
+    }
+
+    /// To the end of its table.
+    pub fn move_last(&mut self, path: &[&str]) {
+        let Some((key, table)) = path.split_last() else { return };
+        let Some(table) = self.get_mut(table).and_then(Item::as_table_like_mut) else { return };
+        let Some(key) = table.key(key).cloned() else { return };
+        if let Some(mut item) = table.remove(key.get()) {
+            if let Some(own) = item.as_table_mut() {
+                own.set_position(None);
+            }
+            table.entry_format(&key).or_insert(item);
+        }
     }
 
     pub fn rename(&mut self, table: &[&str], from: &str, to: &str) {

@@ -95,6 +95,19 @@ pub fn brief_all(numbers: &[f64]) -> String {
     texts.join(", ")
 }
 
+/// To five digits, as they would be typed.
+pub fn rounded(values: &[f64]) -> String {
+    let rounded: Vec<f64> =
+        values.iter().map(|value| format!("{value:.4e}").parse().unwrap_or(*value)).collect();
+    show(&numbers(&rounded).into())
+}
+
+/// A list of pairs of plain numbers.
+pub fn as_points(item: &Item) -> Option<Vec<[f64; 2]>> {
+    let (numbers, Some(2)) = as_rows(item)? else { return None };
+    Some(numbers.as_chunks().0.to_vec())
+}
+
 /// A matrix if it has `columns`.
 pub fn rows(all: &[f64], columns: Option<usize>) -> Value {
     let row = |row: &[f64]| row.iter().copied().map(number).collect::<Array>();

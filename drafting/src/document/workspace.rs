@@ -1,6 +1,7 @@
 //! The open diagram and those that it uses, with their history.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -23,7 +24,7 @@ const MOST_INSTANCES: usize = 5000;
 const LONGEST_PREFIX: usize = 2000;
 /// Diagrams that have no file yet are bundled ones in all but origin.
 pub(super) const UNSAVED: &str = "unsaved/";
-const BLANK: &str = "format = 1\ntitle = \"Untitled\"\n";
+const BLANK: &str = "format = 1\n";
 
 pub type Texts = HashMap<Address, Rc<str>>;
 /// Old and new paths of blocks, in the order of the renaming.
@@ -70,17 +71,43 @@ pub struct Workspace {
     /// Since they were last taken.
     pub renames: Renames,
     is_in_gesture: bool,
+    /// For the texts of a recording: its cast, seed and all else that is not in them.
+    pub(super) recorded: Option<Setup>,
 }
 
 impl Workspace {
     pub fn blank() -> Self {
-        let top = Address::Bundled(format!("{UNSAVED}untitled"));
+        let top = Address::Bundled(format!("{UNSAVED}Untitled"));
         Self::with(top, Document::new(BLANK.to_owned()))
     }
 
     pub fn open(address: &Address) -> Result<Self, String> {
         let document = Document::open(address).map_err(|error| error.sentence())?;
         Ok(Self::with(address.identity(), document))
+    }
+
+    /// The texts that a setup has, such as a recording's, whatever has become of their files.
+    pub fn of_setup(setup: &Setup) -> Self {
+        let (top, texts) = setup.texts();
+        let mut workspace = Self::with(top.identity(), Document::open(top).unwrap_or_default());
+        for (address, text) in texts {
+            workspace.stored.insert(address.clone(), Stored::new(Document::new(text.clone()), address));
+        }
+        workspace.recorded = Some(setup.clone());
+        workspace.refresh();
+        workspace
+    }
+
+    /// Where the top diagram is saved, if it is.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.top {
+            Address::File(path) if self.recorded.is_none() => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        self.recorded.is_some()
     }
 
     pub(super) fn with(top: Address, document: Document) -> Self {
@@ -96,6 +123,7 @@ impl Workspace {
             revision: 0,
             renames: Renames::new(),
             is_in_gesture: false,
+            recorded: None,
         };
         workspace.refresh();
         workspace
@@ -164,7 +192,8 @@ impl Workspace {
 
     /// What to compile. It holds every text, so it gives the same model whenever it is loaded.
     pub fn setup(&self) -> Setup {
-        let mut setup = Setup::new(self.top.to_path());
+        let setup = self.recorded.clone().unwrap_or_else(|| Setup::new(self.top.to_path()));
+        let mut setup = setup.sound_reader(reflexa_links::sound_levels);
         for (address, (text, _)) in &self.outlines {
             setup = setup.text(address.to_path(), &**text);
         }

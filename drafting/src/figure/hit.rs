@@ -13,6 +13,10 @@ pub enum Hit {
     Inlet(Port),
     Node(usize),
     Wire(usize),
+    /// A frame's title.
+    Frame(usize),
+    /// The corner by which a frame is resized.
+    Corner(usize),
     Nothing,
 }
 
@@ -29,10 +33,28 @@ impl Figure {
         if let Some(node) = self.nodes.iter().rposition(|node| node.rect.contains(point)) {
             return Hit::Node(node);
         }
+        if let Some(wire) = self.wire_at(point, reach) {
+            return Hit::Wire(wire);
+        }
+        for (index, frame) in self.frames.iter().enumerate().rev() {
+            if frame.rect.right_bottom().distance(point) <= 1.5 * reach {
+                return Hit::Corner(index);
+            }
+            if frame.title_rect().contains(point) {
+                return Hit::Frame(index);
+            }
+        }
+        Hit::Nothing
+    }
+
+    pub fn wire_at(&self, point: Pos2, reach: f32) -> Option<usize> {
+        if let Some(tag) = self.tags.iter().find(|tag| tag.rect.contains(point)) {
+            return Some(tag.wire);
+        }
         let is_on = |points: &[Pos2]| {
             points.windows(2).any(|pair| distance_to_segment(point, pair[0], pair[1]) <= reach / 2.0)
         };
-        self.wires.iter().position(|wire| is_on(&wire.points)).map_or(Hit::Nothing, Hit::Wire)
+        self.wires.iter().position(|wire| is_on(&wire.points))
     }
 
     fn port_near(&self, point: Pos2, reach: f32) -> Option<Hit> {

@@ -14,7 +14,8 @@ pub enum Icon<'a> {
 }
 
 /// Of what is no type of block, in the notation of `BlockType::icon`.
-const PARTS: [(&str, &str); 5] = [
+const PARTS: [(&str, &str); 6] = [
+    ("frame", "0,0 100,0 100,100 0,100 0,0; 15,78 55,78"),
     ("subsystem", "0,55 40,55 40,100 0,100 0,55; 40,78 80,78 80,45 100,45 100,0 60,0 60,45 80,45"),
     ("input", "0,50 70,50; 40,80 70,50 40,20; 95,0 95,100"),
     ("output", "5,0 5,100; 25,50 100,50; 70,80 100,50 70,20"),

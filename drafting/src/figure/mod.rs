@@ -1,21 +1,26 @@
 //! A diagram as boxes and the wires between them.
 
 mod automatic;
+pub mod chart;
+pub mod frame;
 mod hit;
 pub mod icons;
 pub mod layout;
 pub mod node;
 pub mod routing;
 mod rows;
+pub mod stubs;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use emath::{Pos2, Rect, pos2, vec2};
+use emath::{Pos2, Rect, Vec2, pos2, vec2};
 
+use frame::Frame;
 pub use hit::Hit;
 use node::{NARROWEST, Node};
+use stubs::Tag;
 
 use crate::document::outline::{Key, Part, all_keys};
 use crate::document::workspace::Workspace;
@@ -35,6 +40,8 @@ pub struct Wire {
     pub from: Port,
     /// A row.
     pub to: Port,
+    /// Whether only its ends are drawn. Its points are then those of its last bit.
+    pub is_stub: bool,
     pub points: Vec<Pos2>,
 }
 
@@ -42,6 +49,8 @@ pub struct Wire {
 pub struct Figure {
     pub nodes: Vec<Node>,
     pub wires: Vec<Wire>,
+    pub tags: Vec<Tag>,
+    pub frames: Vec<Frame>,
 }
 
 impl Figure {
@@ -49,7 +58,8 @@ impl Figure {
         let Some(address) = workspace.at(prefix) else { return Self::default() };
         let Some(outline) = workspace.outline(address) else { return Self::default() };
         let mut nodes = Vec::new();
-        for key in all_keys(outline.root()).into_iter().filter(|key| key.part != Part::Param) {
+        let is_node = |key: &Key| !matches!(key.part, Part::Param | Part::Frame);
+        for key in all_keys(outline.root()).into_iter().filter(is_node) {
             let used = match outline.used_by(&key.name) {
                 Some(target) if key.part == Part::Block => {
                     workspace.outline(&address.follow(target).identity())
@@ -62,7 +72,7 @@ impl Figure {
             nodes.push(node);
         }
         let wires = wires_between(&nodes);
-        let mut figure = Self { nodes, wires };
+        let mut figure = Self { nodes, wires, tags: Vec::new(), frames: Frame::all(outline) };
         layouts.place(&mut figure, outline.root());
         figure.keep_apart();
         routing::route(&mut figure, |_| true);
@@ -94,16 +104,42 @@ impl Figure {
             .iter()
             .map(|node| node.rect)
             .chain(points)
+            .chain(self.tags.iter().map(|tag| tag.rect))
+            .chain(self.frames.iter().map(|frame| frame.rect))
             .reduce(Rect::union)
             .unwrap_or(Rect::from_min_size(Pos2::ZERO, vec2(600.0, 300.0)))
     }
 
+    /// The nodes and the frames.
+    pub fn boxes(&self) -> impl Iterator<Item = (&Key, Rect)> {
+        let nodes = self.nodes.iter().map(|node| (&node.key, node.rect));
+        nodes.chain(self.frames.iter().map(|frame| (&frame.key, frame.rect)))
+    }
+
     pub fn places(&self, is_meant: impl Fn(&Key) -> bool) -> Vec<(Key, Pos2)> {
-        self.nodes
-            .iter()
-            .filter(|node| is_meant(&node.key))
-            .map(|node| (node.key.clone(), node.rect.min))
-            .collect()
+        self.boxes().filter(|(key, _)| is_meant(key)).map(|(key, rect)| (key.clone(), rect.min)).collect()
+    }
+
+    /// Some things, with all that lies in the frames among them.
+    pub fn with_contents(&self, keys: &BTreeSet<Key>) -> BTreeSet<Key> {
+        let mut all = keys.clone();
+        for frame in self.frames.iter().filter(|frame| keys.contains(&frame.key)) {
+            let inside = self.boxes().filter(|(_, rect)| frame.rect.contains_rect(*rect));
+            all.extend(inside.map(|(key, _)| key.clone()));
+        }
+        all
+    }
+
+    /// Moves some things, and their wires with them.
+    pub fn shift(&mut self, keys: &BTreeSet<Key>, by: Vec2) {
+        for frame in self.frames.iter_mut().filter(|frame| keys.contains(&frame.key)) {
+            frame.rect = frame.rect.translate(by);
+        }
+        let is_moving: Vec<bool> = self.nodes.iter().map(|node| keys.contains(&node.key)).collect();
+        for node in self.nodes.iter_mut().filter(|node| keys.contains(&node.key)) {
+            node.rect = node.rect.translate(by);
+        }
+        routing::route(self, |wire| is_moving[wire.from.node] || is_moving[wire.to.node]);
     }
 
     /// The nearest place to `at`, going down, where a new block covers no other.
@@ -135,7 +171,7 @@ fn wires_between(nodes: &[Node]) -> Vec<Wire> {
         for (index, row) in rows.iter().enumerate() {
             for (name, port) in &row.sources {
                 if let Some(from) = find_output(name, port.as_ref()) {
-                    wires.push(Wire { from, to: Port { node, index }, points: Vec::new() });
+                    wires.push(Wire { from, to: Port { node, index }, is_stub: false, points: Vec::new() });
                 }
             }
         }

@@ -10,11 +10,13 @@ use crate::colours;
 use crate::document::edit::{Entry, Target};
 use crate::document::outline::{Key, Outline, Part};
 use crate::document::toml::find;
+use crate::document::value;
 
 pub const HEADER: f32 = 32.0;
 pub const ROW: f32 = 16.0;
 pub const NARROWEST: f32 = 88.0;
 const WIDEST: f32 = 216.0;
+const PLOT: Vec2 = vec2(120.0, 44.0);
 /// The mean width of a letter in a row.
 pub const LETTER: f32 = 5.3;
 
@@ -47,6 +49,10 @@ pub struct Node {
     pub is_subsystem: bool,
     /// Whether its outputs say which of its states, beliefs or plans hold.
     pub has_states: bool,
+    /// Whether it has room at its foot for a plot of its first output.
+    pub has_plot: bool,
+    /// Whether its wires are named stubs; `None` leaves that to their length.
+    pub has_stubs: Option<bool>,
     pub rect: Rect,
     pub rows: Vec<Row>,
     /// Each with its height from the node's top.
@@ -86,11 +92,13 @@ impl Node {
             }
             (Part::Block | Part::Input, ..) => outputs.push("out".to_owned()),
             (Part::Output, ..) => reader.read_output(),
-            (Part::Param | Part::Note, ..) => {}
+            (Part::Param | Part::Note | Part::Frame, ..) => {}
         }
         let mut node = Self {
             spare: reader.spare(),
             rows: reader.rows,
+            has_plot: key.view_flag(outline.root(), "plot") == Some(true) && !outputs.is_empty(),
+            has_stubs: key.view_flag(outline.root(), "stubs"),
             key,
             kind: kind.to_owned(),
             colour,
@@ -100,15 +108,14 @@ impl Node {
             outputs: Vec::new(),
             signals: Vec::new(),
         };
-        let size = match node.key.field(outline.root(), "text").and_then(Item::as_str) {
-            Some(text) if node.key.part == Part::Note => {
-                node.kind = text.to_owned();
-                note_size(text)
-            }
-            _ => {
-                node.arrange(outputs);
-                node.size()
-            }
+        let size = if node.key.part == Part::Note {
+            let field = |name| node.key.field(outline.root(), name);
+            let width = field("width").and_then(value::as_number).filter(|width| width.is_finite());
+            node.kind = field("text").and_then(Item::as_str).unwrap_or_default().to_owned();
+            note_size(&node.kind, width.map_or(200.0, |width| width.clamp(80.0, 2000.0) as f32))
+        } else {
+            node.arrange(outputs);
+            node.size()
         };
         node.rect = Rect::from_min_size(Pos2::ZERO, size);
         node
@@ -150,7 +157,12 @@ impl Node {
             lowest = lowest.max(y);
         }
         let height = if lowest > HEADER { lowest + ROW / 2.0 + 4.0 } else { HEADER };
-        vec2((width.clamp(NARROWEST, WIDEST) / 8.0).ceil() * 8.0, height)
+        let plot = if self.has_plot { PLOT } else { Vec2::ZERO };
+        vec2((width.max(plot.x).clamp(NARROWEST, WIDEST) / 8.0).ceil() * 8.0, height + plot.y)
+    }
+
+    pub fn plot_rect(&self) -> Rect {
+        self.rect.with_min_y(self.rect.bottom() - PLOT.y).shrink(5.0)
     }
 
     pub fn inlet(&self, row: usize) -> Pos2 {
@@ -178,7 +190,29 @@ fn port_height(index: usize, has_main: bool) -> f32 {
     HEADER + row as f32 * ROW + ROW / 2.0
 }
 
-fn note_size(text: &str) -> Vec2 {
-    let lines: usize = text.lines().map(|line| 1 + line.chars().count() / 30).sum();
-    vec2(200.0, 20.0 + 15.0 * lines.max(1) as f32)
+/// The lines of a text, with no more than so many letters where it has spaces to break at.
+pub fn wrapped(text: &str, letters: usize) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for paragraph in text.lines() {
+        let mut words = paragraph.split(' ');
+        let mut line = words.next().unwrap_or("").to_owned();
+        for word in words {
+            if line.chars().count() + word.chars().count() < letters {
+                line.extend([" ", word]);
+            } else {
+                lines.push(line);
+                line = word.to_owned();
+            }
+        }
+        lines.push(line);
+    }
+    lines
+}
+
+pub fn note_lines(text: &str, width: f32) -> Vec<String> {
+    wrapped(text, ((width - 16.0) / 6.0) as usize)
+}
+
+fn note_size(text: &str, width: f32) -> Vec2 {
+    vec2(width, 16.0 + 15.0 * note_lines(text, width).len().max(1) as f32)
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use emath::{Pos2, Rangef, Rect, pos2, vec2};
 
-use super::{Figure, Port, Wire};
+use super::frame::Frame;
+use super::{Figure, Port, Wire, stubs};
 
 const CLEARANCE: f32 = 8.0;
 /// The distance between wires that run side by side.
@@ -51,15 +52,25 @@ fn stretch(a: Pos2, b: Pos2) -> (Lane, Rangef) {
 
 /// Routes the wires that `is_meant` picks; the others stay as they are.
 pub fn route(figure: &mut Figure, is_meant: impl Fn(&Wire) -> bool) {
+    for index in 0..figure.wires.len() {
+        let (_, end) = figure.ends(&figure.wires[index]);
+        figure.wires[index].is_stub = figure.wants_stub(&figure.wires[index]);
+        if figure.wires[index].is_stub {
+            figure.wires[index].points = vec![end - vec2(stubs::LENGTH, 0.0), end];
+        }
+    }
+    figure.make_tags();
     let mut router = Router::default();
-    for rect in figure.nodes.iter().map(|node| node.rect.expand2(vec2(2.0, CLEARANCE - 2.0))) {
+    let blocks = figure.nodes.iter().map(|node| node.rect.expand2(vec2(2.0, CLEARANCE - 2.0)));
+    let words = figure.tags.iter().map(|tag| tag.rect).chain(figure.frames.iter().map(Frame::words_rect));
+    for rect in blocks.chain(words) {
         for cell in cells(rect) {
             router.blocks.entry(cell).or_default().push(rect);
         }
     }
     let mut order = Vec::new();
     for (index, wire) in figure.wires.iter().enumerate() {
-        if is_meant(wire) {
+        if is_meant(wire) && !wire.is_stub {
             order.push(index);
         } else {
             router.take(&wire.points, wire.from);

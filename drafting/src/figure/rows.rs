@@ -181,6 +181,8 @@ impl<'a> RowReader<'a> {
             words.iter().map(|(_, word)| value::show(word)).collect::<Vec<_>>().join(" ")
         } else if given.is_integer() || given.is_bool() {
             format!("{} {}", field.name, value::show(given))
+        } else if field.kind == FieldKind::File {
+            value::show(given).rsplit('/').next().unwrap_or_default().to_owned()
         } else {
             value::show(given)
         };

@@ -9,9 +9,8 @@ use crate::ticks::{multiples, round_gap};
 
 /// Further plots would be too small to read.
 pub const MOST_PANELS: usize = 16;
-const WIDTH: f32 = 800.0;
+pub const USUAL_WIDTH: f32 = 800.0;
 const LEFT: f32 = 64.0;
-const RIGHT: f32 = WIDTH - 24.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -82,13 +81,14 @@ struct LegendKey {
 }
 
 impl Chart {
-    pub fn draw(&self) -> Picture {
-        let keys = self.legend_keys();
+    pub fn draw(&self, width: f32) -> Picture {
+        let right = width - 24.0;
+        let keys = self.legend_keys(width);
         let top = keys.last().map_or(32.0, |key| key.at.y + 12.0);
         let height = (420.0 / self.panels.len().max(1) as f32).clamp(96.0, 300.0);
         let bottom = top + height * self.panels.len() as f32;
         let mut picture =
-            Picture::new(Rect::from_min_max(Pos2::ZERO, pos2(WIDTH, bottom + 46.0)), &self.title);
+            Picture::new(Rect::from_min_max(Pos2::ZERO, pos2(width, bottom + 46.0)), &self.title);
         picture.text(pos2(LEFT, 18.0), Anchor::Start, &cut_short(&self.title, 90), 14.0, LIGHT.text);
         for LegendKey { at, name, colour } in keys {
             picture.line([at, at + vec2(14.0, 0.0)], 3.0, colour);
@@ -96,10 +96,10 @@ impl Chart {
         }
 
         let ([first, last], marks) = self.horizontal_axis();
-        let x = |value: f64| LEFT + ((value - first) / (last - first)) as f32 * (RIGHT - LEFT);
+        let x = |value: f64| LEFT + ((value - first) / (last - first)) as f32 * (right - LEFT);
         for (index, panel) in self.panels.iter().enumerate() {
             let ys = top + height * index as f32 + 24.0..=top + height * (index + 1) as f32;
-            let area = Rect::from_x_y_ranges(LEFT..=RIGHT, ys);
+            let area = Rect::from_x_y_ranges(LEFT..=right, ys);
             let above = area.left_top() - vec2(0.0, 10.0);
             picture.text(above, Anchor::Start, &cut_short(&panel.name, 100), 11.5, LIGHT.text);
             for (value, _) in &marks {
@@ -111,7 +111,7 @@ impl Chart {
             picture.text(pos2(x(*value), bottom + 12.0), Anchor::Middle, text, 10.5, LIGHT.text);
         }
         picture.text(
-            pos2((LEFT + RIGHT) / 2.0, bottom + 32.0),
+            pos2((LEFT + right) / 2.0, bottom + 32.0),
             Anchor::Middle,
             &self.across,
             11.5,
@@ -120,13 +120,13 @@ impl Chart {
         picture
     }
 
-    fn legend_keys(&self) -> Vec<LegendKey> {
+    fn legend_keys(&self, room: f32) -> Vec<LegendKey> {
         let mut keys = Vec::new();
         let mut at = pos2(LEFT, 40.0);
         for (name, colour) in &self.legend {
             let name = cut_short(name, 48);
             let width = 34.0 + 6.4 * name.chars().count() as f32;
-            if at.x + width > WIDTH {
+            if at.x + width > room {
                 at = pos2(LEFT, at.y + 16.0);
             }
             keys.push(LegendKey { at, name, colour: *colour });

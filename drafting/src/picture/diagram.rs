@@ -9,7 +9,7 @@ use crate::document::outline::Part;
 use crate::document::workspace::Workspace;
 use crate::figure::Figure;
 use crate::figure::icons::{Icon, icon};
-use crate::figure::node::{HEADER, LETTER, Node, Row};
+use crate::figure::node::{HEADER, LETTER, Node, Row, note_lines, wrapped};
 use crate::figure::routing::rounded;
 
 /// Of the top diagram; of a scene that is only a cast, its first member's.
@@ -33,8 +33,24 @@ pub fn draw(workspace: &Workspace) -> Picture {
             LIGHT.text,
         );
     }
+    for frame in &figure.frames {
+        let pale = |share| Color32::WHITE.lerp_to_gamma(frame.colour, share);
+        picture.rect(frame.rect, 8.0, pale(0.06), Some(pale(0.45)));
+        let title = cut_short(&frame.title, (frame.rect.width() / 8.2) as usize);
+        let ink = frame.colour.lerp_to_gamma(LIGHT.text, 0.4);
+        picture.text(frame.rect.min + vec2(10.0, 15.0), Anchor::Start, &title, 14.0, ink);
+    }
+    for (_, ends @ [_, end]) in figure.stub_starts() {
+        picture.line(ends, 1.2, LIGHT.faint);
+        picture.line([end + vec2(0.0, -4.0), end + vec2(6.0, 0.0), end + vec2(0.0, 4.0)], 0.0, LIGHT.faint);
+    }
     for wire in &figure.wires {
         picture.line(rounded(&wire.points, 6.0), 1.2, LIGHT.faint);
+    }
+    for tag in &figure.tags {
+        picture.rect(tag.rect, 7.0, LIGHT.panel, Some(LIGHT.line));
+        let text = cut_short(&tag.text, (tag.rect.width() / LETTER) as usize - 1);
+        picture.text(tag.rect.center(), Anchor::Middle, &text, 8.5, LIGHT.text);
     }
     for node in &figure.nodes {
         if node.key.part == Part::Note { note(&mut picture, node) } else { card(&mut picture, node) }
@@ -43,24 +59,6 @@ pub fn draw(workspace: &Workspace) -> Picture {
         picture.line([*tip, *tip + vec2(-7.0, -3.2), *tip + vec2(-7.0, 3.2)], 0.0, LIGHT.faint);
     }
     picture
-}
-
-fn wrapped(text: &str, letters: usize) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for paragraph in text.lines() {
-        let mut words = paragraph.split(' ');
-        let mut line = words.next().unwrap_or("").to_owned();
-        for word in words {
-            if line.chars().count() + word.chars().count() < letters {
-                line.extend([" ", word]);
-            } else {
-                lines.push(line);
-                line = word.to_owned();
-            }
-        }
-        lines.push(line);
-    }
-    lines
 }
 
 /// As much of a row as its box has room for.
@@ -82,9 +80,9 @@ fn footnotes(figure: &Figure) -> Vec<String> {
 
 fn note(picture: &mut Picture, node: &Node) {
     picture.rect(node.rect, 3.0, Color32::WHITE.lerp_to_gamma(LIGHT.positive, 0.12), None);
-    for (index, line) in wrapped(&node.kind, 30).iter().enumerate() {
+    for (index, line) in note_lines(&node.kind, node.rect.width()).iter().enumerate() {
         picture.text(
-            node.rect.min + vec2(8.0, 17.0 + 15.0 * index as f32),
+            node.rect.min + vec2(8.0, 15.0 + 15.0 * index as f32),
             Anchor::Start,
             line,
             10.5,

@@ -15,6 +15,8 @@ use reflexa_source::atomic_file::write_file;
 use reflexa_source::text::{has_ending, xml};
 use resvg::{tiny_skia, usvg};
 
+pub use self::chart::USUAL_WIDTH;
+
 /// Pixels to a point of the picture, as far as the limit allows.
 const PNG_SCALE: f32 = 2.0;
 const MOST_PIXELS: f32 = 64e6;

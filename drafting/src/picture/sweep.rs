@@ -80,7 +80,7 @@ impl<'a> Plan<'a> {
 }
 
 /// A pale dot for each run's mean over its members, and a strong one for the mean of those.
-pub fn draw(sweep: &Sweep, points: &[Point]) -> Picture {
+pub fn draw(sweep: &Sweep, points: &[Point], width: f32) -> Picture {
     let plan = Plan::new(sweep.factors());
     let across = &plan.factors[plan.across];
     let mut chart =
@@ -98,5 +98,5 @@ pub fn draw(sweep: &Sweep, points: &[Point]) -> Picture {
         let series = (0..plan.colours()).flat_map(|colour| plan.series(points, measure, colour));
         chart.panels.push(Panel { name: name.to_owned(), series: series.collect(), value_names: Vec::new() });
     }
-    chart.draw()
+    chart.draw(width)
 }

@@ -148,6 +148,6 @@ impl TracePlot {
         };
         let panels = self.columns.iter().cloned().enumerate().map(panel).collect();
         Chart { title: self.title.clone(), across: "time (s)".to_owned(), legend, panels, ..Chart::default() }
-            .draw()
+            .draw(super::USUAL_WIDTH)
     }
 }

@@ -1,51 +1,105 @@
 //! Opening, saving and leaving, and the answers to the dialogs about them.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
+use crossbeam_channel::Sender;
 use egui::{ColorImage, Context, ViewportCommand};
-use reflexa_links::LinkKind;
+use reflexa_links::{LinkKind, write_png};
+use reflexa_runtime::replay::Recording;
 use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::{Address, Document};
-use reflexa_source::text::{describe, has_ending};
+use reflexa_source::text::{describe, gzip, has_ending};
 
 use super::Editor;
 use crate::context::{Next, Purpose, View};
 use crate::dialogs::{Dialog, Outcome};
 use crate::document::casting::{Casting, cast_table};
 use crate::document::edit::Edit;
+use crate::document::link;
 use crate::document::members::{MemberEdit, cast_text};
 use crate::document::workspace::Workspace;
+use crate::driver::Order;
 
 /// Seconds between looks at the files, and between copies of unsaved work.
 const UPKEEP_EVERY: f64 = 1.0;
 
+const OTHER_FLAGS: &str =
+    "The run had sets, params or inputs from the command line. They count here, but are not saved.";
+
+/// A diagram, or the diagram of a recording with that recording's path and contents.
+pub struct Opened {
+    pub workspace: Workspace,
+    pub recording: Option<(PathBuf, Recording)>,
+}
+
+impl Opened {
+    pub fn read(address: &Address, messenger: &Sender<String>) -> Result<Self, String> {
+        match address {
+            Address::File(path) if is_recording(path) => {
+                let recording = Recording::read(path, None).map_err(|error| error.sentence())?;
+                let (workspace, has_other_flags) = Workspace::of_recording(recording.log.latest())?;
+                if has_other_flags {
+                    _ = messenger.try_send(OTHER_FLAGS.to_owned());
+                }
+                Ok(Self { workspace, recording: Some((address.identity().to_path(), recording)) })
+            }
+            _ => Ok(Workspace::open(address)?.into()),
+        }
+    }
+}
+
+impl From<Workspace> for Opened {
+    fn from(workspace: Workspace) -> Self {
+        Self { workspace, recording: None }
+    }
+}
+
+/// A recording can have any name. It starts with a brace, as no TOML does.
+fn is_recording(path: &Path) -> bool {
+    path.is_file()
+        && gzip::open(path).is_ok_and(|mut file| file.fill_buf().is_ok_and(|start| start.starts_with(b"{")))
+}
+
 impl Editor {
-    pub(super) fn remember_file(&mut self) {
-        if let Address::File(path) = &self.workspace.top {
-            self.settings.remember(path);
-            // A list of recent files is not worth an error.
-            _ = self.settings.write(&self.folder);
+    fn remember_file(&mut self, path: &Path) {
+        self.settings.remember(path);
+        // A list of recent files is not worth an error.
+        _ = self.settings.write(&self.folder);
+    }
+
+    /// For a workspace that has just been opened.
+    pub(super) fn begin(&mut self, recording: Option<(PathBuf, Recording)>) {
+        if let Some((path, recording)) = recording {
+            self.remember_file(&path);
+            self.driver.restart(Some(Order::Replay(Box::new(recording))));
+        } else if let Some(path) = self.workspace.path().map(Path::to_owned) {
+            self.remember_file(&path);
         }
     }
 
-    fn replace(&mut self, workspace: Workspace) {
-        self.workspace = workspace;
+    fn replace(&mut self, opened: Opened) {
+        self.workspace = opened.workspace;
         self.driver.close();
         self.window.forget_diagram();
         self.view = View::default();
         self.marks.clear();
         self.marked = None;
         self.kept = 0;
-        self.remember_file();
+        self.begin(opened.recording);
     }
 
     pub(super) fn leave(&mut self, next: Next, context: &Context) {
         match next {
-            Next::Blank => self.replace(Workspace::blank()),
-            Next::Open(address) => match Workspace::open(&address) {
-                Ok(workspace) => self.replace(workspace),
+            Next::Blank => self.replace(Workspace::blank().into()),
+            Next::Open(address) => match Opened::read(&address, &self.messenger) {
+                Ok(opened) => self.replace(opened),
                 Err(message) => self.window.tell(message, context),
             },
+            Next::Rehearsal => {
+                self.leave(Next::Open(Address::new(super::DEMO.as_ref())), context);
+                self.rehearse(context);
+            }
             Next::Quit => {
                 self.recovery.discard();
                 self.may_quit = true;
@@ -57,7 +111,7 @@ impl Editor {
     pub(super) fn save(&mut self, then: Option<Next>, context: &Context) {
         if let Some(address) = self.workspace.reload() {
             self.dialog = Some(Dialog::Conflict(address));
-        } else if let Address::File(path) = self.workspace.top.clone() {
+        } else if let Some(path) = self.workspace.path().map(Path::to_owned) {
             if let Err(message) = self.save_as(&path, then, context) {
                 self.window.tell(message, context);
             }
@@ -69,7 +123,7 @@ impl Editor {
     fn save_as(&mut self, path: &Path, then: Option<Next>, context: &Context) -> Result<(), String> {
         self.workspace.save(path)?;
         self.recovery.discard();
-        self.remember_file();
+        self.remember_file(&self.workspace.top.to_path());
         self.window.tell(format!("Saved {}", self.workspace.top), context);
         if let Some(next) = then {
             self.leave(next, context);
@@ -93,10 +147,10 @@ impl Editor {
             (Dialog::Conflict(address), outcome) => {
                 self.workspace.settle_conflict(&address, matches!(outcome, Outcome::Second));
             }
-            (Dialog::Recover(mut orphan), Outcome::Second) => orphan.discard(),
-            (Dialog::Recover(orphan), Outcome::First) => match orphan.restore() {
+            (Dialog::Recover(mut orphan, _), Outcome::Second) => orphan.discard(),
+            (Dialog::Recover(orphan, _), Outcome::First) => match orphan.restore() {
                 Some(workspace) => {
-                    self.replace(workspace);
+                    self.replace(workspace.into());
                     self.recovery = orphan;
                 }
                 None => self
@@ -109,9 +163,9 @@ impl Editor {
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf, context: &Context) -> Result<(), String> {
         match purpose {
-            Purpose::Open => match Workspace::open(&Address::new(&path))? {
-                opened if self.workspace.has_unsaved_work() => {
-                    self.dialog = Some(Dialog::Unsaved(Next::Open(opened.top)));
+            Purpose::Open => match Opened::read(&Address::new(&path), &self.messenger)? {
+                _ if self.workspace.has_unsaved_work() => {
+                    self.dialog = Some(Dialog::Unsaved(Next::Open(Address::new(&path))));
                 }
                 opened => self.replace(opened),
             },
@@ -127,6 +181,18 @@ impl Editor {
                 self.driver.linking.add(LinkKind::Voice, path.display().to_string());
             }
             Purpose::Picture => self.picture = Some((path, 2)),
+            Purpose::CueSound(at) => self.cue_sound(at, path)?,
+            Purpose::FileOf(target) => {
+                Document::open(&Address::new(&path)).map_err(|error| error.sentence())?;
+                let address = self.workspace.at(&self.view.prefix).unwrap_or(&self.workspace.top).clone();
+                let file = link(&address, &Address::new(&path).identity());
+                self.workspace.apply(&address, vec![Edit::Set(target, Some(file.into()))], false)?;
+            }
+            Purpose::InputTable => self.load_inputs(path)?,
+            Purpose::Keep(bytes, ..) => {
+                write_file(&path, &bytes).map_err(|error| error.to_string())?;
+                self.window.tell(format!("Saved {}", path.display()), context);
+            }
         }
         Ok(())
     }
@@ -134,8 +200,8 @@ impl Editor {
     fn load_cast(&mut self, path: PathBuf) -> Result<(), String> {
         let model = self.workspace.setup().cast(&path).load().map_err(|error| error.sentence())?;
         let edit = if has_ending(&path, "toml") {
-            let cast = Document::open(&Address::File(path)).map_err(|error| error.sentence())?;
-            MemberEdit::LoadToml(cast.text)
+            let cast = Document::open(&Address::File(path.clone())).map_err(|error| error.sentence())?;
+            MemberEdit::LoadToml(cast.text, Address::File(path))
         } else {
             MemberEdit::LoadRows(Casting::of_all(&model))
         };
@@ -149,8 +215,9 @@ impl Editor {
         if self.workspace.addresses().any(|used| *used == target) {
             return Err("That is the diagram's own file. Choose another name.".to_owned());
         }
+        let top = &self.workspace.top;
         let bytes = if has_ending(path, "toml") {
-            cast_text(self.workspace.text(&self.workspace.top).unwrap_or_default())?.into_bytes()
+            cast_text(self.workspace.text(top).unwrap_or_default(), top, &target)?.into_bytes()
         } else {
             cast_table(&self.workspace.setup().load().map_err(|error| error.sentence())?)
         };
@@ -199,13 +266,6 @@ impl Editor {
 }
 
 fn write_picture(image: &ColorImage, path: &Path) -> Result<(), String> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, image.width() as u32, image.height() as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let pixels: Vec<u8> = image.pixels().iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
-    encoder
-        .write_header()
-        .and_then(|mut writer| writer.write_image_data(&pixels))
-        .map_err(|error| error.to_string())?;
-    write_file(path, &bytes).map_err(|error| error.to_string())
+    let pixels: Vec<u8> = image.pixels().iter().flat_map(|pixel| pixel.to_opaque().to_array()).collect();
+    write_png(path, [image.width() as u32, image.height() as u32], &pixels)
 }

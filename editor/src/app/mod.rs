@@ -1,6 +1,8 @@
 //! The editor's state, and the one place where commands change it.
 
+mod cue_files;
 mod file_commands;
+mod rehearsing;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -12,22 +14,24 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use egui::{Context, Ui, ViewportCommand};
+use file_commands::Opened;
 use reflexa_links::LinkKind;
 use reflexa_runtime::Problem;
 use reflexa_source::document::Address;
 use window::Window;
 
-use crate::context::{Command, Cx, Inspecting, Mark, Next, View};
+use crate::context::{Command, Cx, Inspecting, Mark, Next, Page, View};
 use crate::dialogs::{Dialog, Outcome};
 use crate::document::edit::Edit;
-use crate::document::outline::Outline;
+use crate::document::outline::{Key, Outline, Part};
 use crate::document::recovery::Recovery;
 use crate::document::toml::find;
-use crate::document::workspace::Workspace;
+use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::Live;
 use crate::driver::sampler::Interest;
 use crate::driver::{Driver, Order};
-use crate::lookup::{member_name, prefix_of};
+use crate::lookup::{member_name, prefix_of, renamed_probe};
+use crate::rehearsal::{self, Rehearsal};
 use crate::settings::Settings;
 use crate::theme;
 
@@ -58,22 +62,27 @@ pub struct Editor {
     messages: Receiver<String>,
     title: String,
     may_quit: bool,
+    rehearsal: Option<Rehearsal>,
+    /// Whether the program ends with the rehearsal.
+    only_rehearses: bool,
 }
 
 impl Editor {
     /// `folder` is where it keeps its settings and unsaved work.
     pub fn new(diagram: Option<&Path>, folder: &Path) -> Result<Self, String> {
         let (messenger, messages) = bounded(16);
+        let opened = Opened::read(&Address::new(diagram.unwrap_or(DEMO.as_ref())), &messenger)?;
         let mut editor = Self {
-            workspace: Workspace::open(&Address::new(diagram.unwrap_or(DEMO.as_ref())))?,
-            driver: Driver::start(),
+            workspace: opened.workspace,
+            driver: Driver::start().map_err(|error| error.sentence())?,
             // The demo is about one slider.
             view: View {
                 inspecting: if diagram.is_some() { Inspecting::Selection } else { Inspecting::Inputs },
+                page: if diagram.is_some() { Page::Canvas } else { Page::Gallery },
                 ..View::default()
             },
             window: Window::default(),
-            dialog: Recovery::orphan(folder).map(Dialog::Recover),
+            dialog: Recovery::orphan(folder).map(Dialog::recover),
             marks: Vec::new(),
             marked: None,
             folder: folder.to_owned(),
@@ -86,13 +95,20 @@ impl Editor {
             messages,
             title: String::new(),
             may_quit: false,
+            rehearsal: None,
+            only_rehearses: false,
         };
-        editor.remember_file();
+        editor.begin(opened.recording);
         Ok(editor)
     }
 
     /// Opens links as soon as the diagram runs.
-    pub fn link(&mut self, wanted: Vec<(LinkKind, String)>, settings: reflexa_links::Settings) {
+    pub fn link(
+        &mut self,
+        wanted: Vec<(LinkKind, String)>,
+        settings: reflexa_links::Settings,
+    ) -> Result<(), String> {
+        self.driver.use_mapping(settings.mapping.clone()).map_err(|error| error.to_string())?;
         self.driver.linking.settings = settings;
         for (kind, target) in wanted {
             if kind == LinkKind::Voice {
@@ -100,6 +116,7 @@ impl Editor {
             }
             self.driver.linking.add(kind, target);
         }
+        Ok(())
     }
 
     /// The text of the diagram on the canvas.
@@ -143,6 +160,7 @@ impl Editor {
         if !is_in_gesture {
             self.workspace.end_gesture();
         }
+        self.end_rehearsal_if_over(&context);
         self.driver.look_at(interest, &self.view.focus);
         self.follow(&context);
         self.keep_up(&context, self.settings != settings);
@@ -172,7 +190,12 @@ impl Editor {
             focus,
             chosen,
         };
-        self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
+        if self.rehearsal.as_ref().is_none_or(|rehearsal| rehearsal.is_apart) {
+            self.window.show(ui, &mut cx, &mut self.settings, self.dialog.is_some());
+        }
+        if let Some(rehearsal) = &mut self.rehearsal {
+            rehearsing::show(ui, &mut cx, rehearsal, &mut self.window);
+        }
         if cx.commands.iter().any(|command| matches!(command, Command::Export)) {
             self.dialog = Some(Dialog::export(&cx));
         }
@@ -180,13 +203,15 @@ impl Editor {
             self.dialog = Some(Dialog::report(&mut cx, ui.ctx()));
         }
         let outcome = self.dialog.as_mut().map_or(Outcome::Open, |dialog| dialog.show(ui, &mut cx));
-        (prefix, self.interest(), outcome)
+        (prefix, self.interest(live), outcome)
     }
 
-    fn interest(&self) -> Interest {
+    fn interest(&self, live: &Live) -> Interest {
         let mut wires = self.window.canvas.signals.clone();
         // The inspector also shows the outputs that the canvas leaves out.
-        if let Some(key) = self.view.selection.first()
+        let opened =
+            if let Page::Rules(block) = &self.view.page { Some(Key::new(Part::Block, block)) } else { None };
+        if let Some(key) = opened.as_ref().or(self.view.selection.first())
             && let Some(address) = self.workspace.at(&self.view.prefix)
             && let Some(block) = self.workspace.type_of(address, &key.name)
         {
@@ -196,6 +221,10 @@ impl Editor {
                 .filter(|output| output.repeats_field)
                 .map(|output| key.signal(&self.view.prefix, &output.name));
             wires = wires.iter().cloned().chain(hidden).collect();
+        }
+        if let (Some(_), Some(model)) = (&self.rehearsal, &live.model) {
+            let endings = rehearsal::endings(model).filter(|ending| !wires.contains(ending));
+            wires = wires.iter().cloned().chain(endings).collect();
         }
         Interest { wires, probes: self.view.probes(&self.workspace) }
     }
@@ -210,6 +239,13 @@ impl Editor {
         let outline = workspace.outline_at(&view.prefix);
         view.selection
             .retain(|key| outline.is_some_and(|outline| find(outline.root(), &key.path()).is_some()));
+        if let Page::Chart(block) | Page::Rules(block) = &view.page
+            && outline.is_none_or(|outline| !outline.has(Part::Block, block))
+        {
+            view.page = Page::Canvas;
+        }
+        let top = workspace.outline(&workspace.top);
+        view.cue.take_if(|cue| top.is_none_or(|top| find(top.root(), &["cues", &cue.to_string()]).is_none()));
         let Some(model) = &live.model else { return (0, BTreeSet::new()) };
         let mut chosen: BTreeSet<usize> =
             view.members.iter().filter_map(|name| model.member_index(name)).collect();
@@ -227,10 +263,12 @@ impl Editor {
     fn obey(&mut self, commands: Vec<Command>, prefix: &str, is_in_gesture: bool, context: &Context) {
         // All of a frame's edits are one step, as when a wire is pulled off one block and put on another.
         let mut edits = Vec::new();
+        let mut of_the_top = Vec::new();
         let mut others = Vec::new();
         for command in commands {
             match command {
                 Command::Edit(edit) => edits.push(edit),
+                Command::EditTop(edit) => of_the_top.push(edit),
                 other => others.push(other),
             }
         }
@@ -242,19 +280,26 @@ impl Editor {
             }
             self.edit(&address, edits, is_in_gesture, context);
         }
+        if !of_the_top.is_empty() {
+            self.edit(&self.workspace.top.clone(), of_the_top, is_in_gesture, context);
+        }
         for command in others {
             match command {
-                Command::Edit(_) | Command::Export | Command::Report => {}
-                Command::Recast(edit, fade) => {
-                    self.driver.fade = fade;
-                    self.edit(&self.workspace.top.clone(), vec![Edit::Members(edit)], is_in_gesture, context);
-                }
+                Command::Edit(_) | Command::EditTop(_) | Command::Export | Command::Report => {}
+                Command::Fade(seconds) => self.driver.fade = seconds,
+                Command::Restart(step) => self.driver.restart(step.map(Order::Hurry)),
+                Command::Vary(variant) => self.driver.variant = variant,
                 Command::Undo => self.workspace.undo(),
                 Command::Redo => self.workspace.redo(),
                 Command::Run(order) => self.driver.order(order),
                 Command::Link(kind, target) => self.driver.linking.add(kind, target),
                 Command::Unlink(index) => self.driver.linking.remove(index),
-                Command::Mapping(path) => self.driver.linking.settings.mapping = path,
+                Command::Mapping(path) => {
+                    if let Err(error) = self.driver.use_mapping(path) {
+                        self.window.tell(error.sentence(), context);
+                    }
+                }
+                Command::Rehearse => self.rehearse(context),
                 Command::Leave(next) if self.workspace.has_unsaved_work() => {
                     self.dialog = Some(Dialog::Unsaved(next));
                 }
@@ -276,9 +321,9 @@ impl Editor {
 
     /// Lets the run, the probes and the marks catch up with the text.
     fn follow(&mut self, context: &Context) {
-        if let Some(revision) = self.driver.follow(&mut self.workspace, context) {
+        if let Some((model, revision)) = self.driver.follow(&mut self.workspace, context) {
             for probe in self.view.probes.iter_mut().flatten() {
-                *probe = revision.rename(probe);
+                *probe = renamed_probe(probe, &revision, &model);
             }
         }
         if self.driver.is_up_to_date(&self.workspace) && self.marked != Some(self.workspace.revision) {
@@ -297,6 +342,12 @@ impl Editor {
 fn mark(problem: &Problem, workspace: &Workspace) -> Mark {
     let place = || {
         let address = Address::new(problem.file()?.as_ref()).identity();
+        // A mistake in a file of rules belongs to the block that names the file.
+        let mut uses = workspace.instances.iter().filter(|(_, known)| *known == address);
+        if let Some(block) = uses.find_map(|(path, _)| path.strip_suffix("/file")) {
+            let (prefix, name) = split_path(block);
+            return Some((workspace.at(prefix)?.clone(), Key::new(Part::Block, name)));
+        }
         let key = workspace.outline(&address)?.key_at(problem.span()?.start)?;
         Some((address, key))
     };

@@ -1,19 +1,23 @@
 //! What the pointer does on the canvas.
 
+use std::collections::BTreeSet;
+
 use egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
-use super::figure::{Hit, Port, snapped};
+use super::Canvas;
+use super::figure::{Hit, Port, Wire, frame, snapped};
 use super::node::HEADER;
 use super::picker::{Picker, Purpose};
-use super::{Canvas, routing};
-use crate::context::Cx;
+use crate::context::{Cx, Page};
 use crate::document::edit::{Edit, Target};
 use crate::document::outline::{Key, Part};
+use crate::document::value;
 
 /// Points are the figure's, so that zooming in the middle of a drag does no harm.
 pub enum Drag {
-    /// Where it began, and how far the nodes have been moved.
-    Move(Pos2, Vec2),
+    /// Where it began, how far it has gone, and what it moves.
+    Move(Pos2, Vec2, BTreeSet<Key>),
+    Resize(usize),
     Select(Pos2),
     FromOutlet(Port),
     FromInlet(Port),
@@ -53,19 +57,19 @@ impl Canvas {
             self.drag = Some(self.start_drag(origin, adds, cx));
             self.is_fitted = false;
         }
-        if let Some(Drag::Move(origin, moved)) = &mut self.drag {
-            let step = snapped((point - *origin).to_pos2()).to_vec2() - *moved;
-            *moved += step;
-            let is_moving: Vec<bool> =
-                self.figure.nodes.iter().map(|node| cx.view.selection.contains(&node.key)).collect();
-            if step != Vec2::ZERO {
-                for (node, &is_moving) in self.figure.nodes.iter_mut().zip(&is_moving) {
-                    if is_moving {
-                        node.rect = node.rect.translate(step);
-                    }
+        match &mut self.drag {
+            Some(Drag::Move(origin, moved, keys)) => {
+                let step = snapped((point - *origin).to_pos2()).to_vec2() - *moved;
+                *moved += step;
+                if step != Vec2::ZERO {
+                    self.figure.shift(keys, step);
                 }
-                routing::route(&mut self.figure, |wire| is_moving[wire.from.node] || is_moving[wire.to.node]);
             }
+            Some(Drag::Resize(frame)) => {
+                let rect = &mut self.figure.frames[*frame].rect;
+                rect.max = snapped(point).max(rect.min + frame::SMALLEST);
+            }
+            _ => {}
         }
         if response.drag_stopped()
             && let Some(drag) = self.drag.take()
@@ -75,21 +79,56 @@ impl Canvas {
             self.open(hit, pointer, cx);
         } else if response.clicked() || response.secondary_clicked() {
             self.pressed = (hit, pointer);
-            match hit {
-                Hit::Node(node) | Hit::Inlet(Port { node, .. }) | Hit::Outlet(Port { node, .. }) => {
-                    let key = self.figure.nodes[node].key.clone();
-                    let is_selected = cx.view.selection.contains(&key);
-                    if adds && is_selected {
-                        cx.view.selection.remove(&key);
-                    } else if adds {
-                        cx.view.selection.insert(key);
-                    } else if !is_selected || !response.secondary_clicked() {
-                        cx.view.select([key]);
-                    }
-                }
-                _ => cx.view.select([]),
+            let Some(key) = self.key_at(hit).cloned() else { return cx.view.select([]) };
+            let is_selected = cx.view.selection.contains(&key);
+            if adds && is_selected {
+                cx.view.selection.remove(&key);
+            } else if adds {
+                cx.view.selection.insert(key);
+            } else if !is_selected || !response.secondary_clicked() {
+                cx.view.select([key]);
             }
         }
+    }
+
+    fn key_at(&self, hit: Hit) -> Option<&Key> {
+        match hit {
+            Hit::Node(node) | Hit::Inlet(Port { node, .. }) | Hit::Outlet(Port { node, .. }) => {
+                Some(&self.figure.nodes[node].key)
+            }
+            Hit::Frame(frame) | Hit::Corner(frame) => Some(&self.figure.frames[frame].key),
+            Hit::Wire(_) | Hit::Nothing => None,
+        }
+    }
+
+    /// The wire that what is being dragged would go into: something new, or a block that has no wires.
+    pub(super) fn wire_to_splice(&self, pointer: Pos2) -> Option<usize> {
+        let point = self.to_screen.inverse() * pointer;
+        let Some(Drag::Move(_, _, keys)) = &self.drag else {
+            return self.figure.wire_at(point, 2.0 * self.reach());
+        };
+        self.wire_under(keys)
+    }
+
+    fn wire_under(&self, keys: &BTreeSet<Key>) -> Option<usize> {
+        let figure = &self.figure;
+        let index = figure.nodes.iter().position(|node| keys.len() == 1 && keys.contains(&node.key))?;
+        let node = &figure.nodes[index];
+        let is_wired = figure.wires.iter().any(|wire| wire.from.node == index || wire.to.node == index);
+        if is_wired || node.spare.is_none() || node.outputs.is_empty() {
+            return None;
+        }
+        let is_under = |ends: &[Pos2]| Rect::from_two_pos(ends[0], ends[1]).intersects(node.rect);
+        figure.wires.iter().position(|wire| wire.points.windows(2).any(is_under))
+    }
+
+    /// The signal on a wire, and the field that it goes to.
+    pub(super) fn ends_of(&self, wire: usize) -> (String, Target) {
+        let Wire { from, to, .. } = self.figure.wires[wire];
+        (
+            self.figure.nodes[from.node].reference(from.index),
+            self.figure.nodes[to.node].rows[to.index].target.clone(),
+        )
     }
 
     fn start_drag(&self, origin: Pos2, adds: bool, cx: &mut Cx) -> Drag {
@@ -101,12 +140,13 @@ impl Canvas {
                 let plugged: Vec<usize> = (0..wires.len()).filter(|&wire| wires[wire].to == row).collect();
                 if let [only] = plugged[..] { Drag::Unplugged(only) } else { Drag::FromInlet(row) }
             }
-            Hit::Node(node) => {
-                let key = &self.figure.nodes[node].key;
-                if !cx.view.selection.contains(key) {
+            Hit::Corner(frame) => Drag::Resize(frame),
+            hit @ (Hit::Node(_) | Hit::Frame(_)) => {
+                if let Some(key) = self.key_at(hit).filter(|key| !cx.view.selection.contains(key)) {
                     select(vec![key.clone()], adds, cx);
                 }
-                Drag::Move(self.to_screen.inverse() * origin, Vec2::ZERO)
+                let moving = self.figure.with_contents(&cx.view.selection);
+                Drag::Move(self.to_screen.inverse() * origin, Vec2::ZERO, moving)
             }
             Hit::Nothing => Drag::Select(self.to_screen.inverse() * origin),
         }
@@ -123,15 +163,31 @@ impl Canvas {
             Some(Picker::new(Purpose::Add { at: snapped(at), wired, feeds }, pointer, String::new()))
         };
         match drag {
-            Drag::Move(_, moved) if moved == Vec2::ZERO => {}
-            Drag::Move(..) => cx.edit(Edit::Place(figure.places(|key| cx.view.selection.contains(key)))),
+            Drag::Move(_, moved, _) if moved == Vec2::ZERO => {}
+            Drag::Move(_, _, keys) => {
+                cx.edit(Edit::Place(figure.places(|key| keys.contains(key))));
+                if let Some(wire) = self.wire_under(&keys)
+                    && let Some(node) = figure.nodes.iter().find(|node| keys.contains(&node.key))
+                    && let Some(inlet) = node.spare.clone()
+                {
+                    let (signal, target) = self.ends_of(wire);
+                    cx.edit(Edit::Splice { signal, target, inlet, outlet: node.reference(0) });
+                }
+            }
+            Drag::Resize(frame) => {
+                let frame = &figure.frames[frame];
+                let size = value::point(frame.rect.size().to_pos2());
+                cx.edit(Edit::Set(Target::new(&frame.key, "size"), Some(size)));
+            }
             Drag::Select(origin) => {
                 let area = Rect::from_two_pos(origin, point);
                 let inside = figure.nodes.iter().filter(|node| node.rect.intersects(area));
-                select(inside.map(|node| node.key.clone()).collect(), adds, cx);
+                let frames = figure.frames.iter().filter(|frame| area.contains_rect(frame.rect));
+                let keys = inside.map(|node| node.key.clone()).chain(frames.map(|frame| frame.key.clone()));
+                select(keys.collect(), adds, cx);
             }
             Drag::FromOutlet(output) => {
-                if let Hit::Nothing | Hit::Wire(_) = hit {
+                if let Hit::Nothing | Hit::Wire(_) | Hit::Frame(_) = hit {
                     self.picker = picker(point - vec2(0.0, HEADER / 2.0), Some(reference(output)), None);
                 } else if hit != Hit::Node(output.node)
                     && let Some(target) = figure.target_at(hit, point)
@@ -170,8 +226,11 @@ impl Canvas {
             (_, Some(output)) => cx.toggle_probe(&self.figure.nodes[output.node].signals[output.index]),
             (Hit::Node(node), _) => match &self.figure.nodes[node] {
                 node if node.is_subsystem => cx.view.enter(format!("{}{}/", cx.view.prefix, node.key.name)),
+                node if node.kind == "state_machine" => cx.view.page = Page::Chart(node.key.name.clone()),
+                node if node.kind == "fuzzy" => cx.view.page = Page::Rules(node.key.name.clone()),
                 node => cx.view.is_renaming = node.key.part != Part::Note,
             },
+            (Hit::Frame(_), _) => cx.view.is_renaming = true,
             (Hit::Nothing, _) => self.offer_blocks(pointer, String::new()),
             _ => {}
         }

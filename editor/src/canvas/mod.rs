@@ -1,5 +1,6 @@
 //! The diagram, drawn and edited.
 
+mod aids;
 mod gestures;
 mod paint;
 mod picker;
@@ -9,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::emath::TSTransform;
-use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 use gestures::Drag;
 use paint::Brush;
 use picker::Picker;
@@ -20,7 +21,7 @@ use crate::context::Cx;
 use crate::document::edit::{Edit, Template};
 use crate::document::outline::{Key, Part};
 use crate::document::workspace::Workspace;
-use crate::widgets::{named, paint_text};
+use crate::widgets::{label_area, named, paint_selection_box, paint_text};
 
 /// With more blocks in sight than this, they are drawn plainly.
 const MOST_IN_FULL: usize = 80;
@@ -153,7 +154,7 @@ impl Canvas {
         self.is_fitted |= std::mem::take(&mut self.has_grown) && self.figure.nodes.iter().any(is_hidden);
         self.pan_and_zoom(ui, &response);
         if self.is_fitted {
-            let bounds = self.figure.bounds().expand(20.0);
+            let bounds = self.figure.bounds().expand(12.0);
             self.centre_on(
                 bounds.center(),
                 (self.area.size() / bounds.size()).min_elem().clamp(LEAST_ZOOM, 1.0),
@@ -165,7 +166,9 @@ impl Canvas {
             && let Some(pointer) = ui.input(|input| input.pointer.latest_pos())
         {
             let at = figure::snapped(self.to_screen.inverse() * pointer - vec2(40.0, 16.0));
-            cx.edit(Edit::Add { template: (*template).clone(), at, wired: None, feeds: None });
+            let wire = self.wire_to_splice(pointer).filter(|_| !matches!(*template, Template::Other(_)));
+            let (wired, feeds) = wire.map(|wire| self.ends_of(wire)).unzip();
+            cx.edit(Edit::Add { template: (*template).clone(), at, wired, feeds });
         }
         response.context_menu(|ui| self.context_menu(ui, cx));
         if let Some(picker) = &mut self.picker
@@ -208,14 +211,33 @@ impl Canvas {
         brush.painter.rect_filled(self.area, 0, colours.paper);
         let is_read_out = ui.ctx().has_accesskit_node(response.id);
         brush.grid();
+        brush.frames(figure, cx);
         brush.wires(figure, cx, figure.signal_at(hovered));
+        brush.stubs(figure, cx, figure.signal_at(hovered));
         brush.nodes(&in_sight, cx);
+        let is_placing =
+            response.dnd_hover_payload::<Template>().is_some() || matches!(self.drag, Some(Drag::Move(..)));
+        if is_placing
+            && let Some(pointer) = ui.input(|input| input.pointer.latest_pos())
+            && let Some(wire) = self.wire_to_splice(pointer)
+        {
+            let points = figure.wires[wire].points.iter().map(|&point| self.to_screen * point).collect();
+            painter.line(points, Stroke::new(4.0, colours.accent));
+        }
+        if let Hit::Corner(_) = hovered {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::ResizeNwSe);
+        }
         if is_read_out {
+            for frame in &figure.frames {
+                let corner = Rect::from_pos(self.to_screen * frame.rect.max).expand(3.0);
+                label_area(ui, self.to_screen * frame.title_rect(), &format!("frame {}", frame.key.name));
+                label_area(ui, corner, &format!("frame {}, corner", frame.key.name));
+            }
             for node in &in_sight {
                 self.name_parts(ui, node);
             }
         }
-        if figure.nodes.is_empty() {
+        if figure.boxes().next().is_none() {
             let text = "Type a block's name, or drag one in from the left. Begin with an input.";
             paint_text(
                 brush.painter,
@@ -235,16 +257,13 @@ impl Canvas {
                 brush.loose_wire(pointer, self.to_screen * figure.nodes[row.node].inlet(row.index));
             }
             Some(Drag::Select(origin)) => {
-                let rect = Rect::from_two_pos(self.to_screen * origin, pointer);
-                brush.painter.rect(
-                    rect,
-                    0,
-                    colours.accent.gamma_multiply(0.12),
-                    Stroke::new(1.0, colours.accent),
-                    StrokeKind::Inside,
+                paint_selection_box(
+                    painter,
+                    Rect::from_two_pos(self.to_screen * origin, pointer),
+                    colours.accent,
                 );
             }
-            Some(Drag::Move(..)) => {}
+            Some(Drag::Move(..) | Drag::Resize(_)) => {}
             None => self.explain(hovered, response, cx),
         }
     }
@@ -254,8 +273,7 @@ impl Canvas {
         if self.to_screen.scaling < 0.45 {
             return;
         }
-        let name =
-            |rect: Rect, name: &str| named(ui.interact(rect, egui::Id::unique(name), Sense::hover()), name);
+        let name = |rect: Rect, name: &str| label_area(ui, rect, name);
         let port = |at| Rect::from_center_size(self.to_screen * at, vec2(6.0, 6.0));
         let title = format!("{} {}", node.key.part.noun(), node.key.name);
         for (index, (output, _)) in node.outputs.iter().enumerate() {

@@ -1,12 +1,11 @@
 //! Draws a figure, lit by the chosen member's values.
 
 use egui::emath::TSTransform;
-use egui::{
-    Align2, Color32, CornerRadius, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, vec2,
-};
+use egui::{Align2, Color32, CornerRadius, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
 
+use super::aids::paint_recent;
 use super::figure::{Figure, Port, Wire};
-use super::node::{HEADER, Node};
+use super::node::{HEADER, Node, note_lines};
 use super::routing::rounded;
 use crate::context::Cx;
 use crate::document::outline::Part;
@@ -15,8 +14,9 @@ use crate::driver::live::Reading;
 use crate::theme::Colours;
 use crate::widgets::{paint_icon, paint_text};
 
-/// Below these zooms, rows and then names are too small to read.
+/// Below these zooms, rows, types and names are too small to read.
 pub const ROWS_FROM: f32 = 0.48;
+const DETAILS_FROM: f32 = 0.8;
 const NAMES_FROM: f32 = 0.22;
 
 pub struct Brush<'a> {
@@ -182,9 +182,17 @@ impl Brush<'_> {
             outline,
             StrokeKind::Outside,
         );
-        let font = FontId::proportional((24.0 * zoom).round().max(2.0) / 2.0);
-        let text = self.painter.layout(node.kind.clone(), font, colours.text, rect.width() - 16.0 * zoom);
-        self.painter.galley(rect.min + vec2(8.0, 9.0) * zoom, text, colours.text);
+        for (index, line) in note_lines(&node.kind, node.rect.width()).iter().enumerate() {
+            let at = rect.min + vec2(8.0, 15.0 + 15.0 * index as f32) * zoom;
+            paint_text(
+                self.painter,
+                at,
+                Align2::LEFT_CENTER,
+                line,
+                (13.2 * zoom, colours.text),
+                rect.width(),
+            );
+        }
     }
 
     fn card(&self, node: &Node, header: Rect, outline: Stroke, tint: Color32) {
@@ -209,6 +217,11 @@ impl Brush<'_> {
 
     fn details(&self, node: &Node, header: Rect, cx: &Cx) {
         self.title(node, header);
+        if node.has_plot
+            && let Some(reading) = reading(cx, node, 0)
+        {
+            paint_recent(self.painter, self.to_screen * node.plot_rect(), reading, &self.colours);
+        }
         let output_names: Vec<(f32, f32)> =
             (0..node.outputs.len()).filter_map(|index| self.output(node, index, cx)).collect();
         for (index, row) in node.rows.iter().enumerate() {
@@ -220,6 +233,19 @@ impl Brush<'_> {
     fn title(&self, node: &Node, header: Rect) {
         let Self { painter, colours, .. } = self;
         let zoom = self.to_screen.scaling;
+        // From afar, the name takes the room of the icon and the type.
+        if zoom < DETAILS_FROM {
+            let style = ((17.0 * zoom).min(11.0), colours.text);
+            paint_text(
+                painter,
+                header.center(),
+                Align2::CENTER_CENTER,
+                &node.key.name,
+                style,
+                header.width(),
+            );
+            return;
+        }
         let icon =
             Rect::from_center_size(header.left_center() + vec2(19.0 * zoom, 0.0), vec2(16.0, 14.0) * zoom);
         paint_icon(painter, icon, &node.kind, node.colour.lerp_to_gamma(colours.text, 0.25));
@@ -311,13 +337,6 @@ pub fn tooltip(ui: &mut Ui, name: &str, reading: Option<&Reading>, colours: &Col
     };
     ui.label(brief_all(&reading.values));
     let (rect, _) = ui.allocate_exact_size(vec2(200.0, 44.0), egui::Sense::hover());
-    ui.painter().rect_filled(rect, 3, colours.paper);
-    let finite = || reading.recent.iter().copied().filter(|value| value.is_finite());
-    let low = finite().fold(0.0, f32::min);
-    let high = finite().fold(1e-9, f32::max);
-    let point = |(age, value): (usize, f32)| {
-        rect.shrink(3.0).lerp_inside(vec2(1.0 - age as f32 / 300.0, (high - value) / (high - low)))
-    };
-    ui.painter().line(finite().rev().enumerate().map(point).collect(), Stroke::new(1.2, colours.positive));
+    paint_recent(ui.painter(), rect, reading, colours);
     ui.weak("Double-click to show it in the scopes");
 }

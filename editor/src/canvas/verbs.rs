@@ -4,11 +4,12 @@ use egui::{Event, Key, KeyboardShortcut, Modifiers, Ui, vec2};
 
 use super::Canvas;
 use super::figure::Hit;
+use super::figure::frame::Frame;
 use super::picker::{Picker, Purpose, typed};
 use crate::context::{Command, Cx, Inspecting};
 use crate::document;
 use crate::document::edit::Edit;
-use crate::document::outline::Part;
+use crate::document::outline::{Key as DocumentKey, Part};
 use crate::document::workspace::split_path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +20,8 @@ pub enum Verb {
     Delete,
     Rename,
     Group,
+    Ungroup,
+    Frame,
     SelectAll,
     Find,
     Tidy,
@@ -29,12 +32,20 @@ pub enum Verb {
 }
 
 impl Verb {
-    pub const ON_SELECTION: [Self; 6] =
-        [Self::Cut, Self::Copy, Self::Duplicate, Self::Delete, Self::Rename, Self::Group];
+    pub const ON_SELECTION: [Self; 8] = [
+        Self::Cut,
+        Self::Copy,
+        Self::Duplicate,
+        Self::Delete,
+        Self::Rename,
+        Self::Ungroup,
+        Self::Group,
+        Self::Frame,
+    ];
     pub const ON_DIAGRAM: [Self; 3] = [Self::SelectAll, Self::Find, Self::Tidy];
     pub const ON_VIEW: [Self; 4] = [Self::Fit, Self::ZoomIn, Self::ZoomOut, Self::Leave];
 
-    fn title_and_shortcut(self) -> (&'static str, KeyboardShortcut) {
+    pub fn title_and_shortcut(self) -> (&'static str, KeyboardShortcut) {
         let command = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
         let plain = |key| KeyboardShortcut::new(Modifiers::NONE, key);
         match self {
@@ -44,6 +55,10 @@ impl Verb {
             Self::Delete => ("Delete", plain(Key::Delete)),
             Self::Rename => ("Rename", plain(Key::F2)),
             Self::Group => ("Group into a subsystem", command(Key::G)),
+            Self::Ungroup => {
+                ("Ungroup", KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::G))
+            }
+            Self::Frame => ("Put a frame around", command(Key::B)),
             Self::SelectAll => ("Select all", command(Key::A)),
             Self::Find => ("Find", command(Key::F)),
             Self::Tidy => ("Lay out anew", command(Key::L)),
@@ -78,6 +93,12 @@ impl Canvas {
         }
         match hit {
             Hit::Wire(wire) => {
+                let from = &self.figure.nodes[self.figure.wires[wire].from.node];
+                let is_stub = self.figure.wires[wire].is_stub;
+                let look = if is_stub { "lines" } else { "named stubs" };
+                if ui.button(format!("Draw the wires of {} as {look}", from.key.name)).clicked() {
+                    cx.edit(Edit::View(from.key.clone(), "stubs", Some((!is_stub).into())));
+                }
                 if ui.button("Disconnect").clicked() {
                     cx.edit(self.figure.unplug(wire));
                 }
@@ -156,7 +177,22 @@ impl Canvas {
                     Command::Edit(Edit::Group(blocks))
                 });
             }
-            Verb::SelectAll => cx.view.select(self.figure.nodes.iter().map(|node| node.key.clone())),
+            Verb::Ungroup => {
+                let is_subsystem =
+                    |key: &&DocumentKey| key.part == Part::Block && cx.subsystem(&key.name).is_some();
+                match cx.view.selection.iter().find(is_subsystem) {
+                    Some(key) => cx.edit(Edit::Ungroup(key.name.clone())),
+                    None => cx.tell("Select a subsystem to ungroup."),
+                }
+            }
+            Verb::Frame => {
+                let boxes = self.figure.boxes().filter(|(key, _)| cx.view.selection.contains(key));
+                if let Some(around) = boxes.map(|(_, rect)| rect).reduce(egui::Rect::union) {
+                    cx.edit(Edit::Frame(Frame::around(around)));
+                    cx.view.is_renaming = true;
+                }
+            }
+            Verb::SelectAll => cx.view.select(self.figure.boxes().map(|(key, _)| key.clone())),
             Verb::Find => {
                 self.picker = Some(Picker::new(
                     Purpose::Find,

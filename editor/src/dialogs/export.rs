@@ -1,198 +1,72 @@
-//! Choosing what to export. The run is made again from its log, so anything can be chosen.
+//! Writes the run so far as a trace or as a film.
 
-use std::collections::BTreeSet;
-
-use egui::{DragValue, ProgressBar, ScrollArea, TextEdit, Ui};
-use reflexa_runtime::export::Excerpt;
+use egui::{ProgressBar, Ui};
 
 use super::Outcome;
-use super::path::PathBox;
-use super::rerun::Rerun;
+use super::film::FilmForm;
+use super::trace::TraceForm;
 use crate::context::{Command, Cx};
-use crate::widgets::section;
+use crate::job::Job;
+use crate::widgets::tabs;
 
 pub struct Export {
-    /// The outputs, then what is probed, then all the rest.
-    signals: Vec<String>,
-    chosen: BTreeSet<usize>,
-    query: String,
-    only_chosen_members: bool,
-    times: [f64; 2],
-    every: f64,
-    has_events: bool,
-    has_note: bool,
-    /// The name and the text of a column of the user's own.
-    column: [String; 2],
-    path: PathBox,
-    rerun: Rerun<()>,
+    is_film: bool,
+    trace: TraceForm,
+    film: FilmForm,
+    /// It gives the names of what it wrote.
+    rerun: Job<String>,
     error: Option<String>,
 }
 
 impl Export {
     pub fn new(cx: &Cx) -> Self {
-        let mut signals = cx.workspace.outputs();
-        for probe in &cx.probes {
-            if !signals.contains(probe) {
-                signals.push(probe.clone());
-            }
-        }
-        let chosen = (0..signals.len()).collect();
-        let listed: BTreeSet<String> = signals.iter().cloned().collect();
-        if let Some(model) = cx.model() {
-            signals.extend(model.signal_names().filter(|name| !listed.contains(*name)).map(str::to_owned));
-        }
-        let times = [0.0, (cx.live.time() * 1e6).round() / 1e6];
-        let path = PathBox::new(cx.workspace, Some("trace"), &["csv", "parquet"]);
+        let now = (cx.live.time() * 1e6).round() / 1e6;
         Self {
-            signals,
-            chosen,
-            query: String::new(),
-            only_chosen_members: false,
-            times,
-            every: 0.0,
-            has_events: false,
-            has_note: false,
-            column: ["condition".to_owned(), String::new()],
-            path,
-            rerun: Rerun::default(),
+            is_film: false,
+            trace: TraceForm::new(cx, (cx.live.end() * 1e6).round() / 1e6),
+            film: FilmForm::new(cx, now),
+            rerun: Job::default(),
             error: None,
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) -> Outcome {
-        ui.heading("Export a trace");
-        let is_entered = ui.add_enabled_ui(!self.rerun.is_running(), |ui| self.form(ui, cx)).inner;
+        let form = ui.add_enabled_ui(!self.rerun.is_running(), |ui| {
+            ui.horizontal(|ui| {
+                ui.heading("Export");
+                tabs(ui, &mut self.is_film, &[(false, "A trace"), (true, "A film")]);
+            });
+            if self.is_film { self.film.show(ui, cx) } else { self.trace.show(ui, cx) }
+        });
+        match self.rerun.take_result("export") {
+            Some(Ok(written)) => {
+                cx.commands.push(Command::Tell(format!("Wrote {written}")));
+                return Outcome::Closed;
+            }
+            Some(Err(error)) => self.error = Some(error),
+            None => {}
+        }
         if let Some(error) = &self.error {
             ui.colored_label(cx.colours.error, error);
         }
-        if let Some(result) = self.rerun.take_result("export") {
-            self.error = result.err();
-            if self.error.is_none() {
-                cx.commands.push(Command::Tell(format!("Wrote {}", self.path.path().display())));
-                return Outcome::Closed;
-            }
-        }
         if self.rerun.is_running() {
             let seconds = self.rerun.steps_taken() as f64 * cx.live.step_size();
-            ui.add(ProgressBar::new((seconds / self.times[1].max(1e-9)) as f32).animate(true));
+            let end = if self.is_film { self.film.end() } else { self.trace.end() };
+            ui.add(ProgressBar::new((seconds / end.max(1e-9)) as f32).show_percentage().animate(true));
         }
-        let can_start = !self.rerun.is_running() && !self.chosen.is_empty() && cx.model().is_some();
+        let has_content = self.is_film || self.trace.has_signals();
+        let can_start = !self.rerun.is_running() && has_content && cx.model().is_some();
         match super::buttons(ui, "Write the file", can_start, None) {
             Outcome::Closed => return Outcome::Closed,
             Outcome::First => self.start(cx),
-            _ if can_start && is_entered => self.start(cx),
+            _ if can_start && form.inner => self.start(cx),
             _ => {}
         }
         Outcome::Open
     }
 
-    fn choose_signals(&mut self, ui: &mut Ui) {
-        section(ui, &format!("Signals: {} chosen", self.chosen.len()));
-        let query = self.query.to_lowercase();
-        let shown: Vec<usize> = (0..self.signals.len())
-            .filter(|&index| self.signals[index].to_lowercase().contains(&query))
-            .collect();
-        ui.horizontal(|ui| {
-            ui.add(TextEdit::singleline(&mut self.query).hint_text("Search all signals"))
-                .accessible_name("Search the signals");
-            if ui.button("All shown").clicked() {
-                self.chosen.extend(&shown);
-            }
-            if ui.button("None").clicked() {
-                self.chosen.clear();
-            }
-        });
-        ScrollArea::vertical().max_height(190.0).min_scrolled_height(190.0).auto_shrink(false).show_rows(
-            ui,
-            18.0,
-            shown.len(),
-            |ui, rows| {
-                for &index in &shown[rows] {
-                    let tick = ui
-                        .checkbox(&mut self.chosen.contains(&index), &self.signals[index])
-                        .accessible_name(format!("Signal {}", self.signals[index]));
-                    if tick.changed() && !self.chosen.remove(&index) {
-                        self.chosen.insert(index);
-                    }
-                }
-            },
-        );
-    }
-
-    /// True when Enter is pressed in the path.
-    fn form(&mut self, ui: &mut Ui, cx: &Cx) -> bool {
-        self.choose_signals(ui);
-        section(ui, "Members");
-        ui.horizontal(|ui| {
-            ui.radio_value(&mut self.only_chosen_members, false, "Everyone");
-            ui.radio_value(&mut self.only_chosen_members, true, format!("The {} chosen", cx.chosen.len()));
-        });
-        section(ui, "Times");
-        ui.horizontal(|ui| {
-            let [from, to] = &mut self.times;
-            let last = *to;
-            for (name, value, range) in [
-                ("From", from, 0.0..=last),
-                ("to", to, 0.0..=1e9),
-                ("a row every", &mut self.every, 0.0..=1e9),
-            ] {
-                ui.label(name);
-                ui.add(DragValue::new(value).range(range).speed(0.05).suffix(" s"))
-                    .accessible_name(format!("Time {name}"));
-            }
-            ui.weak(if self.every == 0.0 { "(each step)" } else { "" });
-        });
-        section(ui, "Also");
-        ui.horizontal(|ui| {
-            ui.checkbox(&mut self.has_events, "The actions")
-                .on_hover_text("In a second file, with .events in its name.");
-            ui.checkbox(&mut self.has_note, "What made it")
-                .on_hover_text("The version, the seed, the step and each member's starting params.");
-        });
-        ui.horizontal(|ui| {
-            let [name, text] = &mut self.column;
-            ui.label("A column");
-            ui.add(TextEdit::singleline(name).desired_width(100.0)).accessible_name("Name of the column");
-            ui.label("that says");
-            ui.add(TextEdit::singleline(text).hint_text("nothing: no column"))
-                .accessible_name("Text of the column");
-        });
-        section(ui, "File");
-        ui.horizontal(|ui| {
-            for (title, ending) in [("CSV", "csv"), ("Parquet", "parquet")] {
-                if ui.radio(self.path.path().extension().is_some_and(|own| own == ending), title).clicked() {
-                    self.path.set_ending(ending);
-                }
-            }
-        });
-        self.path.show(ui)
-    }
-
     fn start(&mut self, cx: &mut Cx) {
-        let Some(model) = cx.model() else { return };
-        let path = self.path.path();
-        let mut excerpt = Excerpt::default();
-        excerpt.signals = self.chosen.iter().map(|&index| self.signals[index].clone()).collect();
-        for (member, name) in model.members().enumerate() {
-            if !self.only_chosen_members || cx.chosen.contains(&member) {
-                excerpt.members.push(name.to_owned());
-            }
-        }
-        excerpt.times = self.times;
-        excerpt.every = self.every;
-        excerpt.has_note = self.has_note;
-        if self.has_events {
-            let ending = path.extension().unwrap_or_default().to_string_lossy();
-            excerpt.events = Some(path.with_extension(format!("events.{ending}")));
-        }
-        let [name, text] = self.column.each_ref().map(|text| text.trim());
-        if !name.is_empty() && !text.is_empty() {
-            excerpt.labels = excerpt.labels.column(name, text);
-        }
-
-        self.rerun = Rerun::start(cx, move |log, progress| {
-            excerpt.write(log, &path, |steps| progress.goes_on(steps)).map_err(|error| error.sentence())
-        });
+        self.rerun = if self.is_film { self.film.start(cx) } else { self.trace.start(cx) };
         self.error = None;
     }
 }

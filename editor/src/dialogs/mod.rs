@@ -1,9 +1,10 @@
 //! Questions that must be answered before anything else.
 
 mod export;
+mod film;
 mod path;
 mod report;
-mod rerun;
+mod trace;
 
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use egui::{Align, Button, Id, Layout, Modal, Ui};
 use export::Export;
 use path::PathBox;
 use reflexa_source::document::Address;
-use report::ReportView;
+pub use report::ReportView;
 
 use crate::context::{Cx, Next, Purpose};
 use crate::document::recovery::Recovery;
@@ -29,7 +30,8 @@ pub enum Dialog {
     Unsaved(Next),
     /// A file that was changed both here and outside.
     Conflict(Address),
-    Recover(Recovery),
+    /// With the question about it.
+    Recover(Recovery, String),
 }
 
 pub enum Outcome {
@@ -72,15 +74,25 @@ fn question(ui: &mut Ui, title: &str, text: &str, [first, second]: [&str; 2]) ->
 impl Dialog {
     pub fn path(purpose: Purpose, workspace: &Workspace) -> Self {
         let stem = workspace.top.to_path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let path = match purpose {
-            Purpose::Open => PathBox::new(workspace, None, &["toml"]),
+        let path = match &purpose {
+            Purpose::Open => PathBox::new(workspace, None, &["toml", "jsonl", "gz"]),
             Purpose::SaveAs(_) => PathBox::new(workspace, Some(&stem), &["toml"]),
             Purpose::LoadCast => PathBox::new(workspace, None, &["toml", "csv", "tsv"]),
             Purpose::SaveCast => PathBox::new(workspace, Some("cast"), &["toml", "csv"]),
-            Purpose::Voice => PathBox::new(workspace, None, &["wav", "flac", "mp3", "ogg", "m4a", "aiff"]),
+            Purpose::InputTable => PathBox::new(workspace, None, &["csv", "tsv", "parquet", "xlsx", "gz"]),
+            Purpose::FileOf(_) => PathBox::new(workspace, None, &["fcl", "fis"]),
+            Purpose::Keep(_, name, endings) => PathBox::new(workspace, Some(name), endings),
+            Purpose::Voice | Purpose::CueSound(_) => {
+                PathBox::new(workspace, None, &["wav", "flac", "mp3", "ogg", "m4a", "aiff"])
+            }
             Purpose::Picture => PathBox::new(workspace, Some("scopes"), &["png"]),
         };
         Self::Path { purpose, path, error: None }
+    }
+
+    pub fn recover(orphan: Recovery) -> Self {
+        let diagram = orphan.diagram().unwrap_or_else(|| "a new diagram".to_owned());
+        Self::Recover(orphan, format!("The editor ended last time with unsaved changes to {diagram}."))
     }
 
     pub fn export(cx: &Cx) -> Self {
@@ -93,7 +105,7 @@ impl Dialog {
 
     pub fn show(&mut self, ui: &Ui, cx: &mut Cx) -> Outcome {
         let modal = Modal::new(Id::unique(("dialog", std::mem::discriminant(self)))).show(ui.ctx(), |ui| {
-            ui.set_width(if let Self::Report(_) = self { 740.0 } else { 480.0 });
+            ui.set_width(if let Self::Report(_) = self { ReportView::WIDTH } else { 480.0 });
             self.contents(ui, cx)
         });
         if ui.input(|input| input.key_pressed(egui::Key::Escape)) { Outcome::Closed } else { modal.inner }
@@ -103,7 +115,7 @@ impl Dialog {
         match self {
             Self::Path { purpose, path, error } => {
                 let (title, text, verb) = match purpose {
-                    Purpose::Open => ("Open a diagram", "A .toml file.", "Open the file"),
+                    Purpose::Open => ("Open", "A diagram, or the recording of a run.", "Open the file"),
                     Purpose::SaveAs(_) => (
                         "Save the diagram",
                         "Subsystems that you made or changed are saved beside it.",
@@ -120,6 +132,16 @@ impl Dialog {
                         "Save the file",
                     ),
                     Purpose::Voice => ("Play a talk", "A sound file of someone speaking.", "Open the file"),
+                    Purpose::CueSound(_) => {
+                        ("Put a sound on the timeline", "Its loudness goes into an input.", "Open the file")
+                    }
+                    Purpose::InputTable => (
+                        "Put a table of inputs on the timeline",
+                        "It has a column time, and one for each input. Its values are copied in.",
+                        "Open the file",
+                    ),
+                    Purpose::FileOf(_) => ("Choose the rules", "A .fcl or .fis file.", "Open the file"),
+                    Purpose::Keep(..) => ("Save", "Choose where the file goes.", "Save the file"),
                     Purpose::Picture => ("Save the scopes as a picture", "A .png file.", "Save the file"),
                 };
                 ui.heading(title);
@@ -149,12 +171,9 @@ impl Dialog {
                 );
                 question(ui, "The file has changed", &text, ["Keep mine", "Load theirs"])
             }
-            Self::Recover(_) => question(
-                ui,
-                "Recover unsaved work?",
-                "The editor ended last time with changes that were not saved.",
-                ["Recover it", "Discard it"],
-            ),
+            Self::Recover(_, text) => {
+                question(ui, "Recover unsaved work?", text, ["Recover it", "Discard it"])
+            }
         }
     }
 }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crossbeam_channel::{Receiver, bounded};
 use egui::{Id, TextEdit, Ui};
-use reflexa_source::document::Address;
 
 use crate::document::workspace::Workspace;
 use crate::widgets::select_all;
@@ -21,8 +20,9 @@ pub struct PathBox {
 impl PathBox {
     /// Suggests a name beside the open diagram. `None` as the name is for a file to read.
     pub fn new(workspace: &Workspace, name: Option<&str>, endings: &'static [&'static str]) -> Self {
-        let beside =
-            if let Address::File(path) = &workspace.top { path.parent().map(PathBuf::from) } else { None };
+        let top = workspace.top.to_path();
+        // A recording's diagram seems to be inside the recording.
+        let beside = top.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from);
         let path = beside
             .or_else(|| std::env::current_dir().ok())
             .unwrap_or_default()

@@ -8,15 +8,15 @@ use reflexa_studies::Reception;
 
 use super::Outcome;
 use super::path::PathBox;
-use super::rerun::{Progress, Rerun};
 use crate::context::{Command, Cx};
+use crate::job::{Job, Progress};
 use crate::widgets::hint;
 
 /// With the picture of each section.
 type Drawn = (Report, Vec<Option<TextureHandle>>);
 
 pub struct ReportView {
-    rerun: Rerun<Drawn>,
+    rerun: Job<Drawn>,
     steps: u64,
     drawn: Option<Drawn>,
     path: PathBox,
@@ -44,10 +44,12 @@ fn texture(section: &Section, context: &egui::Context) -> Option<TextureHandle> 
 }
 
 impl ReportView {
+    pub const WIDTH: f32 = 740.0;
+
     pub fn new(cx: &mut Cx, context: &egui::Context) -> Self {
         let steps = cx.live.steps;
         let context = context.clone();
-        let rerun = Rerun::start(cx, move |log, progress| {
+        let rerun = Job::rerun(cx, move |log, progress| {
             let report = Report::of(&receive(log, steps, progress).map_err(|error| error.sentence())?)?;
             let textures = report.sections.iter().map(|section| texture(section, &context)).collect();
             Ok((report, textures))

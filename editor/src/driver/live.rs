@@ -4,15 +4,16 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use reflexa_links::Track as SoundTrack;
 use reflexa_runtime::realtime::Timing;
 use reflexa_runtime::replay::Explanation;
 use reflexa_runtime::{MemberState, Model};
+use reflexa_stage::Scene;
 
-use super::scene::Scene;
-use super::sound::Sound;
+use super::sound::{Sound, SoundKind};
 use super::track::Track;
 
-const RECENT_STEPS: usize = 300;
+pub const RECENT_STEPS: usize = 300;
 const MOST_SPELLS: usize = 500;
 const MOST_EVENTS: usize = 20_000;
 /// The seconds in which a wire's light fades, so that a pulse of one step can be seen.
@@ -66,7 +67,7 @@ pub struct Contents {
     /// Each signal with its width.
     pub wires: Vec<(String, usize)>,
     pub probes: Vec<String>,
-    /// The outputs that go on the timeline.
+    /// The outputs that go on the list of states.
     pub states: Vec<String>,
 }
 
@@ -88,6 +89,8 @@ pub enum Update {
     /// The run goes on with an edited model; the columns in the pairs were renamed.
     Edited(Model, Vec<(String, String)>),
     Stepped(Sample),
+    /// Only its wires count.
+    Previewed(Sample),
     /// Another member was chosen.
     Refocused,
     /// The next step is this one, again.
@@ -110,7 +113,10 @@ pub struct Why {
 /// What only the latest of matters.
 #[derive(Default)]
 pub struct Present {
-    pub scene: Scene,
+    pub scene: Arc<Scene>,
+    /// The files of sound that the run has heard.
+    pub soundtrack: Vec<SoundTrack>,
+    pub played: Vec<(u64, SoundKind)>,
     pub members: Vec<MemberState>,
     pub sound: Option<(Sound, f32)>,
     pub timing: Timing,
@@ -121,6 +127,8 @@ pub struct Live {
     pub model: Option<Model>,
     /// How many models the run has been handed.
     pub models: u64,
+    /// How many times it has started from time 0.
+    pub runs: u64,
     /// The step that is shown, and how many there have been.
     pub step: u64,
     pub steps: u64,
@@ -131,8 +139,6 @@ pub struct Live {
     /// By signal and member, the steps in which it held.
     pub spells: HashMap<String, HashMap<usize, VecDeque<Range<u64>>>>,
     pub events: VecDeque<Event>,
-    /// Each member's last action of each name.
-    pub latest: Vec<HashMap<String, Event>>,
     pub failure: Option<String>,
     pub has_halted: bool,
 }
@@ -140,6 +146,10 @@ pub struct Live {
 impl Live {
     pub fn step_size(&self) -> f64 {
         self.model.as_ref().map_or(0.01, Model::step_size)
+    }
+
+    pub fn members(&self) -> usize {
+        self.model.as_ref().map_or(1, |model| model.members().len())
     }
 
     pub fn time(&self) -> f64 {
@@ -154,11 +164,12 @@ impl Live {
     pub fn take(&mut self, update: Update) {
         match update {
             Update::Started(model) => {
-                let latest = vec![HashMap::new(); model.members().len()];
-                *self = Self { model: Some(model), models: self.models, latest, ..Self::default() };
+                *self =
+                    Self { model: Some(model), models: self.models, runs: self.runs + 1, ..Self::default() };
             }
             Update::Edited(model, renamed) => self.edit(model, renamed),
             Update::Stepped(sample) => self.record(sample),
+            Update::Previewed(sample) => self.record_wires(&sample),
             Update::Refocused => {
                 for reading in self.wires.values_mut() {
                     reading.recent.clear();
@@ -175,10 +186,6 @@ impl Live {
     fn seek(&mut self, step: u64) {
         if step != self.step {
             self.wires.clear();
-        }
-        self.latest.fill(HashMap::new());
-        for event in self.events.iter().take_while(|event| event.step < step) {
-            self.latest[event.member].insert(event.name.clone(), event.clone());
         }
     }
 
@@ -217,13 +224,6 @@ impl Live {
             track.recast(&old_places);
         }
         self.spells.clear();
-        let mut latest = vec![HashMap::new(); old_places.len()];
-        for (own, place) in self.latest.drain(..).zip(&new_places) {
-            if let Some(place) = *place {
-                latest[place] = own;
-            }
-        }
-        self.latest = latest;
         self.events.retain_mut(|event| {
             let Some(member) = new_places[event.member] else { return false };
             event.member = member;
@@ -243,11 +243,8 @@ impl Live {
         self.step = step;
         self.steps = self.steps.max(step + 1);
         self.why.take_if(|why| why.event.step != step);
-        for event in sample.events {
-            self.latest[event.member].insert(event.name.clone(), event.clone());
-            if is_new {
-                self.events.push_back(event);
-            }
+        if is_new {
+            self.events.extend(sample.events);
         }
         keep_last(&mut self.events, MOST_EVENTS);
     }
@@ -273,7 +270,7 @@ impl Live {
 
     fn record_probes(&mut self, sample: &Sample) {
         let names = &sample.contents.probes;
-        let members = self.latest.len();
+        let members = self.members();
         self.tracks.retain(|name, _| names.contains(name));
         for (name, values) in names.iter().zip(sample.probes.chunks(members)) {
             let track = self.tracks.entry(name.clone()).or_insert_with(|| Track::new(members, sample.step));

@@ -1,8 +1,10 @@
 //! What the window can tell the run.
 
+use std::sync::Arc;
+
 use crossbeam_channel::Sender;
-use reflexa_links::Link;
-use reflexa_runtime::replay::{Log, Revision};
+use reflexa_links::{Link, Mapping};
+use reflexa_runtime::replay::{Log, Recording, Revision};
 use reflexa_runtime::{Change, Model};
 
 use super::live::Event;
@@ -17,7 +19,8 @@ pub enum Order {
         afresh: bool,
     },
     Unload,
-    Reset,
+    /// Starts from time 0, with any change that is to come before the first step.
+    Reset(Option<Change>),
     Apply(Change),
     /// Applies the first now and the second some seconds later.
     Press(Change, Change, f64),
@@ -29,8 +32,13 @@ pub enum Order {
     Focus(String),
     SendLog(Sender<Log>),
     Link(Link),
+    Mapping(Arc<Mapping>),
     /// Pauses, and shows an earlier step.
     Seek(u64),
+    /// Runs as fast as it can up to a later step, and pauses there.
+    Hurry(u64),
+    /// Takes a recording as the run so far.
+    Replay(Box<Recording>),
     /// Goes to an action, and finds what led to it.
     Explain(Event),
 }

@@ -7,13 +7,12 @@ use reflexa_runtime::blocks::Output;
 use reflexa_runtime::{Action, BlockInstance, Error, Model, Simulation, Variable};
 
 use super::live::{Contents, Event, Sample};
-use super::scene::SceneSampler;
 use crate::document::value::brief_all;
 use crate::lookup;
 
 /// Of a wide signal, so many elements are probed.
 const MOST_PROBED_ELEMENTS: usize = 6;
-/// In a larger cast, the timeline is kept for the chosen member alone.
+/// In a larger cast, the states are kept for the chosen member alone.
 const MOST_TIMELINES: usize = 32;
 
 /// The elements of a signal that get a scope each.
@@ -56,7 +55,6 @@ pub struct Sampler {
     probes: Vec<Variable>,
     /// Each with whether each member has it.
     states: Vec<(Variable, Vec<bool>)>,
-    pub scene: SceneSampler,
 }
 
 impl Sampler {
@@ -72,7 +70,6 @@ impl Sampler {
             let players = (0..model.members().len()).map(|member| state.block.is_played_by(member));
             with_players.push((state.signal, players.collect()));
         }
-        let scene = SceneSampler::new(&model);
 
         let name = |signal: &Variable| signal.name().to_owned();
         let contents = Contents {
@@ -81,11 +78,11 @@ impl Sampler {
             states: with_players.iter().map(|(signal, _)| name(signal)).collect(),
         };
         // Watched and not kept, so that a step drops what is no longer of interest.
-        let mut watched: Vec<String> = wires.iter().chain(scene.signals()).map(name).collect();
+        let mut watched: Vec<String> = wires.iter().map(name).collect();
         watched.extend(interest.probes.iter().filter(|probe| model.has_signal(probe)).cloned());
         watched.extend_from_slice(&contents.states);
         simulation.watch(watched)?;
-        Ok(Self { contents: Arc::new(contents), wires, probes, states: with_players, scene })
+        Ok(Self { contents: Arc::new(contents), wires, probes, states: with_players })
     }
 
     /// The last step, with `focus` as the member whose wires are read.

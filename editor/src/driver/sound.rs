@@ -1,6 +1,15 @@
 //! Sounds that the user places in the room. They are played through a diagram's inputs.
 
+use reflexa_runtime::blocks::math::interpolate;
+use reflexa_runtime::transcript::{Cue, Curve};
 use reflexa_runtime::{Change, Model};
+use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
+
+/// The input that says where a sound is.
+pub const SOURCE: &str = "source";
+
+/// Of every sound, in metres.
+pub const HEIGHT: f64 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SoundKind {
@@ -28,14 +37,21 @@ impl SoundKind {
         }
     }
 
+    /// Seconds and amplitudes, with straight lines between them.
+    fn envelope(self) -> Vec<[f64; 2]> {
+        let ring = |start: f64| [[start, 0.0], [start + 0.25, 0.7], [start + 1.5, 0.7], [start + 1.75, 0.0]];
+        match self {
+            Self::Door => vec![[0.0, 2.5], [0.03, 2.5], [0.13, 0.0]],
+            Self::Phone => [0.0, 2.0, 4.0, 6.0, 8.0].map(ring).concat(),
+            Self::Chatter => vec![[0.0, 0.0], [0.3, 0.6], [17.7, 0.6], [18.0, 0.0]],
+        }
+    }
+
     /// The amplitude some seconds after the start, or `None` once it is over.
     pub fn amplitude(self, t: f64) -> Option<f64> {
-        let swell = |t: f64, length: f64, slope: f64, top: f64| (slope * t.min(length - t)).clamp(0.0, top);
-        match self {
-            Self::Door => (t < 0.13).then(|| (25.0 * (0.13 - t)).min(2.5)),
-            Self::Phone => (t < 10.0).then(|| swell(t % 2.0, 1.7, 3.0, 0.7)),
-            Self::Chatter => (t < 18.0).then(|| swell(t, 18.0, 2.0, 0.6)),
-        }
+        let envelope = self.envelope();
+        let &[from, to] = envelope.array_windows().find(|[_, [end, _]]| t < *end)?;
+        Some(interpolate(from, to, t))
     }
 }
 
@@ -47,28 +63,44 @@ pub struct Sound {
 
 /// Whether a model has the input that sounds go to.
 pub fn can_hear(model: &Model) -> bool {
-    model.inputs().any(|input| input.name() == "amplitude")
+    model.inputs().any(|input| input.name() == USUAL_SOUND_INPUT)
 }
 
 impl Sound {
-    /// Sets whichever of the inputs the model has; of several sounds, the first.
-    pub fn change(self, model: &Model, amplitude: f64) -> Change {
+    /// For whichever of the inputs the model has, values within its limits. Of several sounds, the first.
+    fn inputs(self, model: &Model, envelope: &[[f64; 2]]) -> Vec<(String, Vec<[f64; 2]>)> {
         let values = [
-            ("amplitude", 0, amplitude),
-            ("valence", 0, self.kind.valence()),
-            ("source", 0, self.at[0].into()),
-            ("source", 1, self.at[1].into()),
-            ("source", 2, 1.2),
+            (USUAL_SOUND_INPUT, 0, envelope),
+            ("valence", 0, &[[0.0, self.kind.valence()]]),
+            (SOURCE, 0, &[[0.0, centimetres(self.at[0])]]),
+            (SOURCE, 1, &[[0.0, centimetres(self.at[1])]]),
+            (SOURCE, 2, &[[0.0, HEIGHT]]),
         ];
-        let mut change = Change::for_all();
-        for input in model.inputs() {
-            for (name, element, value) in values {
-                if name == input.name() && element < input.width() {
-                    change =
-                        change.input(format!("{name}[{element}]"), &[value.clamp(input.min(), input.max())]);
-                }
-            }
+        let mut inputs = Vec::new();
+        for (name, element, points) in values {
+            let Some(input) = model.inputs().find(|input| input.name() == name && element < input.width())
+            else {
+                continue;
+            };
+            let name = if input.width() > 1 { format!("{name}[{element}]") } else { name.to_owned() };
+            let within = |&[time, value]: &[f64; 2]| [time, value.clamp(input.min(), input.max())];
+            inputs.push((name, points.iter().map(within).collect()));
         }
-        change
+        inputs
     }
+
+    pub fn change(self, model: &Model, amplitude: f64) -> Change {
+        let inputs = self.inputs(model, &[[0.0, amplitude]]).into_iter();
+        inputs.fold(Change::for_all(), |change, (name, points)| change.input(name, &[points[0][1]]))
+    }
+
+    pub fn cue(self, model: &Model, at: f64) -> Cue {
+        let inputs = self.inputs(model, &self.kind.envelope()).into_iter();
+        let inputs = inputs.map(|(name, points)| (name, Curve { points, is_linear: true })).collect();
+        Cue { at, inputs, ..Cue::default() }
+    }
+}
+
+pub fn centimetres(metres: f32) -> f64 {
+    (f64::from(metres) * 100.0).round() / 100.0
 }

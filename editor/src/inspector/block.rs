@@ -1,14 +1,20 @@
 //! The fields and outputs of a block or a subsystem.
 
 use egui::{RichText, Ui};
-use reflexa_runtime::blocks::BlockType;
+use reflexa_runtime::blocks::fuzzy::RuleBase;
+use reflexa_runtime::blocks::hosting::definition;
+use reflexa_runtime::blocks::{BlockType, FieldKind};
 use toml_edit::{InlineTable, Item, Value};
 
 use super::form::{About, Form};
-use super::{field, rules};
+use super::member::in_force;
+use super::points::Points;
+use super::{field, response, rules};
+use crate::context::Page;
 use crate::document::edit::Entry;
 use crate::document::outline::{CATALOG, Key, Outline, Part};
 use crate::document::toml::{find, keys};
+use crate::document::value;
 use crate::widgets::{hint, one_line, section};
 
 pub fn show(ui: &mut Ui, form: &mut Form) {
@@ -36,7 +42,15 @@ pub fn show(ui: &mut Ui, form: &mut Form) {
 /// Gives the names of its fields.
 fn typed(ui: &mut Ui, form: &mut Form, block: &BlockType) -> Vec<String> {
     hint(ui, &format!("{}: {}", block.name, block.summary));
-    rules::show(ui, form, block);
+    ui.horizontal(|ui| buttons(ui, form, block));
+    if block.name == "fuzzy" {
+        ui.horizontal(|ui| rules::buttons(ui, form));
+    }
+    if let Some(base) = definition::<RuleBase>(block).filter(|_| form.cx.marks_on(form.key).is_empty()) {
+        rules::show(ui, form, &base);
+    }
+    response::show(ui, form, block.name);
+    curve(ui, form, block);
     for declared in &block.fields {
         field::show(ui, form, declared, (declared.name, &Entry::Whole));
     }
@@ -51,12 +65,52 @@ fn typed(ui: &mut Ui, form: &mut Form, block: &BlockType) -> Vec<String> {
     block.fields.iter().map(|field| field.name.to_owned()).collect()
 }
 
+fn buttons(ui: &mut Ui, form: &mut Form, block: &BlockType) {
+    let page = match block.name {
+        "state_machine" => Some(("Open the chart", Page::Chart(form.key.name.clone()))),
+        "fuzzy" => Some(("Open the rules", Page::Rules(form.key.name.clone()))),
+        _ => None,
+    };
+    for (title, page) in page.into_iter().chain([("Help", Page::Help(Some(block.name)))]) {
+        if ui.button(title).accessible_name(format!("{title} of {}", form.key.name)).clicked() {
+            form.cx.view.page = page;
+        }
+    }
+    if !block.outputs.is_empty() {
+        form.plot_switch(ui);
+    }
+}
+
+/// For a block that is drawn as points.
+fn curve(ui: &mut Ui, form: &mut Form, block: &BlockType) {
+    let Some(field) = block.fields.iter().find(|field| field.kind == FieldKind::Points) else { return };
+    let Some(points) = form.given(field.name, &Entry::Whole).as_ref().and_then(value::as_points) else {
+        return;
+    };
+    let has_input = block.fields.iter().any(|field| field.name == "in");
+    let curve = Points {
+        name: &form.key.name,
+        across: if has_input { "in" } else { "seconds" },
+        points: &points,
+        is_linear: form
+            .given("between", &Entry::Whole)
+            .is_none_or(|between| between.as_str() != Some("hold")),
+        limits: (f64::NEG_INFINITY, f64::INFINITY),
+        start: f64::NEG_INFINITY,
+        now: if has_input { response::present_input(form) } else { form.cx.live.time() },
+    };
+    if let Some(changed) = curve.show(ui) {
+        form.set(field.name, &Entry::Whole, Some(value::rows(changed.as_flattened(), Some(2))));
+    }
+}
+
 /// Gives the names of its fields.
 fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
     ui.horizontal(|ui| {
         if ui.button("Open").on_hover_text("Or double-click it").clicked() {
             form.cx.view.enter(format!("{}{}/", form.cx.view.prefix, form.key.name));
         }
+        form.plot_switch(ui);
         let title = used.root().get("title").and_then(Item::as_str).unwrap_or("");
         one_line(ui, RichText::new(title).weak());
     });
@@ -69,6 +123,10 @@ fn subsystem(ui: &mut Ui, form: &mut Form, used: &Outline) -> Vec<String> {
         for name in names {
             let about = About::declared(used.root(), &Key::new(part, &name));
             form.value(ui, &name, (&name, &Entry::Whole), &about, true);
+            if part == Part::Param && form.given(&name, &Entry::Whole).is_none() {
+                let path = format!("{}{}/{name}", form.cx.view.prefix, form.key.name);
+                in_force(ui, form.cx, &path);
+            }
             known.push(name);
         }
     }

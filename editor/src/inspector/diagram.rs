@@ -6,6 +6,7 @@ use reflexa_source::document::feature::Feature;
 
 use super::form::{About, Form, line, word_list};
 use super::grid;
+use super::member::in_force;
 use crate::canvas::Canvas;
 use crate::context::Cx;
 use crate::document::edit::{Edit, Entry, Template};
@@ -70,7 +71,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas) {
     }
     section(ui, "Parameters");
     for name in outline.names(Part::Param) {
-        param(ui, cx, &Key::new(Part::Param, name));
+        param(ui, cx, &Key::new(Part::Param, &name));
+        in_force(ui, cx, &format!("{}{name}", cx.view.prefix));
     }
     ui.horizontal_wrapped(|ui| {
         for part in [Part::Param, Part::Input, Part::Output] {
@@ -93,7 +95,7 @@ fn setting(ui: &mut Ui, cx: &mut Cx, &Setting { key, unit, default, doc }: &Sett
             "title" => Some(typed.into()),
             _ => Some(value::parse(&typed)),
         };
-        cx.edit(Edit::SetTop(key, value));
+        cx.edit(Edit::at(&[key], value));
     });
 }
 
@@ -102,7 +104,7 @@ fn solver(ui: &mut Ui, cx: &mut Cx) {
     let usual = Solver::default().name();
     let present = cx.outline.root().get("solver").map_or(usual.to_owned(), value::show);
     if let Some(name) = word_list(ui, "solver", Solver::NAMES, &present, doc) {
-        cx.edit(Edit::SetTop("solver", (name != usual).then(|| name.into())));
+        cx.edit(Edit::at(&["solver"], (name != usual).then(|| name.into())));
     }
 }
 
@@ -133,7 +135,21 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
     let part = form.key.part;
     let whole = &Entry::Whole;
     if part == Part::Note {
-        return form.prose(ui, "text", "");
+        form.prose(ui, "text", "");
+        return form.value(
+            ui,
+            "width",
+            ("width", whole),
+            &About::of("Of the note on the canvas.", "200"),
+            false,
+        );
+    }
+    if part == Part::Frame {
+        if std::mem::take(&mut form.cx.view.is_renaming) {
+            ui.memory_mut(|memory| memory.request_focus(form.id("title", whole)));
+        }
+        form.text(ui, "title", ("title", whole), "");
+        return hint(ui, "Drag its title to move it with all that is in it, and its corner to resize it.");
     }
     if part != Part::Output && is_given_above(form.cx, form.key) {
         hint(ui, GIVEN_ABOVE);
@@ -146,6 +162,10 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
         &About { default: String::new(), ..declared },
         part == Part::Output,
     );
+    if part == Part::Param {
+        let path = format!("{}{}", form.cx.view.prefix, form.key.name);
+        in_force(ui, form.cx, &path);
+    }
     if part == Part::Output {
         let mut is_pulse = form.given("pulse", whole).is_some_and(|pulse| pulse.as_bool() == Some(true));
         if ui.checkbox(&mut is_pulse, "It marks events").on_hover_text("A thinned trace sums them").changed()
@@ -165,6 +185,7 @@ pub fn port(ui: &mut Ui, form: &mut Form) {
         }
     }
     if part == Part::Input {
+        form.plot_switch(ui);
         form.choice(
             ui,
             "between",

@@ -253,6 +253,17 @@ impl Form<'_, '_> {
         }
     }
 
+    pub fn plot_switch(&mut self, ui: &mut Ui) {
+        let mut has_plot = self.key.view_flag(self.cx.outline.root(), "plot") == Some(true);
+        if ui
+            .checkbox(&mut has_plot, "Live plot")
+            .on_hover_text("Of its first output, on the block")
+            .changed()
+        {
+            self.cx.edit(Edit::View(self.key.clone(), "plot", has_plot.then(|| true.into())));
+        }
+    }
+
     /// The chosen member's value of a signal, and a switch for its scope.
     pub fn signal(&mut self, ui: &mut Ui, port: &str, label: &str, doc: &str) {
         let signal = self.cx.signal(self.key, port);

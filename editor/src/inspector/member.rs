@@ -1,13 +1,13 @@
 //! The parameters of the chosen members.
 
-use egui::{Id, Ui};
+use egui::{Button, Id, RichText, Ui};
 use reflexa_runtime::{MemberState, Model, Variable};
 use reflexa_source::document::role_path::within_role;
 use toml_edit::Value;
 
 use super::form::{About, line, scrubbed};
 use super::grid::Grid;
-use crate::context::Cx;
+use crate::context::{Cx, Inspecting, Page};
 use crate::document::members::MemberEdit;
 use crate::document::value;
 use crate::lookup::{is_own_value, member_name, param_names, params_of, seat_param};
@@ -75,7 +75,7 @@ fn one(ui: &mut Ui, cx: &mut Cx, param: &Variable, state: &MemberState) {
             let name = format!("Member's {}", names.short);
             let id = Id::unique(("param", &names.path, cx.focus));
             let width = ui.available_width() - 38.0;
-            if let Some(typed) = text_box(ui, &name, id, &rounded(values), "", width) {
+            if let Some(typed) = text_box(ui, &name, id, &value::rounded(values), "", width) {
                 set(cx, (!typed.trim().is_empty()).then(|| value::parse(&typed)));
             }
         }
@@ -92,11 +92,29 @@ fn one(ui: &mut Ui, cx: &mut Cx, param: &Variable, state: &MemberState) {
     }
 }
 
-/// To five digits, as they would be typed.
-fn rounded(values: &[f64]) -> String {
-    let rounded: Vec<f64> =
-        values.iter().map(|value| format!("{value:.4e}").parse().unwrap_or(*value)).collect();
-    value::show(&value::numbers(&rounded).into())
+/// Says so, if the chosen member's value of a param is not the default that the diagram gives.
+pub fn in_force(ui: &mut Ui, cx: &mut Cx, path: &str) {
+    let (Some(model), Some(state)) = (cx.model(), cx.state(cx.focus)) else { return };
+    let Some(param) = model.params().find(|param| param.name() == path) else { return };
+    let values = state.value(&param);
+    let set = state.sets().rfind(|set| model.set_gives(set, &param));
+    let (source, page) = match set {
+        _ if values.is_empty() => return,
+        _ if is_own_value(state, &param) => ("a value of its own".to_owned(), None),
+        Some(set) => (format!("the set {set}"), Some(Page::Sets)),
+        None => return,
+    };
+    let name = member_name(model, cx.focus);
+    let text = format!("Overridden for {name}: {} from {source}", value::brief_all(values));
+    let link =
+        ui.add(Button::new(RichText::new(text).small().color(cx.colours.positive)).frame(false).wrap());
+    if link.on_hover_text("The value above is only the default. Click to change the one in force.").clicked()
+    {
+        match page {
+            Some(page) => cx.view.page = page,
+            None => cx.view.inspecting = Inspecting::Member,
+        }
+    }
 }
 
 fn make_set(ui: &mut Ui, cx: &mut Cx, model: &Model, state: &MemberState) {

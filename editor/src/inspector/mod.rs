@@ -1,25 +1,29 @@
 //! The details of what is chosen, derived from its declaration.
 
 mod block;
+mod chart;
+mod cue;
 mod diagram;
 mod field;
 mod form;
 mod grid;
 mod inputs;
 mod member;
+mod points;
+mod response;
 mod rules;
-mod voice;
+pub mod voice;
 
 use egui::{Id, ScrollArea, Ui};
 
 use crate::canvas::Canvas;
-use crate::context::{Cx, Inspecting};
+use crate::context::{Cx, Inspecting, Page};
 use crate::document::edit::Edit;
 use crate::document::outline::{Key, Part};
-use crate::widgets::{hint, select_all, tabs, text_box};
+use crate::widgets::{as_name, hint, select_all, tabs, text_box};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
-    let title = if cx.view.selection.is_empty() { "Diagram" } else { "Selection" };
+    let title = if cx.view.selection.is_empty() && cx.view.cue.is_none() { "Diagram" } else { "Selection" };
     ui.horizontal(|ui| {
         tabs(
             ui,
@@ -33,6 +37,12 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
         match (cx.view.inspecting, cx.view.selection.first().cloned()) {
             (Inspecting::Member, _) => member::show(ui, cx),
             (Inspecting::Inputs, _) => inputs::show(ui, cx),
+            _ if let Some(cue) = cx.view.cue => form::with_short_labels(ui, |ui| cue::show(ui, cx, cue)),
+            _ if let (Page::Chart(block), Some(part)) = (cx.view.page.clone(), cx.view.in_chart.clone()) => {
+                let key = &Key::new(Part::Block, block);
+                let mut form = form::Form { key, references: canvas.references(), cx };
+                form::with_short_labels(ui, |ui| chart::show(ui, &mut form, &part));
+            }
             (_, None) => diagram::show(ui, cx, canvas),
             (_, Some(key)) if cx.view.selection.len() == 1 => {
                 let is_subsystem = key.part == Part::Block && cx.subsystem(&key.name).is_some();
@@ -51,7 +61,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {
 }
 
 fn one(ui: &mut Ui, cx: &mut Cx, key: &Key, canvas: &Canvas) {
-    if key.part != Part::Note {
+    if !key.part.is_annotation() {
         let id = Id::unique(("name", key));
         if std::mem::take(&mut cx.view.is_renaming) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -59,7 +69,7 @@ fn one(ui: &mut Ui, cx: &mut Cx, key: &Key, canvas: &Canvas) {
         }
         form::line(ui, "Name", "", "Whatever uses it follows a new name.", |ui, _| {
             if let Some(name) = text_box(ui, "Name", id, &key.name, "", f32::INFINITY) {
-                cx.edit(Edit::Rename(key.clone(), name));
+                cx.edit(Edit::Rename(key.clone(), as_name(&name)));
             }
         });
     }

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use egui::{ComboBox, Id, Label, ProgressBar, RichText, Ui};
 use reflexa_links::{LinkKind, Microphone, VoiceSource, microphones};
-use reflexa_runtime::{Change, Model};
+use reflexa_runtime::{Change, Model, Variable};
 use reflexa_source::document::feature::Feature;
 use reflexa_studies::Reception;
 
 use crate::context::{Command, Cx, Purpose};
 use crate::driver::Order;
 use crate::driver::linking::Linked;
+use crate::lookup::hears_a_voice;
 use crate::theme;
 use crate::widgets::{hint, section};
 
@@ -24,20 +25,17 @@ const ENDING_SECONDS: f64 = 2.0;
 type Found = Arc<OnceLock<Result<Vec<Microphone>, String>>>;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, model: &Model) {
-    let hears = model.inputs().any(|input| input.hears().is_some());
+    let hears = hears_a_voice(model);
     let has_report = Reception::is_possible(model);
     if !hears && !has_report {
         return;
     }
     section(ui, "The talk");
-    let linking = &cx.driver.linking;
-    let link = linking.voice().map(|index| &linking.links[index]);
     if hears {
-        chooser(ui, cx, link);
+        chooser(ui, cx);
     }
-    if let Some(link) = link {
-        meter(ui, cx, link);
-    }
+    meter(ui, cx);
+    state(ui, cx);
     ui.horizontal(|ui| {
         if hears && ui.button("End the talk").clicked() {
             end(cx, model);
@@ -49,7 +47,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, model: &Model) {
     ui.separator();
 }
 
-fn end(cx: &mut Cx, model: &Model) {
+fn link<'a>(cx: &Cx<'a>) -> Option<&'a Linked> {
+    let linking = &cx.driver.linking;
+    linking.voice().map(|index| &linking.links[index])
+}
+
+/// The inputs that hear that the talk has ended.
+pub fn ending_inputs(model: &Model) -> impl Iterator<Item = Variable> {
+    model.inputs().filter(|input| input.hears() == Some(Feature::Ended.name()))
+}
+
+pub fn end(cx: &mut Cx, model: &Model) {
     if let Some(index) = cx.driver.linking.voice() {
         let has_failed = cx.driver.linking.links[index].monitor.has_failed();
         cx.commands.push(Command::Unlink(index));
@@ -59,15 +67,15 @@ fn end(cx: &mut Cx, model: &Model) {
     }
     let mut press = Change::for_all();
     let mut release = Change::for_all();
-    for input in model.inputs().filter(|input| input.hears() == Some(Feature::Ended.name())) {
+    for input in ending_inputs(model) {
         press = press.input(input.name(), &[1f64.clamp(input.min(), input.max())]);
         release = release.input(input.name(), input.default());
     }
     cx.run(Order::Press(press, release, ENDING_SECONDS));
 }
 
-fn chooser(ui: &mut Ui, cx: &mut Cx, link: Option<&Linked>) {
-    let chosen = match link.map(|link| VoiceSource::of(&link.target)) {
+pub fn chooser(ui: &mut Ui, cx: &mut Cx) {
+    let chosen = match link(cx).map(|link| VoiceSource::of(&link.target)) {
         None => "Choose a voice to listen to".to_owned(),
         Some(VoiceSource::Microphone(_)) => "Microphone".to_owned(),
         Some(VoiceSource::StandardInput) => "Standard input".to_owned(),
@@ -115,19 +123,24 @@ fn list_microphones(ui: &mut Ui, cx: &mut Cx, found: &Found) {
     }
 }
 
-fn meter(ui: &mut Ui, cx: &Cx, link: &Linked) {
-    let status = link.monitor.status();
-    if status.is_well {
-        let level = link.monitor.level();
-        // It falls slowly enough to be read.
-        let id = Id::unique("shown level");
-        let fall = 40.0 * ui.input(|input| input.stable_dt);
-        let shown = ui.data(|data| data.get_temp(id)).map_or(level, |last: f32| level.max(last - fall));
-        ui.data_mut(|data| data.insert_temp(id, shown));
-        let colour = if shown > TOO_LOUD { cx.colours.error } else { theme::hue(2) };
-        let bar = ProgressBar::new(1.0 - shown / QUIETEST).fill(colour).desired_height(8.0).corner_radius(2);
-        ui.add(bar).accessible_name("Level of the voice").on_hover_text(format!("{shown:.0} dB"));
-    }
+/// False if there is no voice to show the level of.
+pub fn meter(ui: &mut Ui, cx: &Cx) -> bool {
+    let Some(link) = link(cx).filter(|link| link.monitor.status().is_well) else { return false };
+    let level = link.monitor.level();
+    // It falls slowly enough to be read.
+    let id = ui.scope_id().with("shown level");
+    let fall = 40.0 * ui.input(|input| input.stable_dt);
+    let shown = ui.data(|data| data.get_temp(id)).map_or(level, |last: f32| level.max(last - fall));
+    ui.data_mut(|data| data.insert_temp(id, shown));
+    let colour = if shown > TOO_LOUD { cx.colours.error } else { theme::hue(2) };
+    let bar = ProgressBar::new(1.0 - shown / QUIETEST).fill(colour).desired_height(8.0).corner_radius(2);
+    ui.add(bar).accessible_name("Level of the voice").on_hover_text(format!("{shown:.0} dB"));
+    true
+}
+
+/// How the voice is doing, in words.
+pub fn state(ui: &mut Ui, cx: &Cx) {
+    let Some(status) = link(cx).map(|link| link.monitor.status()) else { return };
     let is_trouble = !status.is_well && !status.warnings.is_empty();
     let colour = if is_trouble { cx.colours.error } else { cx.colours.faint };
     ui.add(Label::new(RichText::new(status.state).color(colour)).wrap());

@@ -1,13 +1,13 @@
-//! What surrounds the scopes and the timeline alike: times, the members' names and actions, and the cursor.
+//! What surrounds any plots against time: times, the members' names and actions, and the cursor.
 
-use egui::{Align2, Color32, Painter, Rect, Shape, Stroke, pos2, vec2};
+use egui::{Align2, Color32, CursorIcon, Painter, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use super::plot::{Axis, action_colour};
 use crate::context::Cx;
 use crate::driver::live::Event;
 use crate::lookup::member_name;
 use crate::theme;
-use crate::widgets::paint_text;
+use crate::widgets::{named, paint_text};
 
 /// The room to the left of the plots, above them, and below them.
 pub const LABELS: f32 = 150.0;
@@ -19,15 +19,27 @@ const MOST_MARKS: usize = 400;
 
 /// The members whose lines are drawn, the focused one first.
 pub fn overlaid(cx: &Cx) -> Vec<(usize, Color32)> {
-    let others = cx.chosen.iter().copied().filter(|&member| member != cx.focus);
+    let others = cx.chosen.iter().copied().filter(|&member| member != cx.focus && !cx.view.is_comparing);
     [cx.focus].into_iter().chain(others).take(MOST_OVERLAID).zip((0..).map(theme::hue)).collect()
 }
 
-pub fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
+/// The strip of times below some plots. Gives the step that is being pressed on.
+pub fn ruler(ui: &Ui, plots: Rect, axis: &Axis) -> Option<u64> {
+    let times = Rect::from_x_y_ranges(plots.x_range(), plots.bottom()..=plots.bottom() + TIMES);
+    let ruler = named(ui.interact(times, ui.scope_id().with("ruler"), Sense::click_and_drag()), "Time axis");
+    let pointer = ruler.on_hover_cursor(CursorIcon::ResizeHorizontal).interact_pointer_pos()?;
+    Some(axis.step(pointer.x).round() as u64)
+}
+
+pub fn paint_times(painter: &Painter, plots: Rect, axis: &Axis, cx: &Cx) {
     for (time, x) in axis.ticks(cx.live.step_size()).filter(|(_, x)| *x < plots.right() - 14.0) {
         let at = pos2(x, plots.bottom());
         paint_text(painter, at, Align2::CENTER_TOP, &format!("{time} s"), (10.5, cx.colours.faint), 80.0);
     }
+}
+
+pub fn annotate(painter: &Painter, plots: Rect, axis: &Axis, cursor: Option<u64>, cx: &Cx) {
+    paint_times(painter, plots, axis, cx);
     legend(painter, plots, cx);
     let events = events_in_sight(plots, axis, cx);
     for event in &events {

@@ -70,9 +70,7 @@ impl Panel {
             let typed = std::mem::take(&mut self.target).trim().to_owned();
             cx.commands.push(Command::Link(kind, if typed.is_empty() { example } else { typed }));
         }
-        if let LinkKind::SmartBody | LinkKind::Bml | LinkKind::Vmc = kind {
-            mapping(ui, cx);
-        }
+        mapping(ui, cx);
     }
 }
 

@@ -4,7 +4,8 @@ use egui::{Align2, ComboBox, DragValue, Response, ScrollArea, Sense, Ui, vec2};
 use reflexa_runtime::Model;
 use toml_edit::{InlineTable, Value};
 
-use crate::context::{Command, Cx, Inspecting};
+use crate::context::{Cx, Inspecting, Page};
+use crate::document::edit::Edit;
 use crate::document::members::MemberEdit;
 use crate::document::value;
 use crate::lookup::{member_name, prefix_of, seat_param};
@@ -15,11 +16,28 @@ const ROW_OF_SEATS: usize = 6;
 pub fn show(ui: &mut Ui, cx: &mut Cx, fade: &mut f64) {
     let Some(model) = cx.model() else { return };
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
         ui.strong("Members");
-        ui.weak(format!("{} of {}", cx.chosen.len(), model.members().len()));
-        if ui.small_button("All").clicked() {
-            cx.view.members = model.members().map(str::to_owned).collect();
-        }
+        ui.weak(format!("{}/{}", cx.chosen.len(), model.members().len()));
+        ui.menu_button("Choose", |ui| {
+            if ui.button("All").clicked() {
+                cx.view.members = model.members().map(str::to_owned).collect();
+            }
+            for set in cx.sets() {
+                let members = cx.members_of(set);
+                if members.is_empty() {
+                    continue;
+                }
+                let button =
+                    egui::Button::new(format!("All who are {set}")).shortcut_text(members.len().to_string());
+                if ui.add(button).accessible_name(format!("All who are {set}")).clicked() {
+                    cx.choose_all(
+                        members,
+                        ui.input(|input| input.modifiers.shift || input.modifiers.command),
+                    );
+                }
+            }
+        });
     });
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -36,7 +54,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, fade: &mut f64) {
     });
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        swap(ui, cx, model, *fade);
+        swap(ui, cx, *fade);
         let fading = ui.add(
             DragValue::new(fade).range(0.0..=600.0).speed(0.1).max_decimals(1).prefix("fade ").suffix(" s"),
         );
@@ -84,7 +102,7 @@ pub fn row(ui: &mut Ui, cx: &mut Cx, member: usize, width: f32, noun: &str) -> R
     named(response, &format!("{noun} {name}"))
 }
 
-fn swap(ui: &mut Ui, cx: &mut Cx, model: &Model, fade: f64) {
+fn swap(ui: &mut Ui, cx: &mut Cx, fade: f64) {
     let present = cx.sets_of(cx.focus);
     let shown = if present.is_empty() { "no set".to_owned() } else { present.join(" ") };
     // The list would widen past the panel to fit a long name.
@@ -92,7 +110,7 @@ fn swap(ui: &mut Ui, cx: &mut Cx, model: &Model, fade: f64) {
         if shown.chars().count() > 10 { shown.chars().take(9).chain(['…']).collect() } else { shown };
     let list = ComboBox::from_id_salt("set").width(84.0).height(360.0).truncate().selected_text(shown);
     let list = list.show_ui(ui, |ui| {
-        if let Some(sets) = choose_sets(ui, model, &present) {
+        if let Some(sets) = choose_sets(ui, cx, &present) {
             cx.recast(fade, |members| MemberEdit::Sets(members, sets));
         }
         ui.separator();
@@ -100,18 +118,20 @@ fn swap(ui: &mut Ui, cx: &mut Cx, model: &Model, fade: f64) {
             cx.view.inspecting = Inspecting::Member;
             cx.view.is_making_set = true;
         }
+        if ui.button("Edit the sets…").clicked() {
+            cx.view.page = Page::Sets;
+        }
     });
     list.response.accessible_name("Set");
 }
 
 /// Gives the members' new sets after a click.
-fn choose_sets(ui: &mut Ui, model: &Model, present: &[&str]) -> Option<Vec<String>> {
+pub fn choose_sets(ui: &mut Ui, cx: &Cx, present: &[&str]) -> Option<Vec<String>> {
     let mut chosen = None;
     if ui.selectable_label(present.is_empty(), "no set").clicked() {
         chosen = Some(Vec::new());
     }
-    let all: Vec<&str> = model.sets().collect();
-    for set in all.into_iter().rev() {
+    for set in cx.sets() {
         let is_used = present.contains(&set);
         if !ui
             .selectable_label(is_used, set)
@@ -145,12 +165,12 @@ fn add(cx: &mut Cx, model: &Model, stem: &str, count: usize) {
         }
         _ => None,
     };
-    cx.commands.push(Command::Recast(MemberEdit::Add { name, count, seat }, 0.0));
+    cx.edit_top(Edit::Members(MemberEdit::Add { name, count, seat }));
 }
 
 fn seats_behind_everyone(cx: &Cx, count: usize) -> Value {
     const BETWEEN_ROWS: f32 = 1.3;
-    let places = || cx.live.present.scene.bodies.iter().map(|body| body.place);
+    let places = || cx.live.present.scene.actors.iter().map(|actor| actor.body.place.to_array());
     let left = places().map(|[x, _, _]| x).reduce(f32::min).unwrap_or(0.0);
     let back = places().map(|[_, y, _]| y).reduce(f32::max).unwrap_or(0.0);
     let height = places().next().map_or(0.0, |[_, _, z]| z);

@@ -2,12 +2,15 @@
 
 mod annotations;
 pub mod audience;
+pub mod breadcrumb;
 pub mod links;
 pub mod lists;
 pub mod members;
 pub mod palette;
-mod plot;
+pub mod plot;
+mod runs;
 pub mod scopes;
 pub mod stage;
-mod timeline;
+mod states;
+pub mod timeline;
 pub mod toolbar;

@@ -3,7 +3,7 @@
 use egui::{ScrollArea, TextEdit, Ui};
 
 use crate::canvas::Canvas;
-use crate::context::{Command, Cx, Next};
+use crate::context::{Command, Cx, Next, Page};
 use crate::document::edit::Template;
 use crate::offers::{LIBRARY, OFFERS, matching};
 use crate::widgets::{hint, section};
@@ -20,13 +20,14 @@ pub fn blocks(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas, query: &mut String) {
             }
             if offer.show_draggable(ui, "Add") {
                 cx.edit(canvas.add(offer.template.clone()));
+                cx.view.page = Page::Canvas;
             }
         }
     });
 }
 
 pub fn library(ui: &mut Ui, cx: &mut Cx) {
-    hint(ui, "Click to open, or drag onto the canvas to use as a subsystem.");
+    hint(ui, "Parts of the bundled models. Drag one onto the canvas, or click to open it.");
     ScrollArea::vertical().id_salt("library").auto_shrink(false).show(ui, |ui| {
         for offer in OFFERS.iter() {
             if let Template::Subsystem(address) = &offer.template

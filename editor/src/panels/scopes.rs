@@ -1,34 +1,29 @@
 //! Stacked plots on one time axis.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use egui::{
     Align2, Color32, Painter, Rect, Response, ScrollArea, Sense, Stroke, TextureHandle, TextureOptions, Ui,
-    pos2, vec2,
+    UiBuilder, pos2, vec2,
 };
 
 use reflexa_runtime::Variable;
 
-use super::annotations::{LABELS, MARKS, TIMES, annotate, overlaid};
+use super::annotations::{LABELS, MARKS, TIMES, annotate, overlaid, ruler};
 use super::plot::{self, Axis};
+use super::runs::{Line, Runs};
 use crate::context::{Command, Cx, Purpose};
 use crate::document::value::brief;
 use crate::driver::Order;
 use crate::driver::sampler::probed_columns;
-use crate::driver::track::{Track, widened};
-use crate::lookup::{member_name, value_name};
-use crate::widgets::{hint, named, paint_text};
+use crate::driver::track::{NOTHING, Track, widened};
+use crate::lookup::value_name;
+use crate::widgets::{hint, label_area, named, paint_text};
 
 /// Seconds for which a raster is kept before it is drawn anew.
 const RASTER_AGE: f64 = 0.1;
-
-/// A run kept to compare with.
-struct Ghost {
-    tracks: HashMap<String, Track>,
-    members: Vec<String>,
-    h: f64,
-}
+const SCROLL_BAR: f32 = 10.0;
 
 /// A picture of everyone's values.
 struct Raster {
@@ -38,12 +33,28 @@ struct Raster {
     drawn: f64,
 }
 
+/// How a list of signals is laid out.
+pub(super) struct Rows {
+    pub count: usize,
+    pub heights: RangeInclusive<f32>,
+    /// The width to the left of the plots.
+    pub labels: f32,
+}
+
+pub(super) struct Row {
+    pub index: usize,
+    pub plot: Rect,
+    pub label: Rect,
+    pub axis: Axis,
+    pub cursor: Option<u64>,
+}
+
 pub struct Scopes {
     /// The seconds in sight, and the last of them unless they follow the run.
     span: f64,
     end: Option<f64>,
     shows_everyone: bool,
-    ghost: Option<Ghost>,
+    runs: Runs,
     rasters: HashMap<String, Raster>,
     /// Where they were last drawn, for a picture.
     pub area: Rect,
@@ -55,7 +66,7 @@ impl Default for Scopes {
             span: 20.0,
             end: None,
             shows_everyone: false,
-            ghost: None,
+            runs: Runs::default(),
             rasters: HashMap::new(),
             area: Rect::ZERO,
         }
@@ -63,20 +74,17 @@ impl Default for Scopes {
 }
 
 impl Scopes {
+    /// Kept runs stay, so that those of two diagrams can be compared.
+    pub fn forget_diagram(&mut self) {
+        *self = Self { runs: std::mem::take(&mut self.runs), ..Self::default() };
+    }
+
     pub fn buttons(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if ui.button("Picture").on_hover_text("Save the scopes as a PNG file").clicked() {
             cx.commands.push(Command::AskPath(Purpose::Picture));
         }
-        let ghost = ui.add(egui::Button::new("Ghost").selected(self.ghost.is_some()));
-        if ghost.on_hover_text("Keep this run in grey; then change something and reset").clicked() {
-            self.ghost = match cx.model() {
-                Some(model) if self.ghost.is_none() => Some(Ghost {
-                    tracks: cx.live.tracks.clone(),
-                    members: model.members().map(str::to_owned).collect(),
-                    h: model.step_size(),
-                }),
-                _ => None,
-            };
+        if ui.button("Keep the run").on_hover_text("Then change something and reset, to compare").clicked() {
+            self.runs.keep(cx);
         }
         let everyone = ui.add(egui::Button::new("Everyone").selected(self.shows_everyone));
         if everyone.on_hover_text("A line of colour for each member").clicked() {
@@ -97,50 +105,82 @@ impl Scopes {
         }
         self.rasters
             .retain(|name, _| self.shows_everyone && columns.iter().any(|(_, column)| column.name() == name));
+        self.runs.show(ui, cx, columns.iter().map(|(_, column)| column.name().to_owned()).collect());
         if columns.is_empty() {
             return hint(ui, "Double-click a wire, or add an output, to see its signal here.");
         }
-        self.area = ui.available_rect_before_wrap();
-        let height = ((self.area.height() - MARKS - TIMES - 1.0) / columns.len() as f32).max(30.0);
-        ScrollArea::vertical().id_salt("scopes").auto_shrink(false).show(ui, |ui| {
-            let size = vec2(ui.available_width(), height * columns.len() as f32 + MARKS + TIMES);
-            let (whole, _) = ui.allocate_exact_size(size, Sense::hover());
-            let plots = Rect::from_min_max(whole.min + vec2(LABELS, MARKS), whole.max - vec2(4.0, TIMES));
-            let response =
-                named(ui.interact(plots, ui.scope_id().with("plots"), Sense::click_and_drag()), "Plots");
-            let axis = self.steer(ui, &response, cx);
-            let painter = ui.painter_at(whole);
-            let cursor = axis.cursor(&response);
-            for (index, (probe, column)) in columns.iter().enumerate() {
-                let rect = Rect::from_min_size(
-                    plots.min + vec2(0.0, height * index as f32),
-                    vec2(plots.width(), height - 4.0),
-                );
-                painter.rect_filled(rect, 3, cx.colours.paper);
-                for (_, x) in axis.ticks(model.step_size()) {
-                    painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)));
-                }
-                match cx.live.tracks.get(column.name()) {
-                    Some(track) if self.shows_everyone => {
-                        self.raster(&painter, rect, &axis, (column.name(), track), cx);
-                    }
-                    Some(track) => self.traces(&painter, rect, &axis, (column, track), cx),
-                    None => {}
-                }
-                let label =
-                    Rect::from_min_size(pos2(whole.left(), rect.top()), vec2(LABELS - 36.0, rect.height()));
-                label_plot(ui, label, (probe, column), cursor.unwrap_or(cx.live.step), cx);
+        let rows = Rows { count: columns.len(), heights: 30.0..=f32::INFINITY, labels: LABELS };
+        self.rows(ui, cx, rows, |scopes, ui, cx, row| {
+            let (probe, column) = &columns[row.index];
+            let rect = row.plot.with_max_y(row.plot.bottom() - 4.0);
+            let painter = ui.painter();
+            painter.rect_filled(rect, 3, cx.colours.paper);
+            for (_, x) in row.axis.ticks(model.step_size()) {
+                painter.vline(x, rect.y_range(), (1.0, cx.colours.line.gamma_multiply(0.5)));
             }
-            annotate(&painter, plots, &axis, cursor, cx);
+            match cx.live.tracks.get(column.name()) {
+                Some(track) if scopes.shows_everyone => {
+                    scopes.raster(painter, rect, &row.axis, (column.name(), track), cx)
+                }
+                Some(track) => scopes.traces(painter, rect, &row.axis, (column, track), cx),
+                None => {}
+            }
+            let label = row.label.with_max_x(row.label.right() - 36.0);
+            if scopes.runs.shows_difference() {
+                label_difference(ui, label, column.name(), scopes.runs.lines(column.name()), cx);
+            } else {
+                label_plot(ui, label, (probe, column), row.cursor.unwrap_or(cx.live.step), cx);
+            }
         });
     }
 
+    /// Rows that scroll above a time axis that stays in sight.
+    pub(super) fn rows(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut Cx,
+        rows: Rows,
+        mut show: impl FnMut(&mut Self, &Ui, &mut Cx, Row),
+    ) {
+        self.area = ui.available_rect_before_wrap();
+        let body = Rect::from_min_max(self.area.min + vec2(0.0, MARKS), self.area.max - vec2(0.0, TIMES));
+        let height =
+            (body.height() / rows.count as f32).floor().clamp(*rows.heights.start(), *rows.heights.end());
+        let plots = body.with_min_x(body.left() + rows.labels).with_max_x(body.right() - SCROLL_BAR);
+        let scrolled = ui.scope_builder(UiBuilder::new().max_rect(body), |ui| {
+            ScrollArea::vertical().id_salt(rows.labels as u32).auto_shrink(false).show(ui, |ui| {
+                let (whole, _) =
+                    ui.allocate_exact_size(vec2(body.width(), height * rows.count as f32), Sense::hover());
+                let response =
+                    named(ui.interact(plots, ui.scope_id().with("plots"), Sense::click_and_drag()), "Plots");
+                let axis = self.steer(ui, &response, cx);
+                let cursor = axis.cursor(&response);
+                for index in 0..rows.count {
+                    let top = whole.top() + height * index as f32;
+                    let plot = Rect::from_x_y_ranges(plots.x_range(), top..=top + height);
+                    let label = plot.with_min_x(body.left()).with_max_x(plots.left());
+                    if ui.is_rect_visible(plot) {
+                        show(self, ui, cx, Row { index, plot, label, axis, cursor });
+                    }
+                }
+                (axis, cursor)
+            })
+        });
+        let (axis, cursor) = scrolled.inner.inner;
+        if let Some(step) = ruler(ui, plots, &axis).map(|step| step.min(cx.live.steps.saturating_sub(1)))
+            && step != cx.live.step
+        {
+            cx.run(Order::Seek(step));
+        }
+        annotate(&ui.painter_at(self.area), plots, &axis, cursor, cx);
+    }
+
     /// The wheel zooms, a drag goes back in time, and a double click shows the whole run.
-    pub(super) fn steer(&mut self, ui: &Ui, response: &Response, cx: &mut Cx) -> Axis {
+    fn steer(&mut self, ui: &Ui, response: &Response, cx: &mut Cx) -> Axis {
         let h = cx.live.step_size();
-        let now = cx.live.end();
+        let now = if self.runs.shows_difference() { self.runs.end() } else { cx.live.end() };
         let rect = response.rect;
-        let shown = cx.live.time();
+        let shown = if self.runs.shows_difference() { now } else { cx.live.time() };
         let end = |scopes: &Self| scopes.end.unwrap_or(now.min(shown + 0.9 * scopes.span)).max(scopes.span);
         if let Some(pointer) = response.hover_pos() {
             let factor = ui.input_mut(|input| {
@@ -157,19 +197,7 @@ impl Scopes {
             self.span = now.max(8.0 * h);
             self.end = None;
         }
-        let axis = Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h };
-        let times = Rect::from_x_y_ranges(rect.x_range(), rect.bottom()..=rect.bottom() + TIMES);
-        let ruler =
-            named(ui.interact(times, response.id.with("ruler"), Sense::click_and_drag()), "Time axis");
-        if let Some(pointer) =
-            ruler.on_hover_cursor(egui::CursorIcon::ResizeHorizontal).interact_pointer_pos()
-        {
-            let step = (axis.step(pointer.x).round() as u64).min(cx.live.steps.saturating_sub(1));
-            if step != cx.live.step {
-                cx.run(Order::Seek(step));
-            }
-        }
-        axis
+        Axis { pixels: rect.x_range(), first: (end(self) - self.span) / h, steps: self.span / h }
     }
 
     fn traces(
@@ -180,32 +208,30 @@ impl Scopes {
         (column, track): (&Variable, &Track),
         cx: &Cx,
     ) {
-        let ghost = self.ghost.as_ref().and_then(|ghost| Some((ghost, ghost.tracks.get(column.name())?)));
-        let extent = ghost.map_or(track.extent, |(_, old)| widened(old.extent, track.extent));
+        let kept = self.runs.lines(column.name());
+        let is_difference = self.runs.shows_difference();
+        let own = if is_difference { NOTHING } else { track.extent };
+        let extent = kept.iter().map(|line| line.track.extent).fold(own, widened);
         let scale @ [low, high] = plot::scale(extent);
         let y = |value: f32| egui::remap(value, low..=high, rect.bottom() - 3.0..=rect.top() + 3.0);
         // Names that the signal has not reached would take the room of those that it has.
         let mut names = column.value_names().to_vec();
-        names.retain(|(value, _)| (extent[0]..=extent[1]).contains(&(*value as f32)));
+        names.retain(|(value, _)| !is_difference && (extent[0]..=extent[1]).contains(&(*value as f32)));
         if names.is_empty() {
             plot::paint_scale(painter, rect, scale, &cx.colours);
         } else {
             plot::paint_value_names(painter, rect, &names, y, &cx.colours);
         }
         let painter = painter.with_clip_rect(rect);
+        for line in kept {
+            let ratio = cx.live.step_size() / line.h;
+            let axis = Axis { first: axis.first * ratio, steps: axis.steps * ratio, ..*axis };
+            plot::paint_lines(&painter, plot::lines(&line.track, 0, &axis, y), Stroke::new(2.0, line.colour));
+        }
+        if is_difference {
+            return;
+        }
         for (member, colour) in overlaid(cx).into_iter().rev() {
-            let name = cx.model().map_or("", |model| member_name(model, member));
-            if let Some((ghost, old)) = ghost
-                && let Some(was) = ghost.members.iter().position(|known| known == name)
-            {
-                let ratio = cx.live.step_size() / ghost.h;
-                let axis = Axis { first: axis.first * ratio, steps: axis.steps * ratio, ..*axis };
-                plot::paint_lines(
-                    &painter,
-                    plot::lines(old, was, &axis, y),
-                    Stroke::new(2.5, cx.colours.wire.gamma_multiply(0.6)),
-                );
-            }
             plot::paint_lines(&painter, plot::lines(track, member, axis, y), Stroke::new(1.4, colour));
         }
     }
@@ -222,7 +248,7 @@ impl Scopes {
         // One a frame at most, so that the cost is spread.
         let is_turn = self.rasters.values().all(|raster| raster.drawn < now);
         if self.rasters.get(column).is_none_or(|raster| is_turn && now - raster.drawn > RASTER_AGE) {
-            let (image, steps) = plot::raster(track, cx.live.latest.len(), axis, rect.height(), &cx.colours);
+            let (image, steps) = plot::raster(track, cx.live.members(), axis, rect.height(), &cx.colours);
             let texture = painter.ctx().load_texture(column, image, TextureOptions::NEAREST);
             self.rasters.insert(column.to_owned(), Raster { texture, steps, drawn: now });
         }
@@ -236,6 +262,24 @@ impl Scopes {
                 Color32::WHITE,
             );
         }
+    }
+}
+
+fn label_difference(ui: &Ui, rect: Rect, column: &str, lines: &[Line], cx: &Cx) {
+    let painter = ui.painter();
+    let short = column.rsplit('/').next().unwrap_or(column);
+    paint_text(painter, rect.min, Align2::LEFT_TOP, short, (12.5, cx.colours.text), rect.width());
+    let mut at = rect.min + vec2(0.0, 15.0);
+    for line in lines {
+        let text = if line.largest == 0.0 {
+            "the same".to_owned()
+        } else {
+            format!("up to {}", brief(line.largest))
+        };
+        label_area(ui, rect, &format!("Difference of {column}: {text}"));
+        at.x = paint_text(painter, at, Align2::LEFT_TOP, &text, (11.0, line.colour), rect.right() - at.x)
+            .right()
+            + 6.0;
     }
 }
 

@@ -1,16 +1,19 @@
-//! The menus, the run's controls and the breadcrumb.
+//! The menus and the run's controls.
 
 use egui::{
-    Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, RichText, Slider,
-    ThemePreference, Ui,
+    Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, Rect, RichText, Sense,
+    Slider, StrokeKind, ThemePreference, Ui, vec2,
 };
 use reflexa_source::document::Address;
 
 use crate::canvas::{Canvas, Verb};
-use crate::context::{Command, Cx, Next, Purpose};
+use crate::context::{Command, Cx, Next, Page, Purpose};
+use crate::document::outline::CATALOG;
 use crate::driver::Order;
-use crate::settings::Settings;
-use crate::widgets::{Strokes, icon_button, one_line};
+use crate::lookup::hears_a_voice;
+use crate::settings::{PANELS, Settings};
+use crate::theme::Colours;
+use crate::widgets::{Strokes, icon_button, named};
 
 const RUN: Strokes = &[&[(0.1, 0.0), (1.0, 0.5), (0.1, 1.0)]];
 const PAUSE: Strokes =
@@ -22,7 +25,7 @@ const RESET: Strokes =
 
 /// A command with a shortcut.
 #[derive(Clone, Copy)]
-enum Item {
+pub enum Item {
     New,
     Open,
     Save,
@@ -36,35 +39,44 @@ enum Item {
     Pause,
     Step,
     Reset,
+    Help,
 }
 
 impl Item {
     /// They act even while text is being typed.
-    const OF_FILES: [Self; 6] = [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::Quit];
-    const OTHERS: [Self; 6] = [Self::Undo, Self::Redo, Self::RedoWithY, Self::Pause, Self::Step, Self::Reset];
+    pub const OF_FILES: [Self; 6] =
+        [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::Quit];
+    pub const OTHERS: [Self; 7] =
+        [Self::Undo, Self::Redo, Self::RedoWithY, Self::Pause, Self::Step, Self::Reset, Self::Help];
 
-    fn shortcut(self) -> KeyboardShortcut {
+    pub fn title_and_shortcut(self) -> (&'static str, KeyboardShortcut) {
         let plain = |key| KeyboardShortcut::new(Modifiers::NONE, key);
         let command = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
         let shifted = |key| KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key);
         match self {
-            Self::New => command(Key::N),
-            Self::Open => command(Key::O),
-            Self::Save => command(Key::S),
-            Self::SaveAs => shifted(Key::S),
-            Self::Export => command(Key::E),
-            Self::Quit => command(Key::Q),
-            Self::Undo => command(Key::Z),
-            Self::Redo => shifted(Key::Z),
-            Self::RedoWithY => command(Key::Y),
-            Self::Pause => plain(Key::Space),
-            Self::Step => plain(Key::Period),
-            Self::Reset => command(Key::R),
+            Self::New => ("New", command(Key::N)),
+            Self::Open => ("Open…", command(Key::O)),
+            Self::Save => ("Save", command(Key::S)),
+            Self::SaveAs => ("Save as…", shifted(Key::S)),
+            Self::Export => ("Export a trace or a film…", command(Key::E)),
+            Self::Quit => ("Quit", command(Key::Q)),
+            Self::Undo => ("Undo", command(Key::Z)),
+            Self::Redo => ("Redo", shifted(Key::Z)),
+            Self::RedoWithY => ("Redo", command(Key::Y)),
+            Self::Pause => ("Run or pause", plain(Key::Space)),
+            Self::Step => ("One step", plain(Key::Period)),
+            Self::Reset => ("Back to time 0", command(Key::R)),
+            Self::Help => ("Shortcuts and gestures", plain(Key::F1)),
         }
     }
 
-    fn command(self, cx: &Cx) -> Command {
-        match self {
+    fn shortcut(self) -> KeyboardShortcut {
+        self.title_and_shortcut().1
+    }
+
+    fn perform(self, cx: &mut Cx) {
+        let command = match self {
+            Self::Help => return cx.view.page = Page::Help(None),
             Self::New => Command::Leave(Next::Blank),
             Self::Open => Command::AskPath(Purpose::Open),
             Self::Save => Command::Save,
@@ -75,11 +87,13 @@ impl Item {
             Self::Redo | Self::RedoWithY => Command::Redo,
             Self::Pause => Command::Run(Order::Pause(!cx.driver.is_paused)),
             Self::Step => Command::Run(Order::StepOnce),
-            Self::Reset => Command::Run(Order::Reset),
-        }
+            Self::Reset => Command::Run(Order::Reset(None)),
+        };
+        cx.commands.push(command);
     }
 
-    fn show(self, ui: &mut Ui, cx: &mut Cx, title: &str) {
+    fn show(self, ui: &mut Ui, cx: &mut Cx) {
+        let (title, _) = self.title_and_shortcut();
         let is_possible = match self {
             Self::Undo => cx.workspace.can_undo(),
             Self::Redo => cx.workspace.can_redo(),
@@ -87,7 +101,7 @@ impl Item {
         };
         let button = Button::new(title).shortcut_text(ui.ctx().format_shortcut(&self.shortcut()));
         if ui.add_enabled(is_possible, button).clicked() {
-            cx.commands.push(self.command(cx));
+            self.perform(cx);
         }
     }
 }
@@ -101,7 +115,7 @@ pub fn shortcuts(ui: &Ui, cx: &mut Cx, has_keyboard: bool) {
     items.sort_by_key(|item| !item.shortcut().modifiers.shift);
     for item in items {
         if ui.input_mut(|input| input.consume_shortcut(&item.shortcut())) {
-            cx.commands.push(item.command(cx));
+            item.perform(cx);
         }
     }
 }
@@ -110,8 +124,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
     MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| file_menu(ui, cx, settings));
         ui.menu_button("Edit", |ui| {
-            Item::Undo.show(ui, cx, "Undo");
-            Item::Redo.show(ui, cx, "Redo");
+            Item::Undo.show(ui, cx);
+            Item::Redo.show(ui, cx);
             ui.separator();
             canvas.menu(ui, cx, &Verb::ON_SELECTION);
             let paste = ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::V));
@@ -132,7 +146,13 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
                 ui.radio_value(&mut settings.theme, theme, title);
             }
         });
-        ui.add_space(24.0);
+        ui.menu_button("Help", |ui| {
+            Item::Help.show(ui, cx);
+            if ui.button("The blocks").clicked() {
+                cx.view.page = Page::Help(CATALOG.first().map(|block| block.name));
+            }
+        });
+        ui.add_space(16.0);
         ui.visuals_mut().widgets.inactive.weak_bg_fill = cx.colours.line;
         controls(ui, cx);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -141,13 +161,40 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas, settings: &mut Settin
             if ui.add(export).accessible_name("Export").clicked() {
                 cx.commands.push(Command::Export);
             }
+            if ui.button("Rehearse").on_hover_text("Give a talk from the lectern, full screen").clicked() {
+                let listens = cx.model().is_some_and(hears_a_voice);
+                cx.commands.push(if listens { Command::Rehearse } else { Command::Leave(Next::Rehearsal) });
+            }
+            ui.add_space(8.0);
+            for panel in (0..PANELS.len()).rev() {
+                fold_button(ui, panel, &mut settings.folded[panel], &cx.colours);
+            }
         });
     });
 }
 
+/// A picture of the window, with one panel filled in while it shows.
+fn fold_button(ui: &mut Ui, panel: usize, is_folded: &mut bool, colours: &Colours) {
+    let (rect, response) = ui.allocate_exact_size(vec2(20.0, 22.0), Sense::click());
+    let window = Rect::from_center_size(rect.center(), vec2(17.0, 13.0));
+    let parts = [
+        window.with_max_x(window.left() + 6.0),
+        window.with_min_y(window.bottom() - 5.0),
+        window.with_min_x(window.right() - 6.0),
+    ];
+    let ink = if response.hovered() { colours.text } else { colours.faint };
+    ui.painter().rect_stroke(window, 2, (1.0, ink), StrokeKind::Inside);
+    ui.painter().rect_filled(parts[panel], 2, if *is_folded { ink.gamma_multiply(0.25) } else { ink });
+    let name = format!("{} the {} panel", if *is_folded { "Show" } else { "Fold away" }, PANELS[panel]);
+    *is_folded ^= named(response, &name).on_hover_text(name).clicked();
+}
+
 fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
-    Item::New.show(ui, cx, "New");
-    Item::Open.show(ui, cx, "Open…");
+    Item::New.show(ui, cx);
+    Item::Open.show(ui, cx);
+    if ui.button("Open a scene of the gallery…").clicked() {
+        cx.view.page = Page::Gallery;
+    }
     ui.menu_button("Open recent", |ui| {
         for path in &settings.recent {
             if ui.button(path.display().to_string()).clicked() {
@@ -158,23 +205,23 @@ fn file_menu(ui: &mut Ui, cx: &mut Cx, settings: &Settings) {
             ui.weak("No files yet");
         }
     });
-    Item::Save.show(ui, cx, "Save");
-    Item::SaveAs.show(ui, cx, "Save as…");
+    Item::Save.show(ui, cx);
+    Item::SaveAs.show(ui, cx);
     ui.separator();
     for (title, purpose) in [("Load a cast…", Purpose::LoadCast), ("Save the cast…", Purpose::SaveCast)] {
         if ui.button(title).clicked() {
             cx.commands.push(Command::AskPath(purpose));
         }
     }
-    Item::Export.show(ui, cx, "Export a trace…");
+    Item::Export.show(ui, cx);
     ui.separator();
-    Item::Quit.show(ui, cx, "Quit");
+    Item::Quit.show(ui, cx);
 }
 
 fn controls(ui: &mut Ui, cx: &mut Cx) {
     let is_paused = cx.driver.is_paused;
     if icon_button(ui, "Reset", RESET, "Back to time 0 (Ctrl+R)").clicked() {
-        cx.run(Order::Reset);
+        cx.run(Order::Reset(None));
     }
     let (name, icon) = if is_paused { ("Run", RUN) } else { ("Pause", PAUSE) };
     if icon_button(ui, name, icon, &format!("{name} (Space)")).clicked() {
@@ -197,7 +244,7 @@ fn controls(ui: &mut Ui, cx: &mut Cx) {
     speeds.response.accessible_name("Speed");
     ui.label(RichText::new(format!("{:8.2} s", cx.live.time())).monospace().size(14.0));
     let mut step = cx.live.step;
-    ui.spacing_mut().slider_width = (ui.available_width() * 0.3).clamp(60.0, 320.0);
+    ui.spacing_mut().slider_width = (ui.available_width() * 0.25).clamp(60.0, 320.0);
     let time = Slider::new(&mut step, 0..=cx.live.steps.saturating_sub(1).max(1))
         .show_value(false)
         .smart_aim(false)
@@ -220,44 +267,10 @@ fn controls(ui: &mut Ui, cx: &mut Cx) {
         ui.colored_label(
             cx.colours.error,
             if cx.model().is_some() {
-                "The diagram has a problem; its last good version runs on."
+                "A problem; the last good version runs on."
             } else {
                 "The diagram has a problem."
             },
         );
     }
-}
-
-pub fn breadcrumb(ui: &mut Ui, cx: &mut Cx) {
-    ui.horizontal(|ui| {
-        let prefix = cx.view.prefix.clone();
-        let mut end = 0;
-        let title =
-            cx.workspace.title(&cx.workspace.top) + if cx.workspace.has_unsaved_work() { " *" } else { "" };
-        for (depth, name) in [title.as_str()].into_iter().chain(prefix.split_terminator('/')).enumerate() {
-            if depth > 0 {
-                ui.weak("›");
-                end += name.len() + 1;
-            }
-            let text = RichText::new(name).color(if end == prefix.len() {
-                cx.colours.text
-            } else {
-                cx.colours.accent
-            });
-            if ui.add(Button::new(text).frame(false)).accessible_name(format!("Go to {name}")).clicked() {
-                cx.view.enter(prefix[..end].to_owned());
-            }
-        }
-        let is_bundled = reflexa_runtime::bundled_diagrams().any(|name| name == cx.address.to_string());
-        let note = if !is_bundled {
-            String::new()
-        } else if cx.workspace.is_changed(&cx.address) {
-            format!("your copy of {}", cx.address)
-        } else {
-            format!("{}; a change makes your own copy", cx.address)
-        };
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            one_line(ui, RichText::new(note).small().weak());
-        });
-    });
 }

@@ -1,4 +1,4 @@
-//! The file that says what actions and faces become for an avatar.
+//! The file that says what actions and faces become on the stage, and for an avatar.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -10,7 +10,9 @@ use reflexa_source::document::{Address, Document};
 use reflexa_source::formula::literal::read_number;
 use reflexa_source::problem::{Location, Problems};
 use reflexa_source::text::tree::{Entry, Node, NodeValue};
+use reflexa_stage::Actor;
 
+use super::showing::Showing;
 use super::template::{Fields, Template};
 use super::{Dialect, FACE, Face};
 
@@ -29,6 +31,7 @@ struct Rule {
     values: Vec<(String, f64)>,
     smartbody: Option<Template>,
     bml: Option<Template>,
+    showing: Option<Showing>,
 }
 
 #[derive(Default)]
@@ -36,8 +39,8 @@ pub struct Mapping {
     scale: f64,
     characters: HashMap<String, String>,
     units: Units,
-    pub smartbody_units: Vec<u64>,
-    pub shapes: BlendShapes,
+    pub(super) smartbody_units: Vec<u64>,
+    pub(super) shapes: BlendShapes,
     rules: Vec<Rule>,
 }
 
@@ -103,8 +106,8 @@ fn read_shapes(table: Option<&Node>, units: &Units, problems: &mut Problems) -> 
 
 impl Rule {
     fn read(node: &Node, problems: &mut Problems) -> Option<Self> {
-        let keys = ["action", "character", "words", "values", "smartbody", "bml"];
-        let [action, character, words, values, smartbody, bml] =
+        let keys = ["action", "character", "words", "values", "smartbody", "bml", "gesture", "seconds"];
+        let [action, character, words, values, smartbody, bml, gesture, seconds] =
             node.keys("an entry of `actions`", keys, problems);
         let Some(action) = action else {
             problems.error(&node.location, "the entry has no `action`");
@@ -117,6 +120,7 @@ impl Rule {
             values: read_values(values, problems),
             smartbody: smartbody.and_then(|node| Template::read(node, Dialect::SmartBody, problems)),
             bml: bml.and_then(|node| Template::read(node, Dialect::Bml, problems)),
+            showing: Showing::read(gesture, seconds, problems),
         })
     }
 
@@ -138,6 +142,14 @@ impl Rule {
 }
 
 impl Mapping {
+    /// Each blend shape, with how far these parts of the face move it.
+    pub fn blend_shapes<'a>(&'a self, face: &'a [f32; FACE.len()]) -> impl Iterator<Item = (&'a str, f64)> {
+        self.shapes.iter().map(|(shape, movers)| {
+            let amounts = movers.iter().map(|&(index, weight)| weight * f64::from(face[index]));
+            (shape.as_str(), amounts.fold(0.0, f64::max))
+        })
+    }
+
     /// With no path, the bundled one.
     pub fn open(path: Option<&Path>) -> Result<Self, Error> {
         let file = match path {
@@ -150,7 +162,13 @@ impl Mapping {
         let mut problems = Problems::default();
         let mapping = parse_versioned(&file, &mut problems).map(|root| Self::read(&root, &mut problems));
         problems.finish()?;
-        Ok(mapping.unwrap_or_default())
+        let mut mapping = mapping.unwrap_or_default();
+        if path.is_some() {
+            // The bundled gestures stay, after the file's own.
+            let gestures = Self::open(None)?.rules.into_iter();
+            mapping.rules.extend(gestures.map(|rule| Rule { smartbody: None, bml: None, ..rule }));
+        }
+        Ok(mapping)
     }
 
     fn read(root: &Node, problems: &mut Problems) -> Self {
@@ -174,12 +192,12 @@ impl Mapping {
         }
     }
 
-    pub fn character<'a>(&'a self, member: &'a str) -> &'a str {
+    pub(super) fn character<'a>(&'a self, member: &'a str) -> &'a str {
         self.characters.get(member).map_or(member, String::as_str)
     }
 
     /// Each action unit, as strong as the strongest expression that has it.
-    pub fn action_units(&self, face: &Face) -> BTreeMap<u64, f64> {
+    pub(super) fn action_units(&self, face: &Face) -> BTreeMap<u64, f64> {
         let mut strongest = BTreeMap::new();
         for (units, &amount) in self.units.iter().zip(face) {
             for &unit in units {
@@ -190,8 +208,20 @@ impl Mapping {
         strongest
     }
 
+    /// Has an actor show an action, by the first rule that fits and says how.
+    pub(crate) fn perform(&self, action: Action, actor: &mut Actor, has_body: bool) {
+        let character = self.character(action.member());
+        let mut fitting = self.rules.iter().filter(|rule| rule.fits(action, character));
+        fitting.find_map(|rule| rule.showing).unwrap_or(Showing::Caption).perform(action, actor, has_body);
+    }
+
     /// The behaviours for an action by the first rule that fits, or why there are none.
-    pub fn behaviours(&self, action: Action, dialect: Dialect, held_reach: usize) -> Result<String, String> {
+    pub(super) fn behaviours(
+        &self,
+        action: Action,
+        dialect: Dialect,
+        held_reach: usize,
+    ) -> Result<String, String> {
         let character = self.character(action.member());
         let mut fitting = self.rules.iter().filter(|rule| rule.fits(action, character));
         match fitting.find_map(|rule| rule.template(dialect)) {

@@ -1,23 +1,17 @@
 //! Members as the characters of another program: by behaviour markup (SmartBody and BML), or by VMC.
 
-mod arms;
 mod behaviour;
 mod connection;
 mod mapping;
-mod motion;
-mod skeleton;
+mod showing;
 mod stomp;
 mod template;
 mod vmc;
 
 pub use behaviour::{to_bml, to_smartbody};
-pub use mapping::DEFAULT_MAPPING;
+pub use mapping::{DEFAULT_MAPPING, Mapping};
+use reflexa_stage::{EXPRESSIONS, EYELIDS, FACE};
 pub use vmc::to_vmc;
-
-/// The outputs of a `body` block that make its face: six expressions, and two parts that move by themselves.
-const FACE: [&str; 8] = ["happiness", "sadness", "surprise", "fear", "anger", "disgust", "eyelids", "mouth"];
-const EXPRESSIONS: usize = 6;
-const EYELIDS: usize = 6;
 
 /// How strong each part of the [`FACE`] is.
 type Face = [f64; FACE.len()];

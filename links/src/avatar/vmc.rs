@@ -1,22 +1,19 @@
-//! One member's face, eyes, head, spine and arms for a VRM avatar, by the VMC protocol.
+//! One member's pose for a VRM avatar, by the VMC protocol.
 
 use std::sync::Arc;
 
-use glam::{DQuat, EulerRot};
-use reflexa_runtime::{Action, Error, Model};
+use reflexa_runtime::{Error, Model};
+use reflexa_stage::{Actor, BONES, Body, Pose, Tick};
 use rosc::OscType;
 
-use super::mapping::{BlendShapes, Mapping};
-use super::motion::{Body, Motion, Pose, Turn};
-use super::skeleton::{Bone, bones};
-use super::template::finite_value;
+use super::mapping::Mapping;
 use crate::osc::{Sender, number, text};
 use crate::outlet::{Frame, Outlet, Sink, Subscription};
 use crate::probe::{Selection, body_of};
+use crate::staging::TICK_SECONDS;
 use crate::{Monitor, Settings};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
-const FLINCH_SECONDS: f64 = 0.2;
 
 /// `target` is a member's name, `=` and an address. With one member, the address is enough.
 pub fn to_vmc(
@@ -42,74 +39,52 @@ pub fn to_vmc(
         return Err(Error::new(format!("the diagram of `{member}` has no `body` block to show")));
     }
     let avatar = Avatar {
-        member: member.to_owned(),
-        bones: bones(),
-        shapes: Mapping::open(settings.mapping.as_deref())?.shapes,
+        actor: Actor::new(model.member(members.start).map_or(member, |own| own.name())),
+        mapping: Mapping::open(settings.mapping.as_deref())?,
         sender: Sender::open(address)?,
-        motion: Motion::default(),
-        startled_at: f64::NEG_INFINITY,
-        startle_strength: 0.0,
+        ticked_at: 0.0,
+        sent_at: f64::NEG_INFINITY,
     };
     let body = Selection::Body { member: Some(member.to_owned()), outputs: Body::outputs() };
     monitor.be_well("sending");
     Outlet::open(
-        Subscription { actions: true, signals: Some(body), every: FRAME_SECONDS },
+        Subscription { actions: true, signals: Some(body), every: TICK_SECONDS },
         avatar,
         settings,
         monitor,
     )
 }
 
-fn turn_of(bone: &str, pose: &Pose) -> DQuat {
-    let [left, right] = pose.arms;
-    match bone {
-        "Spine" => quaternion(pose.spine),
-        "Chest" => quaternion(pose.chest),
-        "Neck" | "Head" => quaternion(pose.neck),
-        "LeftEye" | "RightEye" => quaternion(pose.eyes),
-        "LeftUpperArm" => left.upper,
-        "LeftLowerArm" => left.lower,
-        "RightUpperArm" => right.upper,
-        "RightLowerArm" => right.lower,
-        _ => DQuat::IDENTITY,
-    }
-}
-
-fn placement(name: &str, place: [f32; 3], turn: DQuat) -> Vec<OscType> {
+/// A name, a place, and a turn as a quaternion.
+fn placement(name: &str, place: [f32; 3], turn: [f32; 4]) -> Vec<OscType> {
     let mut arguments = vec![text(name)];
-    arguments.extend(place.map(OscType::Float));
-    arguments.extend(turn.to_array().map(number));
+    arguments.extend(place.into_iter().chain(turn).map(OscType::Float));
     arguments
 }
 
-/// Roll, then pitch, then yaw, as Unity turns.
-fn quaternion(turn: Turn) -> DQuat {
-    DQuat::from_euler(EulerRot::YXZ, turn.yaw.to_radians(), turn.pitch.to_radians(), turn.roll.to_radians())
-}
-
 struct Avatar {
-    member: String,
+    actor: Actor,
+    mapping: Mapping,
     sender: Sender,
-    /// A receiver takes a bone that it is not sent as one of no length.
-    bones: Vec<Bone>,
-    shapes: BlendShapes,
-    motion: Motion,
-    startled_at: f64,
-    startle_strength: f64,
+    /// In the run's seconds.
+    ticked_at: f64,
+    sent_at: f64,
 }
 
 impl Avatar {
-    fn send(&mut self, time: f64, pose: &Pose, monitor: &Monitor) {
+    fn send(&mut self, time: f64, monitor: &Monitor) {
+        let pose = Pose::of(&self.actor);
         let mut send =
             |address: &str, arguments| self.sender.add(format!("/VMC/Ext/{address}"), arguments, monitor);
         send("OK", vec![OscType::Int(1)]);
         send("T", vec![number(time)]);
-        send("Root/Pos", placement("root", [0.0; 3], DQuat::IDENTITY));
-        for (name, place) in &self.bones {
-            send("Bone/Pos", placement(name, *place, turn_of(name, pose)));
+        send("Root/Pos", placement("root", [0.0; 3], [0.0, 0.0, 0.0, 1.0]));
+        // A receiver takes a bone that it is not sent as one of no length.
+        for (index, bone) in BONES.iter().enumerate() {
+            let (place, turn) = pose.local(index);
+            send("Bone/Pos", placement(&bone.name, place.into(), turn.into()));
         }
-        for (shape, movers) in &self.shapes {
-            let amount = movers.iter().map(|&(index, weight)| weight * pose.face[index]).fold(0.0, f64::max);
+        for (shape, amount) in self.mapping.blend_shapes(&pose.face) {
             send("Blend/Val", vec![text(shape), number(amount)]);
         }
         send("Blend/Apply", Vec::new());
@@ -119,30 +94,21 @@ impl Avatar {
 
 impl Sink for Avatar {
     fn take(&mut self, frame: &Frame, monitor: &Monitor) {
-        let is_own_startle = |action: &Action| action.name() == "startle" && action.member() == self.member;
-        if let Some(startle) = frame.actions().find(is_own_startle) {
-            self.startled_at = frame.time;
-            self.startle_strength =
-                finite_value(startle, "amount").map_or(1.0, |amount| amount[0].clamp(0.0, 1.0));
+        // The editor has gone back in time.
+        if frame.time < self.ticked_at {
+            self.actor = Actor::new(&self.actor.name);
         }
-        if let Some(body) = Body::read(&frame.values) {
-            let is_flinching = (0.0..FLINCH_SECONDS).contains(&(frame.time - self.startled_at));
-            let flinch = if is_flinching { self.startle_strength } else { 0.0 };
-            let pose = self.motion.advance(frame.time, &body, flinch);
-            self.send(frame.time, &pose, monitor);
+        for action in frame.actions() {
+            if action.member() == &*self.actor.name {
+                self.mapping.perform(action, &mut self.actor, true);
+            }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_quaternion_is_what_unity_makes_of_the_same_angles() {
-        let made = quaternion(Turn { yaw: 90.0, pitch: 90.0, roll: 0.0 });
-        for (part, expected) in made.to_array().into_iter().zip([0.5, 0.5, -0.5, 0.5]) {
-            assert!((part - expected).abs() < 1e-12);
+        let Some(body) = Body::read(&frame.values) else { return };
+        self.actor.advance(&body, &Tick::new(frame.time, frame.time - self.ticked_at));
+        self.ticked_at = frame.time;
+        if (frame.time - self.sent_at).abs() > FRAME_SECONDS - 1e-9 {
+            self.sent_at = frame.time;
+            self.send(frame.time, monitor);
         }
     }
 }

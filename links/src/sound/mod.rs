@@ -5,19 +5,22 @@ mod envelope;
 mod samples;
 mod wav;
 
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use crossbeam_channel::{Receiver, Select, TryRecvError, bounded};
 use envelope::Envelope;
 use reflexa_runtime::{Change, Error, Model, Variable};
+use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
 use reflexa_source::text::describe;
 use reflexa_source::{interrupt, time};
 pub use samples::{Raw, SAMPLE_FORMATS, Samples};
 
 use crate::{Monitor, Settings};
 
+const REMEMBERED_FILES: usize = 64;
 const QUEUED_SECONDS: f64 = 0.5;
 /// A microphone's clock may be faster than the run's. Past this backlog, one step in so many takes two
 /// levels.
@@ -43,9 +46,9 @@ pub struct Sound {
     /// `None` if an edit has removed it.
     input: Option<Variable>,
     source: Source,
-    first_step: u64,
+    pub first_step: u64,
     level: Option<f64>,
-    monitor: Arc<Monitor>,
+    pub monitor: Arc<Monitor>,
 }
 
 /// Does work that reads a file of sound. `None` if the user stopped it.
@@ -73,8 +76,8 @@ pub fn wait_for<T>(queue: &Receiver<T>) {
     while !interrupt::is_raised() && select.ready_timeout(Duration::from_millis(50)).is_err() {}
 }
 
-fn read_file(path: &Path, step_size: f64, gain: f64) -> Result<Source, Error> {
-    let levels = read_with(path, move |path| {
+fn read_levels(path: &Path, step_size: f64, gain: f64) -> Result<Option<Vec<f64>>, Error> {
+    read_with(path, move |path| {
         let mut levels = Vec::new();
         let mut envelope = Envelope::new(step_size, gain, |level| {
             levels.push(level);
@@ -83,8 +86,24 @@ fn read_file(path: &Path, step_size: f64, gain: f64) -> Result<Source, Error> {
         decode::read_file(path, |samples| envelope.add(samples))?;
         envelope.finish();
         Ok(levels)
-    })?;
-    Ok(Source::File { levels: levels.unwrap_or_default(), step_size })
+    })
+}
+
+/// A [sound reader](reflexa_runtime::Setup::sound_reader). It remembers the last few files, since a diagram
+/// is loaded anew at each edit.
+pub fn sound_levels(path: &Path, step_size: f64) -> Result<Vec<f64>, Error> {
+    type Version = (PathBuf, Option<(SystemTime, u64)>, f64);
+    static KNOWN: Mutex<VecDeque<(Version, Vec<f64>)>> = Mutex::new(VecDeque::new());
+    let written = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+    let version = (path.to_owned(), written, step_size);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, levels)) = known.iter().find(|(known, _)| *known == version) {
+        return Ok(levels.clone());
+    }
+    let levels = read_levels(path, step_size, 1.0)?.ok_or_else(|| Error::new("it was stopped"))?;
+    known.push_front((version, levels.clone()));
+    known.truncate(REMEMBERED_FILES);
+    Ok(levels)
 }
 
 fn listen(step_size: f64, settings: &Settings, monitor: &Arc<Monitor>) -> Source {
@@ -102,6 +121,14 @@ fn listen(step_size: f64, settings: &Settings, monitor: &Arc<Monitor>) -> Source
     Source::Stream { levels, is_paced: settings.is_paced }
 }
 
+/// The name of the input, and the path.
+pub fn split_target(target: &str) -> (&str, &str) {
+    match target.split_once('=') {
+        Some(parts) if !Path::new(target).exists() => parts,
+        _ => (USUAL_SOUND_INPUT, target),
+    }
+}
+
 impl Sound {
     /// `target` is a path or `-`, perhaps after an input's name and `=`.
     pub fn open(
@@ -110,14 +137,14 @@ impl Sound {
         model: &Model,
         monitor: &Arc<Monitor>,
     ) -> Result<Self, Error> {
-        let (name, path) = match target.split_once('=') {
-            Some(parts) if !Path::new(target).exists() => parts,
-            _ => ("amplitude", target),
-        };
+        let (name, path) = split_target(target);
         let input_name = if model.input(name)?.width() > 1 { format!("{name}[0]") } else { name.to_owned() };
         let source = match path {
             "-" => listen(model.step_size(), settings, monitor),
-            _ => read_file(path.as_ref(), model.step_size(), settings.raw.gain)?,
+            _ => {
+                let levels = read_levels(path.as_ref(), model.step_size(), settings.raw.gain)?;
+                Source::File { levels: levels.unwrap_or_default(), step_size: model.step_size() }
+            }
         };
         monitor.be_well(&format!("playing into {input_name}"));
         Ok(Self { input_name, input: None, source, first_step: 0, level: None, monitor: monitor.clone() })
@@ -187,7 +214,7 @@ impl Sound {
         if next.is_some() {
             self.monitor.pass(1);
         } else if !self.monitor.has_failed() {
-            self.monitor.be_well("over");
+            self.monitor.be_well("played to its end");
         }
         next.is_some()
     }

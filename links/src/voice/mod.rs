@@ -6,7 +6,7 @@ mod source;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, TryRecvError};
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use ears::{Ears, Heard, Presence};
 use reflexa_runtime::{Change, Error, Model};
 use reflexa_speech::{FRAME_RATE, Frame};
@@ -31,13 +31,15 @@ enum Pace {
     Clocked,
     /// The run takes all that have come, so that it hears the speaker as soon as it can.
     Latest,
+    /// The run takes those that are due, if they have come, and never hurries.
+    Fed,
 }
 
 pub struct Voice {
     frames: Frames,
     ears: Ears,
     heard: Heard,
-    first_step: u64,
+    pub first_step: u64,
     next_step: u64,
     /// How many frames were due when one last came.
     last_came: u64,
@@ -87,6 +89,13 @@ impl Voice {
         Ok(Self::new(Frames::Kept(talk), ears_of(model)?, monitor))
     }
 
+    /// It hears the frames that are sent to it, and ends when the sender is dropped.
+    pub fn fed(model: &Model) -> Result<(Self, Sender<Option<Frame>>), Error> {
+        let (sender, frames) = crossbeam_channel::unbounded();
+        let monitor = Monitor::new("voice".to_owned(), None);
+        Ok((Self::new(Frames::Queued(frames, Pace::Fed), ears_of(model)?, &monitor), sender))
+    }
+
     fn new(frames: Frames, ears: Ears, monitor: &Arc<Monitor>) -> Self {
         let is_microphone = matches!(frames, Frames::Queued(_, Pace::Latest));
         let heard = Heard::silence(if is_microphone { Presence::Missing } else { Presence::Connected });
@@ -133,7 +142,7 @@ impl Voice {
         let is_behind = frames.len() as f64 > BACKLOG_SECONDS * f64::from(FRAME_RATE);
         let wanted = match pace {
             Pace::Clocked if is_behind => to - from + to / HURRY_EVERY - from / HURRY_EVERY,
-            Pace::Awaited | Pace::Clocked => to - from,
+            Pace::Awaited | Pace::Clocked | Pace::Fed => to - from,
             Pace::Latest => frames.len() as u64,
         };
         for _ in 0..wanted {
@@ -191,7 +200,7 @@ impl Voice {
         }
         self.monitor.show_level(self.heard.frame.level);
         if presence != before && !self.monitor.has_failed() {
-            self.monitor.be_well(if presence == Presence::Ended { "over" } else { "playing" });
+            self.monitor.be_well(if presence == Presence::Ended { "played to its end" } else { "playing" });
         }
     }
 }

@@ -2,9 +2,11 @@
 
 pub mod assignment;
 pub mod cues;
+pub mod curves;
 pub mod roster;
 mod sets;
 mod shares;
+pub mod sounds;
 pub mod source;
 mod table;
 pub mod tuning;
@@ -17,10 +19,11 @@ use reflexa_source::problem::{Location, Problems};
 use reflexa_source::text::tree;
 
 use self::assignment::{Assignment, MemberKeys};
-use self::cues::{Cue, CueReader};
+use self::cues::{CueReader, Scenario};
 use self::roster::{Roles, Roster};
 use self::sets::Sets;
 use self::shares::SetChoice;
+use self::sounds::Sounds;
 use self::source::{CastFile, Casting};
 use self::tuning::Tuning;
 use crate::Error;
@@ -34,7 +37,7 @@ pub struct Cast {
     pub sets: Sets,
     /// What holds for everyone, over their own values.
     pub conditions: Vec<Assignment>,
-    pub cues: Vec<Cue>,
+    pub scenario: Scenario,
     /// Where several runs go side by side, who each lane is.
     pub lanes: Option<Arc<[MemberKeys]>>,
 }
@@ -44,6 +47,7 @@ impl Cast {
         flat: &Flat,
         casting: &Casting,
         file: &CastFile,
+        sounds: &Sounds,
         h: f64,
         seed: u64,
         problems: &mut Problems,
@@ -79,18 +83,17 @@ impl Cast {
             rosters.push(crowd.roster(count, problems));
         }
 
-        let conditions = conditions(casting, &sets, params, &Inputs::new(&flat.inputs), problems);
+        let inputs = &Inputs::new(&flat.inputs);
+        let conditions = conditions(casting, &sets, params, inputs, problems);
         let Rosters(mut replaced) = rosters;
         let mut roster = replaced.pop().unwrap_or_default();
         roster.tunings = roster.dealt(casting.seed.unwrap_or(seed));
-        let mut cast = Self { roster, sets, conditions, cues: Vec::new(), lanes: None };
-        let (cues, written_for) = match &given.cues {
-            Some(cues) if !cues.items().is_empty() => (Some(cues), of_file),
-            _ => (own.cues.as_ref(), of_diagram),
-        };
-        if let Some(cues) = cues {
-            let reader = CueReader { cast: &cast, params, h, replaced: replaced.get(written_for) };
-            cast.cues = reader.read(cues, problems);
+        let mut cast = Self { roster, sets, conditions, scenario: Scenario::default(), lanes: None };
+        let written_for = if file.cues().is_some() { of_file } else { of_diagram };
+        if let Some(cues) = file.cues().or(own.cues.as_ref()) {
+            let reader =
+                CueReader { cast: &cast, params, inputs, sounds, h, replaced: replaced.get(written_for) };
+            cast.scenario = reader.read(cues, problems);
         }
         cast
     }

@@ -8,7 +8,7 @@ use reflexa_source::document::diagram::{Audience, parse_versioned};
 use reflexa_source::problem::{Location, Problems};
 use reflexa_source::table::Sheet;
 use reflexa_source::text::has_ending;
-use reflexa_source::text::tree::NodeValue;
+use reflexa_source::text::tree::{Node, NodeValue};
 
 use crate::compile::include::Included;
 use crate::compile::loader::Loader;
@@ -44,8 +44,8 @@ fn open(path: &Path, files: &mut Loader, problems: &mut Problems) -> Option<Cast
     let address = Address::File(path.to_owned());
     let file = files.read(&address, &address.identity(), None, problems)?;
     let root = parse_versioned(&file, problems)?;
-    let [_, _, _, sets, members, cues] =
-        root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues"], problems);
+    let [_, _, _, sets, members, cues, _] =
+        root.keys("a cast", ["format", "title", "doc", "sets", "members", "cues", "colours"], problems);
     let audience = Audience { sets: sets.cloned(), members: members.cloned(), cues: cues.cloned() };
     Some(CastFile { audience, table: None })
 }
@@ -66,6 +66,11 @@ fn named_in(audience: &Audience) -> Named {
 }
 
 impl CastFile {
+    /// They take the place of the diagram's.
+    pub fn cues(&self) -> Option<&Node> {
+        self.audience.cues.as_ref().filter(|cues| !cues.items().is_empty())
+    }
+
     fn named(&self) -> Named {
         let mut named = named_in(&self.audience);
         let Some(sheet) = &self.table else { return named };

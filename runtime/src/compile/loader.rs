@@ -11,6 +11,9 @@ use reflexa_source::text;
 
 use crate::Error;
 
+/// Gives a file's level for each step of a size. The runtime itself reads no audio.
+pub type SoundReader = fn(&Path, f64) -> Result<Vec<f64>, Error>;
+
 /// What is read in place of the files at some addresses.
 #[derive(Clone, Debug, Default)]
 pub struct StandIns {
@@ -82,6 +85,25 @@ impl<'a> Loader<'a> {
             copies.push(Copied { address: address.clone(), text: contents.to_text(), is_printed });
         }
         problems.check(None, Sheet::new(address.to_string(), contents, key))
+    }
+
+    /// Of a file of sound. A recording keeps those in its place, as a text that starts with the step size.
+    pub fn levels(&mut self, address: &Address, reader: SoundReader, h: f64) -> Result<Vec<f64>, Error> {
+        let levels = match self.stand_ins.texts.get(&address.identity()) {
+            Some(text) => {
+                let numbers: Result<Vec<f64>, _> = text.split(' ').map(str::parse).collect();
+                match numbers.as_deref() {
+                    Ok([step, levels @ ..]) if *step == h => levels.to_vec(),
+                    _ => return Err(Error::new(format!("{address} was not recorded with a step of {h} s"))),
+                }
+            }
+            None => reader(&address.to_path(), h)?,
+        };
+        if let Some(copies) = &mut self.copies {
+            let numbers: Vec<String> = [h].iter().chain(&levels).map(f64::to_string).collect();
+            copies.push(Copied { address: address.clone(), text: numbers.join(" "), is_printed: false });
+        }
+        Ok(levels)
     }
 
     pub fn read(

@@ -8,6 +8,7 @@ mod unused;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use reflexa_blocks::math::interpolate;
 use reflexa_source::document::ports::Between;
 use serde::Serialize;
@@ -56,12 +57,27 @@ pub struct InputTable {
     aimed: Vec<[Option<u32>; 2]>,
 }
 
+/// The times and values that some members get for one element.
+pub struct Points {
+    pub element: usize,
+    pub is_linear: bool,
+    pub points: Vec<[f64; 2]>,
+}
+
 /// The track of rows that name no member.
 const EVERYONE: u32 = 0;
 
 impl Series {
     fn empty(element: usize, between: Between) -> Self {
         Self { element, between, tracks: Arc::default(), constants: Vec::new() }
+    }
+
+    fn merged(&self, tracks: [Option<u32>; 3]) -> Points {
+        let tracks = tracks.into_iter().flatten().filter_map(|track| self.tracks.get(track as usize));
+        let mut points: Vec<&Point> = tracks.flatten().collect();
+        points.sort_by(|a, b| a.time.total_cmp(&b.time).then(a.row.cmp(&b.row)));
+        let points = points.iter().map(|point| [point.time, point.value]).collect();
+        Points { element: self.element, is_linear: self.between == Between::Linear, points }
     }
 
     pub fn is_aimed(&self) -> bool {
@@ -87,6 +103,33 @@ impl InputTable {
             series: by_element.into_values().collect(),
             members_of_a_run,
             aimed: self.aimed.repeat(runs.len()),
+        }
+    }
+
+    /// The members who get the same rows, each group with the points of every series. `None` is everyone.
+    pub fn by_audience(&self) -> Vec<(Option<Vec<usize>>, Vec<Points>)> {
+        let mut audiences: IndexMap<[Option<u32>; 2], Option<Vec<usize>>> = IndexMap::new();
+        for (member, tracks) in self.aimed.iter().enumerate() {
+            audiences.entry(*tracks).or_default().get_or_insert_default().push(member);
+        }
+        if self.aimed.is_empty() {
+            audiences.insert([None; 2], None);
+        }
+        let points_for = |[group, own]: [Option<u32>; 2]| {
+            self.series.iter().map(|series| series.merged([Some(EVERYONE), group, own])).collect()
+        };
+        audiences.into_iter().map(|(tracks, members)| (members, points_for(tracks))).collect()
+    }
+
+    /// Whether a member's run holds an element at a constant; with no member, whether any run does.
+    pub fn holds(&self, element: usize, member: Option<usize>) -> bool {
+        let Ok(index) = self.series.binary_search_by_key(&element, |series| series.element) else {
+            return false;
+        };
+        let constants = &self.series[index].constants;
+        match member {
+            Some(member) => constants.get(member / self.members_of_a_run).is_some_and(Option::is_some),
+            None => constants.iter().any(Option::is_some),
         }
     }
 

@@ -9,6 +9,8 @@ mod setup;
 pub(crate) mod variable;
 mod variant;
 
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use block::{ActionType, BlockInstance};
@@ -85,6 +87,12 @@ impl Model {
     /// The names of the parameter sets.
     pub fn sets(&self) -> impl ExactSizeIterator<Item = &str> {
         self.cast.sets.0.keys().map(String::as_str)
+    }
+
+    /// The files of sound that cues play, each with the seconds in which it does.
+    #[doc(hidden)]
+    pub fn sounds(&self) -> &[(PathBuf, Range<f64>)] {
+        &self.cast.scenario.sounds
     }
 
     /// What was odd, but did not keep it from loading.

@@ -1,5 +1,6 @@
 //! What to load, and the loading of it.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,10 +14,11 @@ use reflexa_source::{limits, time};
 use super::{Model, Variant};
 use crate::Error;
 use crate::cast::Cast;
+use crate::cast::sounds::{self, Sounds};
 use crate::cast::source::{CastFile, Casting};
 use crate::compile::block::BlockReader;
 use crate::compile::flat::{Flat, TOP};
-use crate::compile::loader::{Loader, StandIns};
+use crate::compile::loader::{Loader, SoundReader, StandIns};
 use crate::compile::program::Inputs;
 use crate::compile::{self, Catalog, include, roles};
 use crate::input_table::{Constants, Frames, InputTable};
@@ -37,6 +39,7 @@ pub struct Setup {
     pub(crate) duration: Option<f64>,
     pub(crate) seed: Option<u64>,
     memory_limit: u64,
+    sound_reader: SoundReader,
     pub(crate) is_as_in_format_1: bool,
 }
 
@@ -44,6 +47,7 @@ pub(crate) struct Sources {
     flat: Flat,
     cast_file: CastFile,
     inputs: Option<Sheet>,
+    sounds: Sounds,
 }
 
 impl Setup {
@@ -61,6 +65,7 @@ impl Setup {
             duration: None,
             seed: None,
             memory_limit: limits::STATE_BYTES,
+            sound_reader: sounds::no_reader,
             is_as_in_format_1: false,
         }
     }
@@ -164,6 +169,30 @@ impl Setup {
         Self { memory_limit: bytes, ..self }
     }
 
+    /// Lets cues play files of sound. `reader` gives a file's level for each step of a size.
+    pub fn sound_reader(self, reader: fn(&Path, f64) -> Result<Vec<f64>, Error>) -> Self {
+        Self { sound_reader: reader, ..self }
+    }
+
+    /// The top diagram's path, and the texts that stand in for files.
+    #[doc(hidden)]
+    pub fn texts(&self) -> (&Address, &HashMap<Address, String>) {
+        (&self.diagram, &self.stand_ins.texts)
+    }
+
+    /// Takes out the cast file, the count of members, and the step, solver, duration and seed. Gives the
+    /// first two, and whether anything is left that a diagram cannot say.
+    #[doc(hidden)]
+    pub fn take_overrides(&mut self) -> (Option<PathBuf>, Option<usize>, bool) {
+        self.step = None;
+        self.solver = None;
+        self.duration = None;
+        self.seed = None;
+        let Casting { file, count, seed, sets, params } = &mut self.casting;
+        let has_conditions = sets.len() + params.len() + self.constants.len() > 0;
+        (file.take(), count.take(), has_conditions || seed.is_some() || self.inputs.is_some())
+    }
+
     /// Undoes the corrections of wrong results since format 1, so that its recordings replay to the bit.
     pub(crate) fn into_format_1(self) -> Self {
         let setup = Self { is_as_in_format_1: true, ..self };
@@ -187,19 +216,27 @@ impl Setup {
         let (roles, diagrams) = roles::cast(top, wanted, files, problems);
         let inputs = self.inputs.as_ref().and_then(|path| files.table(path, "time", problems));
         let flat = compile::flatten(roles, &diagrams, BlockReader::new(&self.catalog, files), problems)?;
-        Some(Sources { flat, cast_file, inputs })
+        let top = &flat.scopes[TOP].file;
+        let h = self.step.filter(|&step| time::check_step(step).is_ok()).unwrap_or(top.diagram.step);
+        let (cues, from) = match cast_file.cues() {
+            Some(cues) => (Some(cues), self.casting.address()),
+            None => (top.diagram.audience.cues.as_ref(), top.address.clone()),
+        };
+        let sounds = cues.map(|cues| sounds::read(cues, &from, (self.sound_reader, h), files, problems));
+        Some(Sources { flat, cast_file, inputs, sounds: sounds.unwrap_or_default() })
     }
 
     fn assemble(&self, problems: &mut Problems) -> Option<Model> {
         let step = self.step.and_then(|step| problems.check(None, time::check_step(step)));
         let duration =
             self.duration.and_then(|duration| problems.check(None, time::check_duration(duration)));
-        let Sources { flat, cast_file, inputs } = self.gather(&mut Loader::new(&self.stand_ins), problems)?;
+        let Sources { flat, cast_file, inputs, sounds } =
+            self.gather(&mut Loader::new(&self.stand_ins), problems)?;
         let diagram = &flat.scopes[TOP].file.diagram;
         let h = step.unwrap_or(diagram.step);
         let program = compile::compile(&flat, h, self.solver.unwrap_or(diagram.solver), problems);
         let seed = self.seed.unwrap_or(diagram.seed);
-        let cast = Cast::read(&flat, &self.casting, &cast_file, h, seed, problems);
+        let cast = Cast::read(&flat, &self.casting, &cast_file, &sounds, h, seed, problems);
         let frames = if self.is_as_in_format_1 { Frames::AsTimed } else { Frames::Aligned };
         let declared = Inputs::new(&flat.inputs);
         let table = inputs.map(|table| InputTable::read(table, &declared, &cast.roster, h, frames, problems));

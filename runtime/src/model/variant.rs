@@ -135,15 +135,16 @@ impl Model {
                 roster.add(&format!("{name}, {}", variant.name), Arc::new(tuning))?;
             }
         }
-        let mut cues = self.cast.cues.clone();
-        for cue in &mut cues {
-            let aimed = std::mem::take(&mut cue.retune.members);
+        let mut scenario = self.cast.scenario.clone();
+        let of_cues = scenario.cues.iter_mut().map(|cue| &mut cue.retune.members);
+        for members in of_cues.chain(scenario.curves.iter_mut().filter_map(|curve| curve.members.as_mut())) {
+            let aimed = std::mem::take(members);
             for first in (0..roster.len()).step_by(self.members().len()) {
-                cue.retune.members.extend(aimed.iter().map(|own| first + own.start..first + own.end));
+                members.extend(aimed.iter().map(|own| first + own.start..first + own.end));
             }
         }
         let sets = self.cast.sets.clone();
-        let cast = Cast { roster, sets, conditions: Vec::new(), cues, lanes: Some(keys.into()) };
+        let cast = Cast { roster, sets, conditions: Vec::new(), scenario, lanes: Some(keys.into()) };
         let input_table = Arc::new(self.input_table.for_runs(&constants, self.members().len()));
         Ok(Self { cast: Arc::new(cast), input_table, ..self.clone() })
     }

@@ -29,6 +29,12 @@ impl History {
         Self { log: Log::new(start), snapshots: vec![simulation.snapshot()], present: 0, next: None }
     }
 
+    /// For a run of so many steps that has been made before. `simulation` is of the log's start, and has
+    /// taken no step.
+    pub fn replaying(log: Log, steps: u64, simulation: &Simulation) -> Self {
+        Self { log, snapshots: vec![simulation.snapshot()], present: steps, next: (steps > 0).then_some(0) }
+    }
+
     /// All that has steered the run.
     pub fn log(&self) -> &Log {
         &self.log
@@ -60,12 +66,15 @@ impl History {
     /// To call after each step.
     pub fn stepped(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
         let steps = simulation.steps_taken();
+        let is_due =
+            steps.is_multiple_of(time::steps(SNAPSHOT_SECONDS, simulation.model().step_size()).max(1));
+        let is_new = self.snapshots.last().is_some_and(|last| last.steps_taken() < steps);
+        if is_due && is_new {
+            self.remember(simulation);
+        }
         if steps > self.present {
             self.present = steps;
             self.log.reach(steps);
-            if steps.is_multiple_of(time::steps(SNAPSHOT_SECONDS, simulation.model().step_size()).max(1)) {
-                self.remember(simulation);
-            }
         } else if steps == self.present {
             self.catch_up(simulation)?;
             self.next = None;
@@ -78,9 +87,9 @@ impl History {
         let room = (SNAPSHOT_BYTES / simulation.state_bytes().max(1)).clamp(2, MOST_SNAPSHOTS);
         self.snapshots.push(simulation.snapshot());
         while self.snapshots.len() > room {
+            let now = simulation.steps_taken() as f64;
             let at = |index: usize| self.snapshots[index].steps_taken() as f64;
-            let loss =
-                |index: usize| (at(index + 1) - at(index - 1)) / (self.present as f64 - at(index)).sqrt();
+            let loss = |index: usize| (at(index + 1) - at(index - 1)) / (now - at(index)).sqrt();
             let least = (1..self.snapshots.len() - 1).min_by(|&a, &b| loss(a).total_cmp(&loss(b)));
             self.snapshots.remove(least.unwrap_or(1));
         }

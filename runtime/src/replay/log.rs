@@ -101,6 +101,22 @@ impl Log {
         Self { entries: self.entries.clone(), ..Self::new(self.start.clone()) }
     }
 
+    /// The setup that the run started from.
+    pub fn start(&self) -> &Setup {
+        &self.start
+    }
+
+    pub(crate) fn changes(&self) -> impl Iterator<Item = (u64, &Change)> {
+        self.entries.iter().filter_map(|(step, entry)| match entry {
+            Entry::Change(change) => Some((*step, change)),
+            Entry::Revision(_) => None,
+        })
+    }
+
+    pub(crate) fn revisions(&self) -> impl Iterator<Item = (u64, &Revision)> {
+        self.entries.iter().filter_map(|(step, entry)| Some((*step, entry.revision()?)))
+    }
+
     /// The setup of the last edit, or else the one that the run started from.
     pub fn latest(&self) -> &Setup {
         self.setups().next_back().unwrap_or(&self.start)

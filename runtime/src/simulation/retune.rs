@@ -72,7 +72,9 @@ pub fn request(model: &Model, tunings: &[Arc<Tuning>], keys: &[MemberKeys]) -> P
     let params =
         program.param_values.iter().zip(varies).filter(|(_, varies)| *varies).map(|(&value, _)| value);
     let aimed = model.input_table.series.iter().filter(|series| series.is_aimed());
-    let inputs = aimed.map(|series| program.input_values[series.element]);
+    let curves = model.cast.scenario.curves.iter().filter(|curve| curve.members.is_some());
+    let elements = aimed.map(|series| series.element).chain(curves.flat_map(|curve| curve.elements.clone()));
+    let inputs = elements.map(|element| program.input_values[element]);
     PlanRequest {
         varying: params.chain(inputs).collect(),
         params: of_first,
@@ -86,7 +88,7 @@ fn changed_by_cues(model: &Model, tunings: &[Arc<Tuning>]) -> Vec<bool> {
     let cast = &model.cast;
     let mut is_changed = vec![false; model.program.param_values.len()];
     let mut is_swapped = vec![false; cast.sets.0.len()];
-    for retune in cast.cues.iter().map(|cue| &cue.retune) {
+    for retune in cast.scenario.cues.iter().map(|cue| &cue.retune) {
         for &element in retune.params.iter().map(|param| &param.element).chain(&retune.clear) {
             is_changed[element] = true;
         }

@@ -126,7 +126,10 @@ fn fingerprint(model: &Model) -> u64 {
         bytes = encode(&(name, keys, &tuning.sets, &tuning.own, &tuning.conditions), bytes);
     }
     let sets: Vec<_> = cast.sets.0.iter().map(|(name, set)| (name, &set.assignments)).collect();
-    let cues: Vec<_> = cast.cues.iter().map(|cue| (cue.step, &cue.retune)).collect();
+    let cues: Vec<_> = cast.scenario.cues.iter().map(|cue| (cue.step, &cue.retune)).collect();
+    for curve in &cast.scenario.curves {
+        bytes = encode(curve, bytes);
+    }
     xxh3_64(&encode(&(sets, cues, &cast.conditions), bytes))
 }
 
@@ -163,7 +166,7 @@ impl Saved {
             values.len() == columns && values.iter().all(|column| column.len() == members)
         };
         self.steps_taken <= i64::MAX as u64
-            && self.next_cue <= model.cast.cues.len()
+            && self.next_cue <= model.cast.scenario.cues.len()
             && self.live_changes.len() == members
             && self.live_changes.iter().flatten().all(is_valid_change)
             && self.fades.iter().all(is_valid_fade)

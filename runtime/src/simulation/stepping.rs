@@ -2,9 +2,10 @@
 
 use reflexa_blocks::circuit::Effect;
 
-use super::run::Values;
+use super::run::{Run, Values};
 use super::{Batch, Simulation};
 use crate::Error;
+use crate::cast::curves::Curve;
 use crate::exec::StepRange;
 use crate::exec::capture::CaptureMode;
 use crate::plan::PlanRequest;
@@ -56,8 +57,16 @@ impl Simulation {
     /// only where a step would.
     pub fn preview(&mut self) -> Result<(), Error> {
         // A cue acts after all the changes that come before its step, so for now it may act only on a copy.
-        let cue = self.run.model.cast.cues.get(self.run.next_cue);
-        let has_due_cue = cue.is_some_and(|cue| cue.step <= self.run.steps_taken);
+        let cue = self.run.model.cast.scenario.cues.get(self.run.next_cue);
+        let has_due_cue = cue.is_some_and(|cue| cue.step <= self.run.steps_taken)
+            || self
+                .run
+                .model
+                .cast
+                .scenario
+                .curves
+                .iter()
+                .any(|curve| curve.value(self.run.steps_taken, self.run.model.step_size()).is_some());
         let untouched = (has_due_cue || !self.run.fades.is_empty()).then(|| self.run.clone());
 
         let prepared = self.prepare(1, CaptureMode::Nothing);
@@ -81,10 +90,11 @@ impl Simulation {
         self.kept.follow(&self.run.model);
         self.keep_checked_signals();
         self.run.advance_fades();
-        while let Some(cue) = cast.cues.get(self.run.next_cue).filter(|cue| cue.step <= first) {
+        while let Some(cue) = cast.scenario.cues.get(self.run.next_cue).filter(|cue| cue.step <= first) {
             self.run.retune(std::slice::from_ref(&cue.retune), self.machine)?;
             self.run.next_cue += 1;
         }
+        self.follow_curves(&cast.scenario.curves)?;
         self.run.memory.settle()?;
         if !self.run.memory.fits_plan() || !self.kept.values.iter().eq(&self.run.memory.plan().request.kept) {
             let kept = self.kept.values.iter().copied().collect();
@@ -95,10 +105,38 @@ impl Simulation {
         let undisturbed = if !self.run.fades.is_empty() || self.checked.is_some() || can_end {
             1
         } else {
-            cast.cues.get(self.run.next_cue).map_or(u64::MAX, |cue| cue.step - first)
+            let cue = cast.scenario.cues.get(self.run.next_cue).map(|cue| cue.step);
+            let curves = cast.scenario.curves.iter().filter_map(|curve| curve.next_step(first));
+            curves.chain(cue).min().map_or(u64::MAX, |next| next - first)
         };
         let steps = most.min(undisturbed).clamp(1, self.run.memory.most_steps(mode) as u64);
         Ok(StepRange { first, steps: steps as usize, mode })
+    }
+
+    /// Gives the inputs what the cues have for the coming step. Of two, the later cue wins. An input that is
+    /// held at a constant stays so.
+    fn follow_curves(&mut self, curves: &[Curve]) -> Result<(), Error> {
+        for curve in curves {
+            let Some(value) = curve.value(self.run.steps_taken, self.run.model.step_size()) else { continue };
+            for element in curve.elements.clone() {
+                let register = self.run.model.program.input_values[element];
+                if curve.members.is_none() && !self.run.model.input_table.holds(element, None) {
+                    let slot = self.run.memory.plan().home(register);
+                    self.run.memory.write_all(slot, value);
+                    continue;
+                }
+                self.run.let_vary([register].into_iter(), self.machine)?;
+                let Run { model, memory, .. } = &mut self.run;
+                let slot = memory.plan().home(register);
+                let everyone = [model.cast.everyone()];
+                for member in curve.members.as_deref().unwrap_or(&everyone).iter().cloned().flatten() {
+                    if !model.input_table.holds(element, Some(member)) {
+                        memory.write(slot, member, value);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     fn conclude(&mut self, range: StepRange, heeded: Result<(), Error>) -> Result<(), Error> {

@@ -33,6 +33,17 @@ pub fn renamed<'a>(path: &str, renames: impl Iterator<Item = (&'a str, &'a str)>
     path
 }
 
+/// Among the renames, a set's name follows "set ", as no path can.
+pub fn renamed_set<'a>(name: &str, renames: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut name = name;
+    for (from, to) in renames {
+        if from.strip_prefix("set ") == Some(name) {
+            name = to.strip_prefix("set ").unwrap_or(to);
+        }
+    }
+    name.to_owned()
+}
+
 impl Simulation {
     /// Goes on with an edited model. Blocks and members that it still has keep their state, and
     /// live changes stay in force. `renamed` pairs old paths with new ones, in the order of the renaming.
@@ -116,7 +127,7 @@ impl Edit<'_> {
             patterns,
             columns: Arc::new(columns),
             steps_taken: old.steps_taken,
-            next_cue: model.cast.cues.partition_point(|cue| cue.step < old.steps_taken),
+            next_cue: model.cast.scenario.cues.partition_point(|cue| cue.step < old.steps_taken),
             is_stopped: old.is_stopped,
             values: Values::Missing,
             readings: Readings::default(),
@@ -198,7 +209,10 @@ impl Edit<'_> {
 
     /// The same change in the new model, as far as that has its sets and params.
     fn translate(&self, old: Retune) -> Retune {
-        let set = |set: usize| self.new.cast.sets.find(self.old.model.set_name(set)?).ok();
+        let set = |set: usize| {
+            let name = renamed_set(self.old.model.set_name(set)?, self.renamed.iter().copied());
+            self.new.cast.sets.find(&name).ok()
+        };
         let param = |given: Assignment| Some(Assignment { element: self.element(given.element)?, ..given });
         Retune {
             sets: old.sets.map(|sets| sets.into_iter().filter_map(set).collect()),

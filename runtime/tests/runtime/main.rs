@@ -1,6 +1,7 @@
 //! The runtime through its public API.
 
 mod audience;
+mod cued_inputs;
 mod endings;
 mod errors;
 mod formulas;

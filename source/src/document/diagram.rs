@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use reflexa_blocks::Solver;
 
+use super::appearance;
 use super::digest::digest;
 use super::names::NameKind;
 use super::ports::{Output, Setting};
@@ -13,6 +14,9 @@ use crate::text::tree::{self, Entry, Node};
 use crate::{Error, time};
 
 const FORMAT: u64 = 1;
+
+/// Where a sound goes unless it is told otherwise.
+pub const USUAL_SOUND_INPUT: &str = "amplitude";
 
 /// The tables that a cast file can hold too.
 #[derive(Default)]
@@ -54,7 +58,7 @@ pub fn parse_versioned(file: &Location, problems: &mut Problems) -> Option<Node>
     Some(root)
 }
 
-fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> &'n [Entry] {
+pub(super) fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> &'n [Entry] {
     table.map_or(&[], |table| table.entries(what, problems))
 }
 
@@ -65,11 +69,12 @@ impl Diagram {
             "a diagram",
             [
                 "format", "title", "doc", "step", "duration", "seed", "solver", "params", "inputs", "blocks",
-                "outputs", "sets", "members", "cues", "crowd", "layout", "notes",
+                "outputs", "sets", "members", "cues", "crowd", "layout", "notes", "frames", "view",
+                "colours",
             ],
             problems,
         );
-        let [params, inputs, blocks, outputs, sets, members, cues, crowd, layout, notes] = tables;
+        let [params, inputs, blocks, outputs, sets, members, cues, crowd, appearance @ ..] = tables;
         let mut seconds = |node: Option<&Node>, what: &str, check: fn(f64) -> Result<f64, Error>| {
             let number = literal::read_number(node?, what, problems)?;
             problems.check(&node?.location, check(number))
@@ -103,26 +108,7 @@ impl Diagram {
             NameKind::Block.check(block, problems);
         }
         let names = diagram.unique_names(problems);
-        for entry in entries(layout, "`layout`", problems) {
-            if entry.key == "outputs" && entry.value.is_table() {
-                for output in entry.value.entries("", problems) {
-                    check_layout(
-                        output,
-                        diagram.outputs.iter().any(|known| known.name == output.key),
-                        problems,
-                    );
-                }
-            } else {
-                check_layout(entry, names.contains_key(entry.key.as_str()), problems);
-            }
-        }
-        for note in entries(notes, "`notes`", problems) {
-            let [text, at] = note.value.keys("a note", ["text", "at"], problems);
-            text.and_then(|text| text.text("`text`", problems));
-            if let Some(at) = at {
-                check_place(at, problems);
-            }
-        }
+        appearance::check(appearance, &names, &diagram.outputs, problems);
         Some(diagram)
     }
 
@@ -141,19 +127,5 @@ impl Diagram {
             }
         }
         kinds
-    }
-}
-
-fn check_layout(entry: &Entry, is_known: bool, problems: &mut Problems) {
-    if !is_known {
-        let message = format!("the layout places `{}`, which the diagram does not have", entry.key);
-        problems.warning(&entry.location, message).help("remove the line".to_owned());
-    }
-    check_place(&entry.value, problems);
-}
-
-fn check_place(node: &Node, problems: &mut Problems) {
-    if literal::read(node, "a place", problems).is_some_and(|place| place.width() != 2) {
-        problems.error(&node.location, "a place must be `[x, y]`");
     }
 }

@@ -1,5 +1,6 @@
 //! Diagram files: where they are, their exact text, and what they declare.
 
+mod appearance;
 pub mod diagram;
 mod digest;
 pub mod feature;

@@ -43,7 +43,7 @@ pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The folder that a file is in, as a path that can be opened.
-pub(crate) fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     match path.parent() {
         Some(folder) if !folder.as_os_str().is_empty() => folder,
         _ => Path::new("."),

@@ -79,6 +79,7 @@ struct WrittenRule<'a> {
     sets: Vec<(isize, Piece<'a>)>,
     weight: f64,
     joint: Test,
+    span: std::ops::Range<usize>,
 }
 
 impl<'a> WrittenRule<'a> {
@@ -100,6 +101,7 @@ impl<'a> WrittenRule<'a> {
         Ok(Self {
             sets: sets.iter().map(set).collect::<Result<_, _>>()?,
             weight: weight.number()?,
+            span: line.span(),
             joint: joint.choice("connection", &[("1", Test::And), ("2", Test::Or)])?,
         })
     }
@@ -242,7 +244,14 @@ impl<'s, 'a> Reader<'s, 'a> {
         }
         let joint = if rule.joint == Test::And { " and " } else { " or " };
         let text = format!("if {} then {}", premises.join(joint), conclusions.join(", "));
-        self.base.rules.push(Rule { text, condition, and: system.and, or: system.or, concludes: Vec::new() });
+        self.base.rules.push(Rule {
+            text,
+            span: rule.span.clone(),
+            condition,
+            and: system.and,
+            or: system.or,
+            concludes: Vec::new(),
+        });
         Ok(())
     }
 }

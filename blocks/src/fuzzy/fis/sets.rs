@@ -3,7 +3,7 @@
 use super::sections::Piece;
 use crate::fuzzy::expression::Expression;
 use crate::fuzzy::shape::Shape;
-use crate::fuzzy::term::{Curve, Number};
+use crate::fuzzy::term::{Curve, Number, Written};
 use crate::fuzzy::{Mistake, Term};
 
 /// Each with how many numbers it takes, and how those become the shape's.
@@ -30,6 +30,8 @@ pub fn read(line: Piece, inputs: Option<usize>) -> Result<Term, Mistake> {
     let malformed = || line.mistake("a set is written as in `'low':'trimf',[0 1 2]`");
     let [name, rest] = line.rsplit_once(":").ok_or_else(malformed)?;
     let [function, numbers] = rest.split_once(",").ok_or_else(malformed)?;
+    let mut spans: Vec<_> =
+        numbers.split(&[' ', '\t', ',', '[', ']']).map(|part| Some(part.span())).collect();
     let curve = match inputs {
         Some(inputs) => {
             let factors = function.choice("Sugeno output", &[("constant", 0), ("linear", inputs)])?;
@@ -44,10 +46,13 @@ pub fn read(line: Piece, inputs: Option<usize>) -> Result<Term, Mistake> {
             if shape.is_tangled(arranged) {
                 return Err(numbers.mistake("the numbers must go from left to right"));
             }
+            let span_at = |place: f64| spans.get(place.abs() as usize).cloned().flatten();
+            spans = arrange([0.0, 1.0, 2.0, 3.0]).map(span_at).into();
             Curve::Shape { shape, numbers: arranged.map(Number::Fixed), height: Number::Fixed(1.0) }
         }
     };
-    Ok(Term { name: name.unquoted().text.to_owned(), span: name.span(), curve, samples: None })
+    let written = Written { numbers: spans, end: line.span().end };
+    Ok(Term { name: name.unquoted().text.to_owned(), span: name.span(), written, curve, samples: None })
 }
 
 /// Files of the first version pad their lists with zeros.
@@ -64,5 +69,6 @@ fn exactly(list: Piece, count: usize) -> Result<Vec<f64>, Mistake> {
 pub fn complement(term: &Term) -> Option<Term> {
     let Curve::Shape { shape, numbers, .. } = term.curve else { return None };
     let curve = Curve::Complement(shape, numbers.map(|number| number.value(&[])));
-    Some(Term { name: format!("not {}", term.name), span: term.span.clone(), curve, samples: None })
+    let name = format!("not {}", term.name);
+    Some(Term { name, span: term.span.clone(), written: Written::default(), curve, samples: None })
 }

@@ -1,10 +1,18 @@
 //! The editor, used through its widgets as a person would.
 
+mod charts;
+mod faults;
+mod fuzzy;
 mod gestures;
 mod live;
 mod models;
+mod reading;
 mod running;
 mod saving;
+mod scenarios;
+mod sets;
+mod stage;
+mod studies;
 mod voice;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +21,7 @@ use std::time::Duration;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use reflexa_runtime::{Setup, Simulation};
 use tempfile::TempDir;
 
 use super::Editor;
@@ -42,7 +51,9 @@ impl User {
     }
 
     fn on(diagram: &Path, folder: TempDir) -> Self {
-        let editor = Editor::new(Some(diagram), &folder.path().join("state")).unwrap();
+        let mut editor = Editor::new(Some(diagram), &folder.path().join("state")).unwrap();
+        // A machine need not have a graphics driver.
+        editor.settings.shows_map = true;
         let builder =
             Harness::builder().with_size(vec2(1600.0, 1000.0)).with_step_dt(0.05).with_max_steps(u64::MAX);
         // The harness would wait at its start for an editor that never stops repainting.
@@ -171,6 +182,48 @@ impl User {
     fn fill(&mut self, label: &str, text: &str) {
         self.click(label);
         self.enter(text);
+    }
+
+    /// Opens a list or a menu, and clicks something in it.
+    #[track_caller]
+    fn pick(&mut self, list: &str, choice: &str) {
+        self.click(list);
+        self.click(choice);
+    }
+
+    fn undo(&mut self) {
+        self.press(Modifiers::COMMAND, Key::Z);
+    }
+
+    #[track_caller]
+    fn assert_has(&self, part: &str) {
+        assert!(self.text().contains(part), "{part} is not in\n{}", self.text());
+        assert!(self.editor().marks.is_empty(), "{}", self.editor().marks[0].problem.render(false));
+    }
+
+    fn step(&self) -> u64 {
+        self.editor().driver.live.lock().unwrap().step
+    }
+
+    /// Saves the diagram, and runs that file as the command does. Gives everyone's `y`, row by row.
+    fn run_the_file(&mut self, steps: usize) -> Vec<f64> {
+        self.press(Modifiers::COMMAND, Key::S);
+        let model = Setup::new(self.path("d.toml")).sound_reader(reflexa_links::sound_levels).load().unwrap();
+        let mut simulation = Simulation::new(&model).unwrap();
+        let mut values = Vec::new();
+        for _ in 0..steps {
+            simulation.step().unwrap();
+            values.extend(model.members().map(|member| simulation.value(member, "y").unwrap()));
+        }
+        values
+    }
+
+    /// The same of the editor's own run so far.
+    fn export_y(&mut self) -> Vec<f64> {
+        self.click("Export");
+        let rows = self.export();
+        let column = rows[0].iter().position(|name| name == "y").unwrap();
+        rows[1..].iter().map(|row| row[column].parse().unwrap()).collect()
     }
 
     fn enter_path(&mut self, name: &str) {

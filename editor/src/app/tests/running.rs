@@ -129,7 +129,7 @@ fn a_slam_placed_on_the_stage_startles_the_room() {
             .count()
     };
     user.wait_until(|user| startles(user) >= 24);
-    for tab in ["Everyone", "Ghost", "Audience", "Events", "Library"] {
+    for tab in ["Everyone", "Keep the run", "Audience", "Timeline", "Events", "Parts"] {
         user.click(tab);
     }
     assert!(user.sees("startle of "));

@@ -70,7 +70,7 @@ fn unsaved_work_is_asked_about_and_outlives_a_kill() {
     user.click("Save them");
     assert!(
         std::fs::read_to_string(user.path("d.toml")).unwrap().contains("A note")
-            && user.text().contains("Untitled")
+            && user.sees("Go to Untitled")
     );
     assert!(crate::document::recovery::Recovery::orphan(&user.path("state")).is_none());
 }

@@ -13,7 +13,7 @@ impl User {
 }
 
 /// A minute of 200 Hz, as a WAV of 8,000 bytes a second.
-fn tone() -> Vec<u8> {
+pub fn tone() -> Vec<u8> {
     let header =
         b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0data\0\0\0\0";
     let sample = |index| (128.0 + 100.0 * (std::f64::consts::TAU * f64::from(index) / 40.0).sin()) as u8;

@@ -1,0 +1,25 @@
+//! What can take the canvas's place in the middle of the window.
+
+pub mod chart;
+pub mod gallery;
+mod help;
+pub mod rules;
+mod sets;
+mod sweep;
+
+/// What the pages keep from frame to frame.
+#[derive(Default)]
+pub struct Pages {
+    pub chart: chart::ChartPage,
+    pub gallery: gallery::Gallery,
+    pub help: help::Help,
+    pub rules: rules::RulesPage,
+    pub sets: sets::SetsPage,
+    pub sweep: sweep::SweepPage,
+}
+
+impl Pages {
+    pub fn forget_diagram(&mut self) {
+        *self = Self { gallery: std::mem::take(&mut self.gallery), ..Self::default() };
+    }
+}
