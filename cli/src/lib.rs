@@ -23,6 +23,7 @@ use std::path::Path;
 
 use clap::{CommandFactory, Parser};
 use reflexa_drafting::{reference, schema};
+use reflexa_import::Import;
 use reflexa_runtime::{Setup, Simulation, bundled_diagrams};
 
 use crate::args::{Cli, Command, LinkArgs, SetupArgs};
@@ -58,6 +59,9 @@ fn carry_out(command: Command) -> Result<(), Failure> {
         Command::Blocks { name: Some(name), .. } => console::print(&reference::describe(&name)?),
         Command::Sweep(args) => sweep::sweep(&args),
         Command::Export { diagram, output, setup } => export::export(&diagram, &output, &setup),
+        Command::Import { model, output, workspace, param } => {
+            scaffold::import(&Import { model, workspaces: workspace, params: param }, output.as_deref())
+        }
         Command::New { file } => scaffold::new(&file),
         Command::Copy { diagram, folder } => scaffold::copy(&diagram, folder.as_deref()),
         Command::Render { diagram, output } => scaffold::render(&diagram, &output),

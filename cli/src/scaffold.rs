@@ -1,9 +1,10 @@
-//! The commands that make files: `new`, `copy` and `render`.
+//! The commands that make files: `new`, `copy`, `import` and `render`.
 
 use std::path::Path;
 
 use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::picture;
+use reflexa_import::Import;
 use reflexa_runtime::Setup;
 use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::Address;
@@ -39,6 +40,12 @@ pub fn copy(diagram: &Path, folder: Option<&Path>) -> Result<(), Failure> {
     let paths = workspace.copy_out(folder.unwrap_or(namesake))?;
     let others = console::counted(paths.len() - 1, "file");
     console::print(&format!("wrote {}, and {others} that it uses\n", paths[0].display()))
+}
+
+pub fn import(import: &Import, folder: Option<&Path>) -> Result<(), Failure> {
+    let namesake = Path::new(import.model.file_stem().unwrap_or_default());
+    let (top, account) = import.write(folder.unwrap_or(namesake))?;
+    console::print(&format!("wrote {}\n{account}", top.display()))
 }
 
 pub fn render(diagram: &Path, output: &Path) -> Result<(), Failure> {

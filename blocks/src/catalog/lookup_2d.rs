@@ -7,33 +7,32 @@ pub fn declare() -> BlockType {
         .other_names("2-d lookup table, surface")
         .summary("A surface drawn as a table of heights.")
         .icon("0,0 100,0 100,100 0,100 0,0; 33,0 33,100; 67,0 67,100; 0,50 100,50")
-        .equations(
-            "out = the bilinear interpolation of table at (x, y)\n\
-             beyond the first and last points, their values are held",
-        )
+        .equations("out = the bilinear interpolation of table at (x, y)")
         .whole_vectors()
         .field(Field::signal("x", "The signal that chooses among the rows."))
         .field(Field::signal("y", "The signal that chooses among the columns."))
         .field(points("x_points", "The value of `x` at each row, rising."))
         .field(points("y_points", "The value of `y` at each column, rising."))
         .field(Field::new("table", FieldKind::Rows, "The heights.").steady().example("[[0, 1], [1, 2]]"))
+        .field(super::beyond())
         .output("out", "The height of the surface.")
 }
 
 /// The points on either side of `at`, and how far it is from the first to the second.
-fn bracket(points: &[f64], at: f64) -> ([usize; 2], f64) {
-    let after = points.partition_point(|&point| point <= at).min(points.len() - 1);
+fn bracket(points: &[f64], at: f64, extends: bool) -> ([usize; 2], f64) {
+    let passed = points.partition_point(|&point| point <= at);
+    let after = passed.max(usize::from(extends)).min(points.len() - 1);
     let before = after.saturating_sub(1);
     let width = if before == after { f64::INFINITY } else { points[after] - points[before] };
-    let at = clamp(at, points[before], points[after]);
+    let at = if extends { at } else { clamp(at, points[before], points[after]) };
     ([before, after], (at - points[before]) / width)
 }
 
 /// `surface` has the points of `x`, those of `y`, and the heights.
-fn height(surface: &[f64], rows: usize, columns: usize, [x, y]: [f64; 2]) -> f64 {
+fn height(surface: &[f64], rows: usize, columns: usize, [x, y]: [f64; 2], extends: bool) -> f64 {
     let mix = |[a, b]: [f64; 2], share: f64| a * (1.0 - share) + b * share;
-    let (near_rows, down) = bracket(&surface[..rows], x);
-    let (near_columns, across) = bracket(&surface[rows..][..columns], y);
+    let (near_rows, down) = bracket(&surface[..rows], x, extends);
+    let (near_columns, across) = bracket(&surface[rows..][..columns], y, extends);
     let table = &surface[rows + columns..];
     mix(near_rows.map(|row| mix(near_columns.map(|column| table[row * columns + column]), across)), down)
 }
@@ -59,6 +58,7 @@ fn build(b: &mut Builder) {
     let surface = [x_points, y_points, table.concat()].concat();
     let fixed: Option<std::sync::Arc<[f64]>> = surface.iter().map(|&value| b.fixed(value)).collect();
 
+    let extends = b.text("beyond") == "extend";
     let xs = b.vector("x");
     let ys = b.vector("y");
     if xs.len() != ys.len() && xs.len().min(ys.len()) > 1 {
@@ -67,12 +67,12 @@ fn build(b: &mut Builder) {
     for element in 0..xs.len().max(ys.len()) {
         let at = [xs[element % xs.len()], ys[element % ys.len()]];
         let out = if let Some(surface) = fixed.clone() {
-            b.map(at, move |at| height(&surface, rows, columns, at))
+            b.map(at, move |at| height(&surface, rows, columns, at, extends))
         } else {
             let always = b.number(1.0);
             let inputs = [&at[..], &surface].concat();
             b.routine(always, &[always], &inputs, 0, move |inputs, results, _| {
-                results[0] = height(&inputs[2..], rows, columns, [inputs[0], inputs[1]]);
+                results[0] = height(&inputs[2..], rows, columns, [inputs[0], inputs[1]], extends);
             })[0]
         };
         b.output("out", out);

@@ -19,6 +19,7 @@ mod filter;
 mod formula;
 mod fuzzy;
 mod gain;
+mod gap;
 mod gather;
 mod hold;
 mod integrator;
@@ -96,6 +97,7 @@ pub fn core_blocks() -> Vec<BlockType> {
         relay::declare(),
         stop::declare(),
         assert::declare(),
+        gap::declare(),
         delay::declare(),
         derivative::declare(),
         integrator::declare(),
@@ -150,6 +152,12 @@ fn limits(b: &mut Builder) -> [Value; 2] {
         b.refuse("min", format!("{low} is above max, {high}"));
     }
     [low, high]
+}
+
+/// What a table gives outside its points.
+fn beyond() -> Field {
+    let doc = "Beyond the ends: their values, or the line through the last two points.";
+    Field::new("beyond", FieldKind::Choice(&["hold", "extend"]), doc)
 }
 
 fn norm(b: &mut Builder, vector: &[Value]) -> Value {

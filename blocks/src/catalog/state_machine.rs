@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::declare::definer::Definer;
 use crate::statechart::chart::Chart;
 use crate::statechart::machine::build;
-use crate::{BlockType, Family, Field, FieldKind};
+use crate::{BlockType, Family, Field, FieldKind, Output};
 
 pub fn declare() -> BlockType {
     let text = |name, doc| Field::new(name, FieldKind::Text, doc);
@@ -38,7 +38,8 @@ pub fn declare() -> BlockType {
     .entry(text("to", "The state that it leads to."))
     .example(r#"[{ to = "moving", after = 2 }, { to = "resting", after = 1 }]"#)
     .entry(Field::signal("when", "It is open only while this is true.").default(1.0).late())
-    .entry(Field::seconds("after", "It is open only once the state has lasted so long.").default(0.0).late());
+    .entry(Field::seconds("after", "It is open only once the state has lasted so long.").default(0.0).late())
+    .entry(text("name", "An output of this name is a pulse when it is taken.").optional());
     BlockType::new("state_machine", Family::Rules, build)
         .other_names("state, stateflow chart, fsm, statechart, modes")
         .summary("Is in one of several states, and goes to another on a condition or after a time.")
@@ -48,7 +49,7 @@ pub fn declare() -> BlockType {
         )
         .with_states()
         .equations(
-            "a transition that is open in one step leads to its state in the next\n\
+            "a transition that is open in one step leads to its state in the next, or at once if immediate\n\
              so a state that only waits lasts max(1, steps(after)) steps\n\
              states are left from the inside out, and entered from the outside in",
         )
@@ -73,8 +74,13 @@ pub fn declare() -> BlockType {
             FieldKind::Flag,
             "Whether the outermost states are all active together.",
         ))
+        .field(Field::new(
+            "immediate",
+            FieldKind::Flag,
+            "Whether transitions and `reset` act in their own step. No loop may then pass through them.",
+        ))
         .output("out", "The number of the innermost state, from 0; among parallel ones, the first's.")
-        .defined_by(define, "One for each of `outputs`, and one for each state, which is 1 while in it.")
+        .defined_by(define, "One for each of `outputs`, for each state, which is 1 while in it, and for each named transition.")
 }
 
 fn define(definer: &mut Definer) {
@@ -101,6 +107,12 @@ fn define(definer: &mut Definer) {
     for transition in given.records("transitions") {
         definer.check((transition, "from"), transition.names("from"), "state", &states);
         definer.check((transition, "to"), [transition.text("to")], "state", &states);
+        if !transition.text("name").is_empty() {
+            definer.claim(transition, "name", transition.text("name"));
+            let output =
+                Output::new(transition.text("name").to_owned(), "A transition: a pulse when it is taken.");
+            definer.block.outputs.push(Output { pulse: true, ..output });
+        }
     }
     if definer.refusals.is_empty()
         && let Some(chart) = Chart::read(definer)

@@ -24,12 +24,20 @@ pub fn build(b: &mut Builder) {
     let Some(chart) = b.definition::<Chart>() else { return };
     let reset = b.field("reset");
     let mut machine = Machine::new(b, &chart);
-    machine.changes[ROOT] = b.all(&[reset]);
+    let is_immediate = b.given().flag("immediate");
+    // An immediate machine spends its first step entering its first state.
+    let first = if is_immediate { Some(b.is_first_step()) } else { None };
+    machine.changes[ROOT] = b.any(&Vec::from_iter(first.into_iter().chain([reset])));
     let taken = machine.take_transitions(b);
     let exits = machine.exits(b);
-    machine.update(b, &taken, &exits, reset);
-    machine.emit_actions(b, &exits);
+    let next = machine.update(b, &taken, &exits, reset);
+    if let Some(first) = first {
+        machine.move_on(b, &next, &exits, first);
+    } else {
+        machine.emit_actions(b, &exits);
+    }
     machine.give_outputs(b);
+    machine.give_transitions(b, &taken);
 }
 
 impl<'a> Machine<'a> {
@@ -152,7 +160,9 @@ impl<'a> Machine<'a> {
         arrivals
     }
 
-    fn update(&self, b: &mut Builder, taken: &[Value], exits: &[Value], reset: Value) {
+    /// Gives, for each node, whether it is the chosen one in the next step.
+    fn update(&self, b: &mut Builder, taken: &[Value], exits: &[Value], reset: Value) -> Vec<Value> {
+        let mut will_be_chosen = self.is_chosen.clone();
         let arrivals = self.arrivals(b, taken, exits);
         for (index, node) in self.chart.nodes.iter().enumerate() {
             let Some(lasted) = self.lasted[index] else { continue };
@@ -173,7 +183,31 @@ impl<'a> Machine<'a> {
                 let stays = b.choose(forgets, is_first, self.is_chosen[child]);
                 let next = b.choose(has_arrival, arrives, stays);
                 b.update(self.cells[child].expect("a state that excludes others has a cell"), next);
+                will_be_chosen[child] = next;
             }
+        }
+        will_be_chosen
+    }
+
+    /// Leaves and enters states within this step.
+    fn move_on(&mut self, b: &mut Builder, is_chosen: &[Value], exits: &[Value], is_first: Value) {
+        let nodes = 1..self.chart.nodes.len();
+        let has_started = b.not(is_first);
+        for node in nodes.clone().rev() {
+            let is_left = b.all(&[exits[node], has_started]);
+            self.emit(b, node, "exit_action", is_left);
+        }
+        for node in nodes {
+            self.is_active[node] = self.while_in(b, self.chart.nodes[node].parent, is_chosen[node]);
+            self.emit(b, node, "action", exits[node]);
+        }
+    }
+
+    /// One of a state's actions, if it has that, and is active.
+    fn emit(&self, b: &mut Builder, node: usize, field: &'static str, when: Value) {
+        if !self.table(node).text(field).is_empty() {
+            let when = self.while_in(b, node, when);
+            b.emit_from(when, self.table(node), field);
         }
     }
 
@@ -184,16 +218,22 @@ impl<'a> Machine<'a> {
         // Each run of these can be active in one step.
         for together in states.chunk_by(|_, &next| root.is_parallel || self.chart.nodes[next].parent != ROOT)
         {
-            for &node in together.iter().filter(|&&node| !self.table(node).text("action").is_empty()) {
+            for &node in together {
                 let is_new = b.not(self.age(node));
-                let when = self.while_in(b, node, is_new);
-                b.emit_from(when, self.table(node), "action");
+                self.emit(b, node, "action", is_new);
             }
-            for &node in
-                together.iter().rev().filter(|&&node| !self.table(node).text("exit_action").is_empty())
-            {
-                let when = self.while_in(b, node, exits[node]);
-                b.emit_from(when, self.table(node), "exit_action");
+            for &node in together.iter().rev() {
+                self.emit(b, node, "exit_action", exits[node]);
+            }
+        }
+    }
+
+    fn give_transitions(&self, b: &mut Builder, taken: &[Value]) {
+        for (index, transition) in b.given().records("transitions").iter().enumerate() {
+            if !transition.text("name").is_empty() {
+                let own = self.chart.moves.iter().zip(taken).filter(|(way, _)| way.transition == index);
+                let is_taken = b.any(&Vec::from_iter(own.map(|(_, &is_taken)| is_taken)));
+                b.output(transition.text("name"), is_taken);
             }
         }
     }

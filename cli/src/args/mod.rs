@@ -89,6 +89,21 @@ pub enum Command {
         #[command(flatten)]
         setup: SetupArgs,
     },
+    /// Turn a Simulink model into diagrams
+    #[command(after_help = "Example:\n  reflexa import motor.slx --workspace setup.m -o motor")]
+    Import {
+        /// A .slx or .mdl file
+        model: PathBuf,
+        /// Where the diagrams go; if left out, a folder with the model's name
+        #[arg(short, long, value_name = "FOLDER")]
+        output: Option<PathBuf>,
+        /// A script of assignments (.m) or a MAT-file with the values of the model's variables; can be repeated
+        #[arg(long, value_name = "FILE")]
+        workspace: Vec<PathBuf>,
+        /// A variable's value, such as K=2 or 'A=[0 1; -2 -3]'; can be repeated
+        #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+        param: Vec<(String, String)>,
+    },
     /// Write a small diagram to start from
     New {
         #[arg(default_value = "diagram.toml")]

@@ -16,6 +16,7 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use reflexa_source::document::Address;
 
 use frame::Frame;
 pub use hit::Hit;
@@ -57,19 +58,9 @@ impl Figure {
     pub fn new(workspace: &Workspace, prefix: &str, layouts: &mut layout::Cache) -> Self {
         let Some(address) = workspace.at(prefix) else { return Self::default() };
         let Some(outline) = workspace.outline(address) else { return Self::default() };
-        let mut nodes = Vec::new();
-        let is_node = |key: &Key| !matches!(key.part, Part::Param | Part::Frame);
-        for key in all_keys(outline.root()).into_iter().filter(is_node) {
-            let used = match outline.used_by(&key.name) {
-                Some(target) if key.part == Part::Block => {
-                    workspace.outline(&address.follow(target).identity())
-                }
-                _ => None,
-            };
-            let block_type = workspace.type_of(address, &key.name);
-            let mut node = Node::new(outline, used.map(|used| &**used), block_type, key);
+        let mut nodes = nodes(workspace, address);
+        for node in &mut nodes {
             node.signals = node.outputs.iter().map(|(port, _)| node.key.signal(prefix, port)).collect();
-            nodes.push(node);
         }
         let wires = wires_between(&nodes);
         let mut figure = Self { nodes, wires, tags: Vec::new(), frames: Frame::all(outline) };
@@ -150,6 +141,20 @@ impl Figure {
         }
         rect.min
     }
+}
+
+/// Those of a diagram, each at the origin.
+pub fn nodes(workspace: &Workspace, address: &Address) -> Vec<Node> {
+    let Some(outline) = workspace.outline(address) else { return Vec::new() };
+    let is_node = |key: &Key| !matches!(key.part, Part::Param | Part::Frame);
+    let node = |key: Key| {
+        let used = match outline.used_by(&key.name) {
+            Some(target) if key.part == Part::Block => workspace.outline(&address.follow(target).identity()),
+            _ => None,
+        };
+        Node::new(outline, used.map(|used| &**used), workspace.type_of(address, &key.name), key)
+    };
+    all_keys(outline.root()).into_iter().filter(is_node).map(node).collect()
 }
 
 /// They are not routed yet.

@@ -25,7 +25,9 @@ impl Context<'_> {
         let outputs = hosting::build(circuit, &instance).map_err(|refusal| {
             let entry = &self.flat.scopes[node.scope].file.diagram.blocks[block.index];
             let (location, cause) = explain(entry, &refusal);
-            Failure { concerns_widths: !block_type.elementwise, ..misfit(&location, cause) }
+            let is_text = |field: &Field| field.name == refusal.field && field.kind == FieldKind::Text;
+            let concerns_widths = !block_type.elementwise && !block_type.fields.iter().any(is_text);
+            Failure { concerns_widths, ..misfit(&location, cause) }
         })?;
         let signals = outputs.into_iter();
         Ok(signals

@@ -6,6 +6,7 @@ mod parse;
 
 use std::ops::Range;
 
+pub use function::binding;
 pub use parse::{continues_name, starts_name};
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::Circuit;

@@ -1,0 +1,12 @@
+//! Reads MATLAB's arithmetic and assignments into formulas. It runs nothing.
+
+mod expression;
+pub mod functions;
+mod matrix;
+mod scope;
+pub mod script;
+pub mod tokens;
+
+pub use expression::{evaluate, evaluate_tokens};
+pub use matrix::Matrix;
+pub use scope::{Binding, Scope};

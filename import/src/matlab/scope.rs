@@ -1,0 +1,131 @@
+//! What names stand for in one place of a model: its masks' params, then the workspace.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use reflexa_source::formula::references;
+use reflexa_source::limits::grouped;
+
+use super::Matrix;
+use crate::limits;
+use crate::names::Names;
+use crate::term::Term;
+
+#[derive(Clone)]
+pub enum Binding {
+    /// It becomes a param with these values.
+    Variable(Matrix),
+    /// It is written out wherever it is used.
+    Formula(Matrix),
+    /// A variable with no value.
+    Unknown,
+    /// It has one, but for this reason that is of no use.
+    Unreadable(String),
+}
+
+/// What all scopes of a model have in common.
+#[derive(Default)]
+struct Shared {
+    names: RefCell<Names>,
+    /// The param that each variable in use has become.
+    params: RefCell<IndexMap<String, String>>,
+    missing: RefCell<BTreeSet<String>>,
+    work: Cell<usize>,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    outer: Option<Rc<Scope>>,
+    pub bindings: HashMap<String, Binding>,
+    /// Whether `2i` is 2 times the binding of `i`.
+    pub takes_complex: bool,
+    shared: Rc<Shared>,
+}
+
+impl Scope {
+    pub fn within(outer: &Rc<Self>) -> Self {
+        Self { outer: Some(outer.clone()), shared: outer.shared.clone(), ..Self::default() }
+    }
+
+    pub fn bind(&mut self, name: &str, binding: Binding) {
+        self.bindings.insert(name.to_owned(), binding);
+    }
+
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
+        self.bindings.get(name).or_else(|| self.outer.as_ref()?.binding(name))
+    }
+
+    /// A name that is not bound is taken for one number, and noted as missing.
+    pub(super) fn read(&self, name: &str) -> Result<Matrix, String> {
+        match self.binding(name) {
+            Some(Binding::Formula(matrix)) => Ok(matrix.clone()),
+            Some(Binding::Variable(values)) => {
+                self.spend(values.len())?;
+                Ok(values.named(&self.param(name)))
+            }
+            Some(Binding::Unreadable(cause)) => Err(format!("`{name}` {cause}")),
+            Some(Binding::Unknown) => Ok(Term::named(&self.param(name), None).into()),
+            None => {
+                self.shared.missing.borrow_mut().insert(name.to_owned());
+                Ok(Term::named(&self.param(name), None).into())
+            }
+        }
+    }
+
+    /// The values of a variable, whatever formula has since taken its name.
+    pub fn value_of(&self, variable: &str) -> Option<&Matrix> {
+        match self.bindings.get(variable) {
+            Some(Binding::Variable(values)) => Some(values),
+            Some(Binding::Unknown) => None,
+            _ => self.outer.as_ref()?.value_of(variable),
+        }
+    }
+
+    /// A formula from further out would mean something else where a variable in it is given another value.
+    pub fn hide_formulas_with(&mut self, variable: &str) {
+        let Some(param) = self.shared.params.borrow().get(variable).cloned() else { return };
+        let has_it =
+            |term: &Term| references(&term.to_string()).iter().any(|reference| reference.name == param);
+        for scope in std::iter::successors(self.outer.clone(), |scope| scope.outer.clone()) {
+            for (name, binding) in &scope.bindings {
+                if matches!(binding, Binding::Formula(formula) if formula.elements.iter().any(has_it)) {
+                    let cause = format!("is made from a `{variable}` that an inner mask hides");
+                    self.bindings.entry(name.clone()).or_insert(Binding::Unreadable(cause));
+                }
+            }
+        }
+    }
+
+    fn param(&self, variable: &str) -> String {
+        let mut params = self.shared.params.borrow_mut();
+        let claim = || self.shared.names.borrow_mut().claim(variable);
+        params.entry(variable.to_owned()).or_insert_with(claim).clone()
+    }
+
+    /// The variable that a param stands for.
+    pub fn variable(&self, param: &str) -> Option<String> {
+        let params = self.shared.params.borrow();
+        params.iter().find(|(_, own)| *own == param).map(|(variable, _)| variable.clone())
+    }
+
+    /// Those of the params so far, which nothing else may take.
+    pub fn taken_names(&self) -> Names {
+        self.shared.names.borrow().clone()
+    }
+
+    pub fn missing(&self) -> BTreeSet<String> {
+        self.shared.missing.borrow().clone()
+    }
+
+    /// Comes before the work, so that `zeros(1e9)` is refused at once.
+    pub fn spend(&self, numbers: usize) -> Result<(), String> {
+        let total = self.shared.work.get().saturating_add(numbers);
+        if total > limits::NUMBERS {
+            return Err(format!("it takes over the limit of {} numbers", grouped(limits::NUMBERS as u64)));
+        }
+        self.shared.work.set(total);
+        Ok(())
+    }
+}
