@@ -134,7 +134,7 @@ fn summarise(
         None => {
             let theirs = solver_name(analysis.model);
             format!(
-                "For {theirs}, which has no set step here, the solver {solver} with a step of {step} s. {}",
+                "In place of {theirs} with no set step, the solver {solver} with a step of {step} s. {}",
                 account.step_test
             )
         }

@@ -83,8 +83,8 @@ pub fn arrange(sheet: &Sheet, sizes: &HashMap<Key, [f64; 2]>, document: &mut Doc
     add_frames(sheet, &boxes, document);
 }
 
-/// Goes along an axis. Where a box would cover a rival before it, it and all after it move on, so that what was
-/// in line stays so.
+/// Goes along an axis. Where a box would cover a rival before it, it and all after it move on, so that what
+/// was in line stays so.
 fn make_room(boxes: &mut [Placed], axis: usize, are_rivals: fn(&Placed, &Placed) -> bool) {
     boxes.sort_by(|a, b| a.centre(axis).total_cmp(&b.centre(axis)));
     let is_crowded = boxes.len() > MOST_COMPARED;

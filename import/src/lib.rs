@@ -30,23 +30,15 @@ mod step;
 mod term;
 mod workspace;
 
-use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 pub use account::Account;
 use reflexa_source::Error;
-use reflexa_source::text::{describe, folder_of, has_ending};
+use reflexa_source::text::{describe, folder_of};
 
 use crate::analysis::Analysis;
-use crate::matlab::Scope;
 use crate::model::Model;
-
-/// Whether a file is named as a Simulink model is.
-pub fn is_model(path: &Path) -> bool {
-    has_ending(path, "slx") || has_ending(path, "mdl")
-}
 
 #[derive(Clone, Default)]
 pub struct Import {
@@ -99,22 +91,10 @@ impl Import {
             &self.params,
             &mut account,
         )?;
-        let scope = Rc::new(workspace.scope);
         let stem = self.stem();
-        let analysis = Analysis::new(&model, &scope, folder_of(&self.model), &stem);
+        let analysis = Analysis::new(&model, &workspace.scope, folder_of(&self.model), &stem);
         let files = conversion::convert(&analysis, &mut account);
-        self.name_variables(&scope, &workspace.causes, &mut account);
+        workspace.name_strays(&mut account);
         Ok(Imported { files, account })
-    }
-
-    fn name_variables(&self, scope: &Scope, causes: &HashMap<String, String>, account: &mut Account) {
-        for variable in scope.missing() {
-            let cause = match causes.get(&variable) {
-                Some(cause) => format!("no value, since it {cause}"),
-                None => "no value; import again with --workspace or --param, or give one in the diagram"
-                    .to_owned(),
-            };
-            account.left_to_do(&cause, Some(&variable));
-        }
     }
 }

@@ -19,6 +19,8 @@ pub struct Sheet {
     pub outputs: IndexMap<String, Draft>,
     /// Where things were in Simulink.
     pub bounds: Vec<(Key, [f64; 4])>,
+    /// The signals whose wires are drawn whole, however long they are.
+    pub drawn: BTreeSet<String>,
     pub annotations: Vec<Annotation>,
 }
 
@@ -43,8 +45,12 @@ impl Sheet {
         blocks.set_implicit(true);
         add_table(&mut document, "blocks", blocks);
         add_table(&mut document, "outputs", entries(&self.outputs, "from"));
-        let views = self.blocks.iter().filter(|(_, draft)| !draft.view.is_empty());
-        add_table(&mut document, "view", views.map(|(name, draft)| (name, draft.view.clone())).collect());
+        let mut views: IndexMap<_, _> =
+            self.blocks.iter().map(|(name, draft)| (name, draft.view.clone())).collect();
+        for name in &self.drawn {
+            views.entry(name).or_default().get_or_insert("stubs", false);
+        }
+        add_table(&mut document, "view", views.into_iter().filter(|(_, view)| !view.is_empty()).collect());
         document
     }
 }

@@ -89,7 +89,7 @@ impl Signal {
     pub fn term(&self) -> Term {
         let source = &self.source;
         let text = match (self.offset, self.shape.width) {
-            _ if source.is_empty() => return 0.0.into(),
+            _ if source.is_empty() => return Term::loose_end(),
             (None, _) => source.clone(),
             (Some(offset), 1) => format!("{source}[{offset}]"),
             (Some(offset), width) => format!("{source}[{offset}:{}]", offset + width),

@@ -1,6 +1,7 @@
 //! Chooses a round step for a model that has none, by running it with ever shorter ones.
 
 use reflexa_runtime::{Batch, Error, Setup, Simulation};
+use reflexa_source::limits::grouped;
 
 use crate::account::Account;
 use crate::analysis::schedule::Schedule;
@@ -11,10 +12,14 @@ const LONGEST: f64 = 0.01;
 const STEPS_A_CYCLE: f64 = 100.0;
 /// The share of an output's range by which halving the step may change it.
 const TOLERANCE: f64 = 0.002;
+/// The share by which a sample time may grow, if no round step meets it.
+const SAMPLE_TOLERANCE: f64 = 0.005;
 /// Limits on a trial: its steps, its steps times its blocks, and the numbers that it keeps.
 const MOST_STEPS: f64 = 2e6;
 const MOST_WORK: f64 = 2e8;
 const MOST_KEPT: f64 = 2e7;
+/// A finite value past this is taken for the solver's blowing up.
+const HUGE: f64 = 1e100;
 
 /// 0.01, 0.005, 0.002, 0.001 and so on.
 fn round_steps() -> impl Iterator<Item = f64> + Clone {
@@ -29,46 +34,68 @@ fn candidates(schedule: &Schedule) -> Vec<f64> {
     let longest =
         (schedule.shortest_cycle.min(run) / STEPS_A_CYCLE).min(schedule.longest_step).min(shortest_sample);
     let mut steps: Vec<f64> = round_steps().filter(|&step| step <= longest * (1.0 + 1e-9)).collect();
-    // Sample times count for most, since a miss there adds up. Neither is worth a far shorter step.
-    for (times, reach) in [(&schedule.sample_times, 10), (&schedule.moments, 4)] {
-        let meets = |&step: &f64| times.iter().all(|&time| is_multiple(time, step));
-        if steps.iter().take(reach).any(meets) {
-            steps.retain(meets);
-        } else if times == &schedule.sample_times {
-            steps.retain(|&step| step <= shortest_sample / 1000.0);
-        }
+    let meet = |times: &[f64], step: f64| times.iter().all(|&time| is_multiple(time, step));
+    if steps.iter().take(10).any(|&step| meet(&schedule.sample_times, step)) {
+        steps.retain(|&step| meet(&schedule.sample_times, step));
+    } else {
+        let is_near = |time: f64, step: f64| (time / step).ceil() * step <= time * (1.0 + SAMPLE_TOLERANCE);
+        steps.retain(|&step| schedule.sample_times.iter().all(|&time| is_near(time, step)));
+    }
+    // To meet the times of sources is not worth a far shorter step, since a miss there does not add up.
+    if steps.iter().take(4).any(|&step| meet(&schedule.moments, step)) {
+        steps.retain(|&step| meet(&schedule.moments, step));
     }
     if steps.is_empty() { round_steps().last().into_iter().collect() } else { steps }
 }
 
-/// Each output's column of values. A run that fails or stops gives those so far.
-fn trace(setup: &Setup, step: f64, duration: f64) -> Result<Vec<Vec<f64>>, Error> {
+struct Trace {
+    columns: Vec<Vec<f64>>,
+    /// When it blew up, and was ended.
+    blown_at: Option<f64>,
+}
+
+/// A run that fails or stops gives its values so far.
+fn trace(setup: &Setup, step: f64, duration: f64) -> Result<Trace, Error> {
     let model = setup.clone().step(step).duration(duration).load()?;
     let mut simulation = Simulation::new(&model)?;
     let mut batch = Batch::of_rows(&model, 0.0);
-    let mut columns = vec![Vec::new(); simulation.columns().len()];
-    while !simulation.is_finished() && simulation.advance(u64::MAX, &mut batch).is_ok() {
-        for (index, column) in columns.iter_mut().enumerate() {
-            column.extend((0..batch.times().len()).map(|row| batch.values(row, index)[0]));
+    let mut trace = Trace { columns: vec![Vec::new(); simulation.columns().len()], blown_at: None };
+    while trace.blown_at.is_none()
+        && !simulation.is_finished()
+        && simulation.advance(u64::MAX, &mut batch).is_ok()
+    {
+        for (row, time) in batch.times().enumerate() {
+            for (index, column) in trace.columns.iter_mut().enumerate() {
+                let value = batch.values(row, index)[0];
+                column.push(value);
+                if value.is_finite() && value.abs() > HUGE {
+                    trace.blown_at.get_or_insert(time);
+                }
+            }
         }
     }
-    Ok(columns)
+    Ok(trace)
 }
 
-/// The greatest and the mean change, as shares of the range. The greatest passes over a jump that has only moved.
+/// The greatest and the mean change, as shares of the range. The greatest passes over a jump that has only
+/// moved.
 fn change(coarse: &[f64], fine: &[f64]) -> [f64; 2] {
-    if !coarse.iter().chain(fine).all(|value| value.is_finite()) {
-        return [f64::INFINITY; 2];
-    }
-    let low = fine.iter().copied().fold(f64::INFINITY, f64::min);
-    let high = fine.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let finite = || fine.iter().copied().filter(|value| value.is_finite());
+    let low = finite().reduce(f64::min).unwrap_or(0.0);
+    let high = finite().reduce(f64::max).unwrap_or(0.0);
     let range = (high - low).max(1e-4 * high.abs().max(low.abs())).max(1e-9);
     let count = coarse.len().saturating_sub(1).min(fine.len() / 2);
     let [mut greatest, mut total] = [0.0, 0.0];
     for k in 0..count {
+        if coarse[k].is_finite() != fine[2 * k].is_finite() {
+            return [f64::INFINITY; 2];
+        }
         let is_held = fine[2 * k] == fine[2 * k + 1];
         let between = if is_held { coarse[k] } else { (coarse[k] + coarse[k + 1]) / 2.0 };
         let difference = (coarse[k] - fine[2 * k]).abs().max((between - fine[2 * k + 1]).abs()) / range;
+        if !difference.is_finite() {
+            continue;
+        }
         total += difference;
         if difference > greatest {
             let around = &fine[(2 * k).saturating_sub(4)..fine.len().min(2 * k + 6)];
@@ -96,24 +123,43 @@ pub fn choose(schedule: &Schedule, setup: &Setup, account: &mut Account) -> f64 
         account
             .approximate(&format!("the sample time {time} s is rounded up to a whole number of steps"), None);
     }
+    if schedule.duration.is_finite() && schedule.duration / step > MOST_STEPS {
+        let count = grouped((schedule.duration / step).round() as u64);
+        account.step_test += &format!(" A run takes {count} steps, so thin its trace with --every.");
+    }
     step
 }
 
 fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Account) -> Result<f64, Error> {
     let model = setup.load()?;
     let names: Vec<String> = Simulation::new(&model)?.columns().map(str::to_owned).collect();
+    if names.is_empty() {
+        return Ok(steps[0]);
+    }
     let most_steps =
         MOST_STEPS.min(MOST_WORK / model.blocks().len() as f64).min(MOST_KEPT / names.len() as f64);
     let wanted = if schedule.duration.is_finite() { schedule.duration } else { 100.0 };
-    let duration = wanted.min(steps[0] * most_steps / 20.0);
+    let usual = wanted.min(steps[0] * most_steps / 20.0);
     let mut tried = Vec::new();
-    for &step in steps.iter().take_while(|&&step| 2.0 * duration / step <= most_steps * (1.0 + 1e-9)) {
-        let [coarse, fine] = [trace(setup, step, duration)?, trace(setup, step / 2.0, duration)?];
-        let changes: Vec<[f64; 2]> =
-            coarse.iter().zip(&fine).map(|(coarse, fine)| change(coarse, fine)).collect();
-        if changes.iter().all(|[greatest, _]| *greatest <= TOLERANCE) {
+    let mut blown_at = None;
+    for &step in steps {
+        // Only a stiff model is worth steps so short that the trial must end sooner.
+        let duration = usual.min(step * most_steps / 2.0);
+        let is_long_enough = blown_at.is_some_and(|time: f64| duration > 1.2 * time && tried.is_empty());
+        if duration < usual * (1.0 - 1e-9) && !is_long_enough {
+            break;
+        }
+        let coarse = trace(setup, step, duration)?;
+        if coarse.blown_at.is_some() {
+            blown_at = coarse.blown_at;
+            continue;
+        }
+        let fine = trace(setup, step / 2.0, duration)?;
+        let pairs = coarse.columns.iter().zip(&fine.columns);
+        let changes: Vec<[f64; 2]> = pairs.map(|(coarse, fine)| change(coarse, fine)).collect();
+        if fine.blown_at.is_none() && changes.iter().all(|[greatest, _]| *greatest <= TOLERANCE) {
             let span = if duration < schedule.duration {
-                format!(" in the first {duration} s")
+                format!(" in the first {} s", duration as f32)
             } else {
                 String::new()
             };
@@ -124,15 +170,21 @@ fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Ac
         }
         tried.push((step, changes));
     }
+    let Some((shortest, last)) = tried.last() else {
+        account.left_to_do(
+            "the outputs grow without bound at each step that was tried; the model is \
+            unstable, or very stiff",
+            None,
+        );
+        return Ok(steps[0]);
+    };
     // Some outputs never settle, such as the derivative of a jump. The others still count.
-    let Some((shortest, last)) = tried.last() else { return Ok(steps[0]) };
     let is_as_good = |(own, best): (&[f64; 2], &[f64; 2])| match best[0] {
         ..=TOLERANCE => own[0] <= TOLERANCE,
         _ => own[1] <= (2.0 * best[1]).max(TOLERANCE / 2.0),
     };
     for (name, _) in names.iter().zip(last).filter(|(_, [greatest, _])| *greatest > TOLERANCE) {
-        let cause =
-            format!("the output still changes, or is not finite, when a step of {shortest} s is halved");
+        let cause = format!("the output still changes when a step of {shortest} s is halved");
         account.approximate(&cause, Some(name));
     }
     Ok(tried

@@ -58,6 +58,11 @@ impl Term {
         Self { is_constant: true, ..Self::named("pi", Some(std::f64::consts::PI)) }
     }
 
+    /// It reads 0, but is not worked out, so that a formula is still there when the user wires it.
+    pub fn loose_end() -> Self {
+        Self { binding: WHOLE, is_constant: false, is_flag: false, ..0.0.into() }
+    }
+
     /// The time from one step of a block to its next.
     pub fn dt() -> Self {
         Self::named("dt", None)
@@ -103,7 +108,7 @@ impl Term {
         }
         let text = text();
         match number {
-            Some(number) if number.to_string().len() <= text.len() => number,
+            Some(number) if number.to_string().len() <= text.replace(' ', "").len() => number,
             _ => Self { value, text: Some(text.into()), binding, is_constant, is_flag: false },
         }
     }
@@ -138,6 +143,10 @@ impl Term {
 
     /// `symbol` is one of the comparisons of formulas.
     pub fn compare(&self, symbol: &str, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        if self.is_flag && symbol == ">" && other.is(0.0) {
+            return self.clone();
+        }
         let holds = |a: f64, b: f64| match symbol {
             "<" => a < b,
             "<=" => a <= b,
@@ -146,7 +155,7 @@ impl Term {
             "==" => a == b,
             _ => a != b,
         };
-        self.operate(symbol, binding::COMPARISON, &other.into(), |a, b| holds(a, b).into()).flag()
+        self.operate(symbol, binding::COMPARISON, &other, |a, b| holds(a, b).into()).flag()
     }
 
     /// To Simulink, all but 0 is true. To a diagram, only what is above 0 is.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use reflexa_source::Error;
 use reflexa_source::text::encoding::decode;
@@ -16,9 +17,30 @@ use crate::model::Model;
 const CALLBACKS: [&str; 3] = ["PreLoadFcn", "PostLoadFcn", "InitFcn"];
 
 pub struct Workspace {
-    pub scope: Scope,
+    pub scope: Rc<Scope>,
     /// For a variable that is set somewhere, why it has no value all the same.
-    pub causes: HashMap<String, String>,
+    causes: HashMap<String, String>,
+    /// The given params that no script reads.
+    unread: Vec<String>,
+}
+
+impl Workspace {
+    /// Once the model has been gone through, names the values that are lacking, and those that it has no use
+    /// for.
+    pub fn name_strays(&self, account: &mut Account) {
+        for variable in self.scope.take_missing() {
+            let cause = match self.causes.get(&variable) {
+                Some(cause) => format!("no value, since it {cause}"),
+                None => "no value; import again with a workspace or a param, or give one in the diagram"
+                    .to_owned(),
+            };
+            account.left_to_do(&cause, Some(&variable));
+        }
+        for param in self.unread.iter().filter(|param| !self.scope.is_wanted(param)) {
+            account
+                .left_to_do("a value was given, but the model reads no variable of this name", Some(param));
+        }
+    }
 }
 
 fn bind_saved(variables: mat::Variables, scope: &mut Scope, kept: &[&str]) -> Result<(), String> {
@@ -92,7 +114,9 @@ pub fn gather(
     {
         account.approximate(&format!("the model takes variables from {file}, which was not read"), None);
     }
-    Ok(as_variables(values))
+    let unread = kept.iter().filter(|name| !values.is_wanted(name)).map(|&name| name.to_owned()).collect();
+    let (scope, causes) = as_variables(values);
+    Ok(Workspace { scope: Rc::new(scope), causes, unread })
 }
 
 /// In MATLAB's notation, or with a list for each row as other commands take it.
@@ -104,8 +128,10 @@ fn read_param(text: &str) -> Result<Matrix, String> {
         .ok_or_else(|| "it is not numbers and arithmetic alone".to_owned())
 }
 
-fn as_variables(values: Scope) -> Workspace {
-    let mut workspace = Workspace { scope: Scope::default(), causes: HashMap::new() };
+/// Also gives the causes for those that have no value.
+fn as_variables(values: Scope) -> (Scope, HashMap<String, String>) {
+    let mut variables = Scope::default();
+    let mut causes = HashMap::new();
     let mut bindings: Vec<_> = values.bindings.into_iter().collect();
     bindings.sort_by(|a, b| a.0.cmp(&b.0));
     for (name, binding) in bindings {
@@ -113,15 +139,13 @@ fn as_variables(values: Scope) -> Workspace {
         let name = name.strip_suffix(".Value").unwrap_or(&name);
         match binding {
             Binding::Formula(matrix) if let Some(numbers) = matrix.known() => {
-                workspace.scope.bind(name, Binding::Variable(numbers));
+                variables.bind(name, Binding::Variable(numbers));
             }
-            Binding::Unreadable(cause) => _ = workspace.causes.insert(name.to_owned(), cause),
+            Binding::Unreadable(cause) => _ = causes.insert(name.to_owned(), cause),
             _ => {
-                _ = workspace
-                    .causes
-                    .insert(name.to_owned(), "is set from a variable that has none".to_owned())
+                causes.insert(name.to_owned(), "is set from a variable that has none".to_owned());
             }
         }
     }
-    workspace
+    (variables, causes)
 }

@@ -5,6 +5,7 @@ yourself. A `Model` lists what a diagram has, and a `Diagram` is one that you bu
 """
 
 from ._diagram import Diagram
+from ._import import Imported, import_simulink
 from ._model import Model, Variable
 from ._native import ReflexaError, ReflexaWarning, __version__
 from ._run import Run, run
@@ -14,6 +15,7 @@ from ._sweep import sweep
 __all__ = [
     "Action",
     "Diagram",
+    "Imported",
     "Model",
     "ReflexaError",
     "ReflexaWarning",
@@ -21,6 +23,7 @@ __all__ = [
     "Simulation",
     "Variable",
     "__version__",
+    "import_simulink",
     "run",
     "sweep",
 ]

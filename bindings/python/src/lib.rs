@@ -7,6 +7,7 @@ mod model;
 mod simulation;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use pyo3::create_exception;
 use pyo3::exceptions::{PyUserWarning, PyValueError};
@@ -25,12 +26,27 @@ fn main(python: Python, arguments: Vec<OsString>) -> u8 {
     python.detach(|| reflexa_command::main(arguments))
 }
 
+/// Gives the top diagram, and the three lists of the account.
+#[pyfunction]
+fn import_simulink(
+    python: Python,
+    model: PathBuf,
+    folder: PathBuf,
+    workspaces: Vec<PathBuf>,
+    params: Vec<(String, String)>,
+) -> PyResult<(PathBuf, [Vec<String>; 3])> {
+    let import = reflexa_import::Import { model, workspaces, params };
+    let (top, account) = python.detach(|| import.write(&folder)).map_err(problem)?;
+    Ok((top, [account.carried_over, account.approximations.lines(), account.tasks.lines()]))
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("ReflexaError", module.py().get_type::<ReflexaError>())?;
     module.add("ReflexaWarning", module.py().get_type::<ReflexaWarning>())?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(import_simulink, module)?)?;
     module.add_function(wrap_pyfunction!(model::read_diagram, module)?)?;
     module.add_function(wrap_pyfunction!(model::save_diagram, module)?)?;
     module.add_function(wrap_pyfunction!(model::draw_diagram, module)?)?;

@@ -1,5 +1,6 @@
 import pickle
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -155,6 +156,8 @@ def test_the_packages_command_ends_cleanly_at_ctrl_c():
 
 
 def test_the_manuals_examples_run():
+    for name in ["servo.mdl", "setup.m"]:
+        shutil.copy(ROOT / "examples" / name, name)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)), {})
     assert reflexa.Model("lag.toml").params["tau"].default == [0.5]
 

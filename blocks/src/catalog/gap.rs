@@ -39,3 +39,17 @@ fn build(b: &mut Builder) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::declare;
+    use crate::declare::args::Arg;
+    use crate::testing::Rig;
+
+    #[test]
+    fn gives_its_value_for_now() {
+        let rig =
+            Rig::new(declare()).text("cause", "no motor").arg("outputs", Arg::Names(vec!["out".to_owned()]));
+        assert_eq!(rig.set("value", 3.0).run(1), [3.0]);
+    }
+}

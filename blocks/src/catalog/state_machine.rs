@@ -80,7 +80,11 @@ pub fn declare() -> BlockType {
             "Whether transitions and `reset` act in their own step. No loop may then pass through them.",
         ))
         .output("out", "The number of the innermost state, from 0; among parallel ones, the first's.")
-        .defined_by(define, "One for each of `outputs`, for each state, which is 1 while in it, and for each named transition.")
+        .defined_by(
+            define,
+            "One for each of `outputs`, for each state, which is 1 while in it, and for \
+            each named transition.",
+        )
 }
 
 fn define(definer: &mut Definer) {

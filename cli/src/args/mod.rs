@@ -48,7 +48,7 @@ pub struct Cli {
 pub enum Command {
     /// Open the editor
     Edit {
-        /// A TOML file or a bundled diagram; the demo if left out
+        /// A TOML file, a bundled diagram, or a Simulink model to import; the demo if left out
         diagram: Option<PathBuf>,
         #[command(flatten)]
         links: LinkArgs,
@@ -90,14 +90,15 @@ pub enum Command {
         setup: SetupArgs,
     },
     /// Turn a Simulink model into diagrams
-    #[command(after_help = "Example:\n  reflexa import motor.slx --workspace setup.m -o motor")]
+    #[command(after_help = "Example:\n  reflexa import servo.mdl --workspace setup.m -o servo")]
     Import {
         /// A .slx or .mdl file
         model: PathBuf,
         /// Where the diagrams go; if left out, a folder with the model's name
         #[arg(short, long, value_name = "FOLDER")]
         output: Option<PathBuf>,
-        /// A script of assignments (.m) or a MAT-file with the values of the model's variables; can be repeated
+        /// A script of assignments (.m) or a MAT-file with the values of the model's variables; can be
+        /// repeated
         #[arg(long, value_name = "FILE")]
         workspace: Vec<PathBuf>,
         /// A variable's value, such as K=2 or 'A=[0 1; -2 -3]'; can be repeated

@@ -49,7 +49,7 @@ fn try_line(folder: &std::path::Path, line: &str) {
 
 #[test]
 fn every_command_in_the_manual_and_in_the_help_runs() {
-    let help = ["", "run", "rehearse", "film", "sweep", "copy", "render", "completions"]
+    let help = ["", "run", "rehearse", "film", "sweep", "import", "copy", "render", "completions"]
         .map(|command| printed(&repository(""), &format!("{command} --help")));
     let examples: String = help.iter().map(|text| text.split_once("Example").unwrap().1).collect();
     let scripts =
@@ -59,6 +59,9 @@ fn every_command_in_the_manual_and_in_the_help_runs() {
         for name in ["talk.wav", "door.wav"] {
             std::fs::write(folder.path().join(name), crate::sound::wav(f64::sin, 1, (8000, 1, "s16")))
                 .unwrap();
+        }
+        for name in ["servo.mdl", "setup.m"] {
+            std::fs::copy(repository("examples").join(name), folder.path().join(name)).unwrap();
         }
         for line in script.lines() {
             try_line(folder.path(), line);

@@ -8,7 +8,7 @@ use egui::{ColorImage, Context, ViewportCommand};
 use reflexa_links::{LinkKind, write_png};
 use reflexa_runtime::replay::Recording;
 use reflexa_source::atomic_file::write_file;
-use reflexa_source::document::{Address, Document};
+use reflexa_source::document::{Address, Document, is_simulink_model};
 use reflexa_source::text::{describe, gzip, has_ending};
 
 use super::Editor;
@@ -142,6 +142,11 @@ impl Editor {
                     self.dialog = Some(Dialog::Path { purpose, path, error: Some(error) });
                 }
             }
+            (Dialog::Import(_), Outcome::Path(top)) => {
+                if let Err(message) = self.use_path(Purpose::Open, top, context) {
+                    self.window.tell(message, context);
+                }
+            }
             (Dialog::Unsaved(next), Outcome::First) => self.save(Some(next), context),
             (Dialog::Unsaved(next), Outcome::Second) => self.leave(next, context),
             (Dialog::Conflict(address), outcome) => {
@@ -163,6 +168,7 @@ impl Editor {
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf, context: &Context) -> Result<(), String> {
         match purpose {
+            Purpose::Open if is_simulink_model(&path) => self.dialog = Some(Dialog::import(&path)),
             Purpose::Open => match Opened::read(&Address::new(&path), &self.messenger)? {
                 _ if self.workspace.has_unsaved_work() => {
                     self.dialog = Some(Dialog::Unsaved(Next::Open(Address::new(&path))));

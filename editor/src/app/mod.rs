@@ -17,7 +17,7 @@ use egui::{Context, Ui, ViewportCommand};
 use file_commands::Opened;
 use reflexa_links::LinkKind;
 use reflexa_runtime::Problem;
-use reflexa_source::document::Address;
+use reflexa_source::document::{Address, is_simulink_model};
 use window::Window;
 
 use crate::context::{Command, Cx, Inspecting, Mark, Next, Page, View};
@@ -71,7 +71,11 @@ impl Editor {
     /// `folder` is where it keeps its settings and unsaved work.
     pub fn new(diagram: Option<&Path>, folder: &Path) -> Result<Self, String> {
         let (messenger, messages) = bounded(16);
-        let opened = Opened::read(&Address::new(diagram.unwrap_or(DEMO.as_ref())), &messenger)?;
+        let model = diagram.filter(|path| is_simulink_model(path));
+        let opened = match model {
+            Some(_) => Workspace::blank().into(),
+            None => Opened::read(&Address::new(diagram.unwrap_or(DEMO.as_ref())), &messenger)?,
+        };
         let mut editor = Self {
             workspace: opened.workspace,
             driver: Driver::start().map_err(|error| error.sentence())?,
@@ -82,7 +86,7 @@ impl Editor {
                 ..View::default()
             },
             window: Window::default(),
-            dialog: Recovery::orphan(folder).map(Dialog::recover),
+            dialog: model.map(Dialog::import).or_else(|| Recovery::orphan(folder).map(Dialog::recover)),
             marks: Vec::new(),
             marked: None,
             folder: folder.to_owned(),

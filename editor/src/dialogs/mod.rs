@@ -2,14 +2,16 @@
 
 mod export;
 mod film;
+mod import;
 mod path;
 mod report;
 mod trace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, Id, Layout, Modal, Ui};
 use export::Export;
+use import::Importing;
 use path::PathBox;
 use reflexa_source::document::Address;
 pub use report::ReportView;
@@ -26,6 +28,7 @@ pub enum Dialog {
         error: Option<String>,
     },
     Export(Box<Export>),
+    Import(Box<Importing>),
     Report(Box<ReportView>),
     Unsaved(Next),
     /// A file that was changed both here and outside.
@@ -75,7 +78,7 @@ impl Dialog {
     pub fn path(purpose: Purpose, workspace: &Workspace) -> Self {
         let stem = workspace.top.to_path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let path = match &purpose {
-            Purpose::Open => PathBox::new(workspace, None, &["toml", "jsonl", "gz"]),
+            Purpose::Open => PathBox::new(workspace, None, &["toml", "slx", "mdl", "jsonl", "gz"]),
             Purpose::SaveAs(_) => PathBox::new(workspace, Some(&stem), &["toml"]),
             Purpose::LoadCast => PathBox::new(workspace, None, &["toml", "csv", "tsv"]),
             Purpose::SaveCast => PathBox::new(workspace, Some("cast"), &["toml", "csv"]),
@@ -99,6 +102,10 @@ impl Dialog {
         Self::Export(Box::new(Export::new(cx)))
     }
 
+    pub fn import(model: &Path) -> Self {
+        Self::Import(Box::new(Importing::new(model)))
+    }
+
     pub fn report(cx: &mut Cx, context: &egui::Context) -> Self {
         Self::Report(Box::new(ReportView::new(cx, context)))
     }
@@ -115,7 +122,9 @@ impl Dialog {
         match self {
             Self::Path { purpose, path, error } => {
                 let (title, text, verb) = match purpose {
-                    Purpose::Open => ("Open", "A diagram, or the recording of a run.", "Open the file"),
+                    Purpose::Open => {
+                        ("Open", "A diagram, a Simulink model, or the recording of a run.", "Open the file")
+                    }
                     Purpose::SaveAs(_) => (
                         "Save the diagram",
                         "Subsystems that you made or changed are saved beside it.",
@@ -157,6 +166,7 @@ impl Dialog {
                 }
             }
             Self::Export(export) => export.show(ui, cx),
+            Self::Import(importing) => importing.show(ui, cx),
             Self::Report(report) => report.show(ui, cx),
             Self::Unsaved(_) => question(
                 ui,

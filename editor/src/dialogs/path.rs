@@ -1,6 +1,6 @@
 //! A path that is typed, or picked in the system's dialog where there is one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crossbeam_channel::{Receiver, bounded};
 use egui::{Id, TextEdit, Ui};
@@ -10,6 +10,8 @@ use crate::widgets::select_all;
 
 pub struct PathBox {
     text: String,
+    /// Where the system's dialog starts while the text is empty.
+    near: PathBuf,
     endings: &'static [&'static str],
     is_new_file: bool,
     is_fresh: bool,
@@ -27,10 +29,16 @@ impl PathBox {
             .or_else(|| std::env::current_dir().ok())
             .unwrap_or_default()
             .join(name.map_or(String::new(), |name| format!("{name}.{}", endings[0])));
+        Self { text: path.display().to_string(), is_new_file: name.is_some(), ..Self::empty(&path, endings) }
+    }
+
+    /// For a file to read that may be left out.
+    pub fn empty(near: &Path, endings: &'static [&'static str]) -> Self {
         Self {
-            text: path.display().to_string(),
+            text: String::new(),
+            near: near.to_owned(),
             endings,
-            is_new_file: name.is_some(),
+            is_new_file: false,
             is_fresh: true,
             browsing: None,
         }
@@ -93,7 +101,7 @@ impl PathBox {
 
     fn browse(&mut self) {
         let (done, browsing) = bounded(1);
-        let path = self.path();
+        let path = if self.text.is_empty() { self.near.clone() } else { self.path() };
         let is_new_file = self.is_new_file;
         let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
         let name =

@@ -23,6 +23,8 @@ pub fn scopes(model: &Model, workspace: &Rc<Scope>) -> Vec<Masked> {
         };
         all.push(masked);
     }
+    // Much of what a mask reads only draws its icon.
+    workspace.take_missing();
     all
 }
 

@@ -110,7 +110,24 @@ impl Writer<'_> {
             }
         }
         self.add_tag_ports(&mut sheet, system);
+        self.keep_long_wires(&mut sheet, system);
         (sheet, watched)
+    }
+
+    /// The editor would draw them as stubs, and the author would miss the feedback loops.
+    fn keep_long_wires(&self, sheet: &mut Sheet, system: SystemId) {
+        const LONG: f64 = 150.0;
+        let model = self.analysis.model;
+        for (_, block) in model.blocks_in(system) {
+            for source in block.inputs.values() {
+                let from = model.blocks[source.block].bounds;
+                let is_long = (from[2] - block.bounds[0]).abs() + (from[1] - block.bounds[1]).abs() > LONG;
+                let name = &self.naming.blocks[source.block];
+                if is_long && (sheet.blocks.contains_key(name) || sheet.inputs.contains_key(name)) {
+                    sheet.drawn.insert(name.clone());
+                }
+            }
+        }
     }
 
     /// What enters a port of a block.

@@ -7,8 +7,8 @@ use crate::sheet::Sheet;
 use crate::term::Term;
 
 impl Writer<'_> {
-    /// Gives the params, each with its variable. One with no value is an error at the top, where the user is to
-    /// give it one. Further in it is an input, which needs no value of its own.
+    /// Gives the params, each with its variable. One with no value is an error at the top, where the user is
+    /// to give it one. Further in it is an input, which needs no value of its own.
     pub(super) fn declare_params(
         &self,
         sheet: &mut Sheet,
@@ -30,6 +30,7 @@ impl Writer<'_> {
                     sheet.params.insert(name.clone(), param);
                 }
                 None if is_top => {
+                    masked.scope.note_missing(&variable);
                     let doc = "The model uses this variable, but gives it no value.";
                     sheet.params.insert(name.clone(), Draft::default().word("doc", doc));
                 }

@@ -85,7 +85,8 @@ impl<'a> Writer<'a> {
             sources.map(|(index, source)| (index, self.naming.signal(analysis, source))).collect();
         let mut draft = match self.made[id].take() {
             Some(Made::Enclosed(part, every)) => {
-                let used = self.enclose(*part, &block.kind, &inputs);
+                let title = if block.kind == "Chart" { &block.name } else { &block.kind };
+                let used = self.enclose(*part, title, &inputs);
                 every.iter().fold(used, |used, every| used.set("every", every))
             }
             Some(Made::Gap(cause)) => self.gap_of(id, &cause),

@@ -31,6 +31,8 @@ struct Shared {
     names: RefCell<Names>,
     /// The param that each variable in use has become.
     params: RefCell<IndexMap<String, String>>,
+    /// The variables that something has asked for.
+    wanted: RefCell<BTreeSet<String>>,
     missing: RefCell<BTreeSet<String>>,
     work: Cell<usize>,
 }
@@ -59,6 +61,7 @@ impl Scope {
 
     /// A name that is not bound is taken for one number, and noted as missing.
     pub(super) fn read(&self, name: &str) -> Result<Matrix, String> {
+        self.shared.wanted.borrow_mut().insert(name.to_owned());
         match self.binding(name) {
             Some(Binding::Formula(matrix)) => Ok(matrix.clone()),
             Some(Binding::Variable(values)) => {
@@ -68,7 +71,7 @@ impl Scope {
             Some(Binding::Unreadable(cause)) => Err(format!("`{name}` {cause}")),
             Some(Binding::Unknown) => Ok(Term::named(&self.param(name), None).into()),
             None => {
-                self.shared.missing.borrow_mut().insert(name.to_owned());
+                self.note_missing(name);
                 Ok(Term::named(&self.param(name), None).into())
             }
         }
@@ -115,8 +118,17 @@ impl Scope {
         self.shared.names.borrow().clone()
     }
 
-    pub fn missing(&self) -> BTreeSet<String> {
-        self.shared.missing.borrow().clone()
+    pub fn is_wanted(&self, variable: &str) -> bool {
+        self.shared.wanted.borrow().contains(variable)
+    }
+
+    pub fn note_missing(&self, variable: &str) {
+        self.shared.missing.borrow_mut().insert(variable.to_owned());
+    }
+
+    /// The variables that were found missing since it was last asked.
+    pub fn take_missing(&self) -> BTreeSet<String> {
+        self.shared.missing.take()
     }
 
     /// Comes before the work, so that `zeros(1e9)` is refused at once.

@@ -51,7 +51,14 @@ impl<'f> Block<'f> {
 
     /// Which port of its subsystem an Inport or an Outport is.
     pub fn port(&self) -> Port {
-        Port::Data(self.node.text("Port").trim().parse::<usize>().unwrap_or(1).saturating_sub(1))
+        Port::Data(port_index(self.node))
+    }
+
+    /// The Inports or Outports within a chart, which are named after its data, each with its index.
+    pub fn inner_ports(&self, kind: &str) -> Vec<(String, usize)> {
+        let blocks = self.node.child("System").into_iter().flat_map(|system| system.all("Block"));
+        let ports = blocks.filter(|block| block.text("BlockType") == kind);
+        ports.map(|port| (one_line(port.text("Name")), port_index(port))).collect()
     }
 
     pub fn mask(&self) -> Mask<'f> {
@@ -61,6 +68,10 @@ impl<'f> Block<'f> {
     pub(super) fn diagram(&self) -> Option<&'f Node> {
         self.node.child("System").filter(|_| self.kind == "SubSystem")
     }
+}
+
+fn port_index(node: &Node) -> usize {
+    node.text("Port").trim().parse::<usize>().unwrap_or(1).saturating_sub(1)
 }
 
 pub(super) fn bounds_of(node: &Node) -> [f64; 4] {

@@ -72,6 +72,19 @@ pub fn product(part: &mut Part) -> Outcome {
                     shape,
                 )
             }
+            [left, right] if symbols == "**" && vectors == 2 => {
+                let rows = left.shape.width / left.shape.columns.unwrap_or(left.shape.width);
+                let columns = right.shape.columns.unwrap_or(1);
+                let shape = Shape {
+                    width: rows * columns,
+                    columns: (rows > 1).then_some(columns),
+                    ..Shape::default()
+                };
+                part.give_as(
+                    Draft::new("matrix_product").set("left", &left.term()).set("right", &right.term()),
+                    shape,
+                )
+            }
             _ => part.refuse("Multiplication"),
         };
     }

@@ -57,7 +57,10 @@ pub fn hold(part: &mut Part) -> Outcome {
     } else {
         part.expect("OutPortSampleTimeOpt", "Specify").or(part.expect("OutPortSampleTimeOpt", "Inherit"))?;
         part.timing.sample_time = part.sample_time("OutPortSampleTime", "-1")?;
-        let is_slower = matches!((part.inherited_rate(), part.timing.sample_time), (Rate::Every(from), Some(to)) if from <= to);
+        let is_slower = match (part.inherited_rate(), part.timing.sample_time) {
+            (Rate::Every(from), Some(to)) => from <= to,
+            _ => false,
+        };
         if !is_slower {
             part.remark("it hands its signal on at once, where Simulink may wait for one sample");
         }
@@ -105,17 +108,33 @@ pub fn difference(part: &mut Part) -> Outcome {
     part.give_formula(&(scaled - before))
 }
 
+pub fn first_order(part: &mut Part) -> Outcome {
+    part.timing.counts_steps = true;
+    let pole = part.operand("PoleZ", "0.95")?;
+    let initial = part.setting("ICPrevOutput", "0")?;
+    let smoothed = part.reserve("smoothed");
+    let before = part.previous("before", &smoothed, &initial);
+    let next = (Term::from(1.0) - &pole) * part.input(0) + pole * before;
+    part.define(&smoothed, Draft::formula(&next));
+    part.give_formula(&smoothed)
+}
+
 pub fn detect(part: &mut Part) -> Outcome {
     part.timing.counts_steps = true;
-    let symbol = match part.block.kind.as_str() {
-        "Detect Increase" => ">",
-        "Detect Decrease" => "<",
-        _ => "!=",
-    };
     let u = part.input(0);
+    let (watched, symbol) = match part.block.kind.as_str() {
+        "Detect Change" => (u, "!="),
+        "Detect Increase" => (u, ">"),
+        "Detect Decrease" => (u, "<"),
+        "Detect Rise Positive" => (u.compare(">", 0.0), ">"),
+        "Detect Rise Nonnegative" => (u.compare(">=", 0.0), ">"),
+        "Detect Fall Negative" => (u.compare("<", 0.0), ">"),
+        "Detect Fall Nonpositive" => (u.compare("<=", 0.0), ">"),
+        kind => return Err(format!("`{kind}` has no counterpart")),
+    };
     let initial = part.setting("vinit", "0")?;
-    let before = part.previous("before", &u, &initial);
-    part.give_formula(&u.compare(symbol, before))
+    let before = part.previous("before", &watched, &initial);
+    part.give_formula(&watched.compare(symbol, before))
 }
 
 /// A continuous one starts where its input does.

@@ -43,7 +43,8 @@ impl Integral {
         )
     }
 
-    /// Gives the integral of `rate`. A reset is a jump, which the output has at once and the state a step later.
+    /// Gives the integral of `rate`. A reset is a jump, which the output has at once and the state a step
+    /// later.
     pub fn continuous(&self, part: &mut Part, rate: &Term) -> Term {
         part.timing.integrates = true;
         part.timing.is_continuous = true;

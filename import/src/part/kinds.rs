@@ -80,6 +80,7 @@ fn translate_kind(part: &mut Part) -> Outcome {
         "SecondOrderIntegrator" => integrators::second_order(part),
         "PID Controller" | "Discrete PID Controller" => pid::controller(part),
         "TransferFcn" | "DiscreteTransferFcn" | "DiscreteFilter" => linear::transfer_function(part),
+        "Transfer Fcn First Order" => delays::first_order(part),
         "ZeroPole" | "DiscreteZeroPole" => linear::zero_pole(part),
         "StateSpace" | "DiscreteStateSpace" => linear::state_space(part),
 
@@ -89,7 +90,7 @@ fn translate_kind(part: &mut Part) -> Outcome {
         "TransportDelay" | "VariableTransportDelay" => delays::transport(part),
         "Derivative" => delays::derivative(part),
         "Difference" | "Discrete Derivative" => delays::difference(part),
-        "Detect Change" | "Detect Increase" | "Detect Decrease" => delays::detect(part),
+        kind if kind.starts_with("Detect ") => delays::detect(part),
         "RateLimiter" => delays::rate_limiter(part),
         "Backlash" => delays::backlash(part),
         "InitialCondition" => delays::initial_condition(part),

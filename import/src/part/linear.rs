@@ -133,7 +133,8 @@ fn give_ratio(part: &mut Part, numerator: &Matrix, denominator: &Matrix, initial
     write_out(part, &companion(&numerators, &denominator.elements)?, initial)
 }
 
-/// The matrices of a ratio, with the states of Simulink's direct form II. Each row of `numerators` is an output.
+/// The matrices of a ratio, with the states of Simulink's direct form II. Each row of `numerators` is an
+/// output.
 fn companion(numerators: &Matrix, denominator: &[Term]) -> Outcome<[Matrix; 4]> {
     let order = denominator.len() - 1;
     if !(1..=MOST_STATES).contains(&order) || numerators.columns > order + 1 {

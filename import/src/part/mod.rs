@@ -107,8 +107,11 @@ impl<'a> Part<'a> {
     /// As the inside of a subsystem, whose inputs have names of their own.
     pub fn enclosed(site: Site<'a>, inputs: &BTreeMap<usize, Signal>) -> Self {
         let mut part = Self::new(site, inputs.clone());
+        let own_names = part.block.inner_ports("Inport");
         for (&index, input) in &mut part.inputs {
-            *input = Signal::new(&part.names.claim(&Port::Data(index).name("in")), input.shape.clone());
+            let own_name = own_names.iter().find(|(_, own)| *own == index);
+            let name = own_name.map_or_else(|| Port::Data(index).name("in"), |(name, _)| name.clone());
+            *input = Signal::new(&part.names.claim(&name), input.shape.clone());
         }
         part
     }
@@ -174,7 +177,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// One number for each element. In a feedback loop, only a start of full width shows how wide a signal is.
+    /// One number for each element. In a feedback loop, only a start of full width shows how wide a signal
+    /// is.
     fn widened(&self, matrix: &Matrix) -> Matrix {
         match &*matrix.elements {
             [only] if self.shape().columns.is_none() => {

@@ -65,14 +65,12 @@ fn read(part: &mut Part) -> Outcome<Controller> {
 pub fn controller(part: &mut Part) -> Outcome {
     let controller = read(part)?;
     let is_discrete = part.text("TimeDomain", "Continuous-time") == "Discrete-time";
-    let is_plain = !is_discrete
-        && !part.site.is_euler
-        && part.text("ExternalReset", "none") == "none"
-        && !part.block.is_on("LimitIntegrator")
-        && controller.initial[1].is(0.0)
-        // Without these a loop may pass through it, which the block does not allow.
-        && !(controller.gains[0].is(0.0) && controller.gains[2].is(0.0));
-    if !is_plain {
+    // A loop may then pass through it, which the block does not allow.
+    let only_integrates = controller.gains[0].is(0.0) && controller.gains[2].is(0.0);
+    let has_rare_options = part.text("ExternalReset", "none") != "none"
+        || part.block.is_on("LimitIntegrator")
+        || !controller.initial[1].is(0.0);
+    if is_discrete || part.site.is_euler || only_integrates || has_rare_options {
         return build(part, &controller, is_discrete);
     }
     part.timing.integrates = true;

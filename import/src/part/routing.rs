@@ -1,9 +1,11 @@
 //! The blocks that join signals and take them apart. A bus is a vector whose parts have names.
 
+use reflexa_source::limits::WIDTH;
+
 use super::{Outcome, Part};
 use crate::draft::Draft;
 use crate::matlab::Matrix;
-use crate::model::one_line;
+use crate::model::{Port, one_line};
 use crate::signal::{Shape, Signal};
 use crate::term::Term;
 
@@ -18,7 +20,7 @@ pub fn pass(part: &mut Part) -> Outcome {
 pub fn bypass(part: &mut Part) -> Outcome {
     part.timing.is_settled = true;
     for &port in part.block.outputs.keys() {
-        let crate::model::Port::Data(index) = port else { continue };
+        let Port::Data(index) = port else { continue };
         let signal = part.signal(index);
         let name = part.add_formula("through", &signal.term());
         part.output(port, &port.name("out"), &name, signal.shape);
@@ -95,6 +97,11 @@ pub fn demux(part: &mut Part) -> Outcome {
     for width in widths {
         slices.push((start, Shape { width, is_flag: signal.shape.is_flag, ..Shape::default() }));
         start += width;
+    }
+    // Simulink widens what has no width of its own, such as a Ground.
+    if signal.shape.width == 1 && start > 1 && !signal.shape.is_guess {
+        part.remark("its input is one number, which every output gets");
+        return part.give_slices(Draft::formula(&vec![signal.term(); start.min(WIDTH)]), slices);
     }
     part.give_slices(Draft::formula(&signal.term()), slices)
 }

@@ -46,8 +46,8 @@ pub(super) fn trigger(part: &mut Part, kind: &str, input: usize) -> Outcome<Trig
     Ok(Trigger { fires, holds })
 }
 
-/// A pulse when any element of the input triggers. One that `toggles` changes between 0 and 1 instead, so that
-/// triggers in successive steps are told apart.
+/// A pulse when any element of the input triggers. One that `toggles` changes between 0 and 1 instead, so
+/// that triggers in successive steps are told apart.
 pub fn for_subsystem(part: &mut Part, kind: &str, toggles: bool) -> Outcome {
     let mut fires = trigger(part, kind, 0)?.fires;
     if part.width > 1 {

@@ -57,6 +57,8 @@ fn arithmetic() {
         &[45],
     );
     check("Fcn; Expr=2^3^2 + -2^2 + !u + (u != 2) <- v", &[61]);
+    let matrix = "m: Constant; Value=[1 2;3 4]\np: Product; Multiplication=Matrix(*) <- m, m";
+    check(&format!("{matrix}\nb: Sum; Inputs=+ <- p"), &[7 + 10 + 15 + 22]);
     check("Math <- one", &[1f64.exp()]);
     check("Math; Operator=mod <- u, one", &[0]);
     check("n: Constant; Value=-7\nd: Constant; Value=3\nb: Math; Operator=rem <- n, d", &[-1]);
@@ -123,6 +125,8 @@ fn sampled_states() {
     check("InitialCondition; Value=7 <- t", &[7, 1, 2]);
     check("s: Step; After=3; Before=0.5\nb: RateLimiter <- s", &[0.5, 1.5, 2.5, 3.0]);
     check("DiscreteTransferFcn <- one", &[0.0, 1.0, 0.5, 0.75]);
+    check("@Transfer Fcn First Order; PoleZ=0.5 <- one", &[0.5, 0.75]);
+    check("@Detect Rise Positive <- u", &[0, 0, 0, 1, 0]);
     check("DiscreteFilter <- one", &[1.0, 0.5, 0.75]);
     check("DiscreteTransferFcn; InitialStates=4 <- one", &[4.0, -1.0, 1.5]);
     check("DiscreteStateSpace; A=0.5; D=0; X0=4 <- one", &[4.0, 3.0, 2.5]);

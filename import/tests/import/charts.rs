@@ -3,10 +3,11 @@
 use crate::sketch::{Section, Sketch, section};
 use crate::support::{Trace, import};
 
-/// The chart gets the time as `u`, and gives `y`. Its id is 1, and its states' are from 2 in their order. A state
-/// is its parent and its label, and a transition leads from 0 if it is a default one.
+/// The chart gets the time as `u`, and gives `y`. Its id is 1, and its states' are from 2 in their order. A
+/// state is its parent and its label, and a transition leads from 0 if it is a default one.
 fn chart(states: &[(u8, &str)], transitions: &[(u8, u8, &str)]) -> Sketch {
-    let block = "t: Clock\nc: SubSystem <- t\n  u: Inport\n  code: S-Function; FunctionName=sf_sfun\n  y: Outport\ny: Outport <- c";
+    let block = "t: Clock\nc: SubSystem <- t\n  u: Inport\n  code: S-Function; FunctionName=sf_sfun\n  y: \
+        Outport\ny: Outport <- c";
     let leaf = |tag, entries: &str| section(tag, entries, Vec::new());
     let mut parts: Vec<Section> = vec![leaf("chart", "id=1;; name=c;; actionLanguage=2")];
     for (name, scope) in [("u", "INPUT"), ("y", "OUTPUT"), ("n", "LOCAL")] {

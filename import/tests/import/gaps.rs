@@ -45,7 +45,8 @@ fn an_algebraic_loop_is_cut_by_a_gap() {
 
 #[test]
 fn a_loop_through_a_padded_numerator_is_not_algebraic() {
-    let blocks = "one: Constant\ne: Sum; Inputs=+- <- one, p\np: TransferFcn; Numerator=[0 1]; Denominator=[1 0] <- e\ny: Outport <- p";
+    let blocks = "one: Constant\ne: Sum; Inputs=+- <- one, p\np: TransferFcn; Numerator=[0 1]; \
+        Denominator=[1 0] <- e\ny: Outport <- p";
     Trace::of(&Sketch::new("Solver=ode45; StopTime=2", blocks)).follows("y", 1e-6, |t| 1.0 - (-t).exp());
 }
 

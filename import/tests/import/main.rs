@@ -1,4 +1,5 @@
-//! Small models of our own, with answers from closed forms and from what Simulink's manual says of each block.
+//! Small models of our own, with answers from closed forms and from what Simulink's manual says of each
+//! block.
 
 mod blocks;
 mod charts;

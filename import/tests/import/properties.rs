@@ -8,13 +8,13 @@ use crate::sketch::{Sketch, zipped};
 use crate::support::{load, plain};
 use crate::variables::saved_workspace;
 
-const KINDS: &str = "Constant Step Sin @Ramp DiscretePulseGenerator SignalGenerator RandomNumber FromWorkspace \
-    Lookup Lookup_n-D Sum Gain Product Fcn MinMax Saturate Switch MultiPortSwitch Logic Relay If SwitchCase Merge \
-    Integrator DiscreteIntegrator SecondOrderIntegrator TransferFcn DiscreteTransferFcn DiscreteFilter ZeroPole \
-    StateSpace DiscreteStateSpace UnitDelay Delay Memory RateLimiter Mux Demux BusCreator BusSelector Selector Goto \
-    From Inport Outport Scope Polyval";
-const KEYS: &str = "Value Gain Inputs Outputs Numerator Denominator A B C D X0 InitialCondition SampleTime Expr \
-    Indices Table InputValues VariableName Poles Zeros Period Port DelayLength NumberOfTableDimensions";
+const KINDS: &str = "Constant Step Sin @Ramp DiscretePulseGenerator SignalGenerator RandomNumber \
+    FromWorkspace Lookup Lookup_n-D Sum Gain Product Fcn MinMax Saturate Switch MultiPortSwitch Logic Relay \
+    If SwitchCase Merge Integrator DiscreteIntegrator SecondOrderIntegrator TransferFcn DiscreteTransferFcn \
+    DiscreteFilter ZeroPole StateSpace DiscreteStateSpace UnitDelay Delay Memory RateLimiter Mux Demux \
+    BusCreator BusSelector Selector Goto From Inport Outport Scope Polyval";
+const KEYS: &str = "Value Gain Inputs Outputs Numerator Denominator A B C D X0 InitialCondition SampleTime \
+    Expr Indices Table InputValues VariableName Poles Zeros Period Port DelayLength NumberOfTableDimensions";
 const WORDS: [&str; 24] = [
     "0",
     "1",
@@ -68,8 +68,16 @@ fn damaged(mut bytes: Vec<u8>, changes: &[(Index, u8)]) -> Vec<u8> {
     bytes
 }
 
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(400) }
+}
+
+fn changes() -> impl Strategy<Value = Vec<(Index, u8)>> {
+    prop::collection::vec(any::<(Index, u8)>(), 1..4)
+}
+
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(400) })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn a_diagram_runs_or_the_account_says_why_not(sketch in sketch()) {
@@ -81,11 +89,12 @@ proptest! {
     }
 
     #[test]
-    fn damage_gives_a_message_or_a_diagram(sketch in sketch(), changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
+    fn damage_gives_a_message_or_a_diagram(sketch in sketch(), changes in changes()) {
         let parts = sketch.parts().into_iter().map(|(name, text)| (name, text.into_bytes()));
         let workspace = ("simulink/modelWorkspace.mxarray".to_owned(), damaged(saved_workspace(), &changes));
         let files = [sketch.mdl().into_bytes(), sketch.text_package().into_bytes(), sketch.slx()];
-        for bytes in files.map(|bytes| damaged(bytes, &changes)).into_iter().chain([zipped(parts.chain([workspace]))]) {
+        let files = files.map(|bytes| damaged(bytes, &changes));
+        for bytes in files.into_iter().chain([zipped(parts.chain([workspace]))]) {
             match plain().convert(&bytes) {
                 Ok(imported) => prop_assert!(!imported.account.carried_over.is_empty()),
                 Err(error) => prop_assert!(error.to_string().contains("cannot import")),

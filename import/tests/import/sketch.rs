@@ -163,7 +163,8 @@ impl Sketch {
             .map(|(name, text)| format!("__MWOPC_PART_BEGIN__ /{name}\n{text}\n"))
             .collect();
         format!(
-            "# MathWorks OPC Text Package\nModel {{\n}}\n__MWOPC_PACKAGE_BEGIN__ R2024b\n{parts}__MWOPC_PACKAGE_END__\n"
+            "# MathWorks OPC Text Package\nModel {{\n}}\n__MWOPC_PACKAGE_BEGIN__ R2024b\n\
+             {parts}__MWOPC_PACKAGE_END__\n"
         )
     }
 }

@@ -13,7 +13,8 @@ fn indices_count_from_one() {
 
 #[test]
 fn a_demux_shares_elements_out() {
-    let sketch = "v: Constant; Value=1:5\nd: Demux; Outputs=2 <- v\ne: Demux; Outputs=[1 -1] <- d.2\ny: Scope <- d, e, e.2";
+    let sketch = "v: Constant; Value=1:5\nd: Demux; Outputs=2 <- v\ne: Demux; Outputs=[1 -1] <- d.2\ny: \
+        Scope <- d, e, e.2";
     let trace = Trace::of(&Sketch::discrete(sketch));
     for (column, value) in [("y_1[0]", 1), ("y_1[2]", 3), ("y_2", 4), ("y_3", 5)] {
         trace.starts(column, &[value]);
@@ -22,7 +23,8 @@ fn a_demux_shares_elements_out() {
 
 #[test]
 fn a_vector_finds_its_width_in_a_loop() {
-    let sketch = "d: Demux; Outputs=2 <- x\none: Constant\nm: Mux; Inputs=2 <- d.2, one\nx: Integrator <- m\ny: Outport <- d";
+    let sketch = "d: Demux; Outputs=2 <- x\none: Constant\nm: Mux; Inputs=2 <- d.2, one\nx: Integrator <- \
+        m\ny: Outport <- d";
     Trace::of(&Sketch::new("Solver=ode45; StopTime=1", sketch)).follows("y", 1e-9, |t| t * t / 2.0);
 }
 
@@ -67,7 +69,8 @@ c: SubSystem
 fn conditional(control: &str, outport: &str, wire: &str) -> String {
     format!(
         "p: DiscretePulseGenerator; Period=4; PulseWidth=2; PhaseDelay=1\nb: SubSystem <- one, {wire}\n  \
-         in: Inport\n  control: {control}\n  total: Sum <- in, before\n  before: UnitDelay; SampleTime=-1 <- total\n  \
+         in: Inport\n  control: {control}\n  total: Sum <- in, before\n  before: UnitDelay; SampleTime=-1 \
+         <- total\n  \
          out: {outport} <- total"
     )
 }
@@ -100,7 +103,8 @@ fn a_triggered_subsystem_runs_on_its_edges_but_not_at_the_start() {
 fn branches_merge() {
     let branch = |name: &str, port: u8, gain: i8| {
         format!(
-            "{name}: SubSystem <- t, ifaction=test.{port}\n  in: Inport\n  go: ActionPort\n  g: Gain; Gain={gain} <- in\n  out: Outport <- g"
+            "{name}: SubSystem <- t, ifaction=test.{port}\n  in: Inport\n  go: ActionPort\n  g: Gain; \
+             Gain={gain} <- in\n  out: Outport <- g"
         )
     };
     let test = "test: If; IfExpression=u1 < 0 | u1 == 2 <- u";
@@ -128,11 +132,13 @@ fn what_is_commented_out_is_left_out_or_passed_through() {
 #[test]
 fn names_places_and_notes_are_kept() {
     let mut sketch = Sketch::discrete(
-        "2nd \"source\": Constant\ntime: Gain; Gain=K <- 2nd \"source\"\nK: SubSystem <- time\n  größe: Inport\n  \
+        "2nd \"source\": Constant\ntime: Gain; Gain=K <- 2nd \"source\"\nK: SubSystem <- time\n  größe: \
+         Inport\n  \
          a/b: Outport <- größe\nset: Outport <- K",
     );
     sketch.model = sketch.model.with("InitFcn", "K = 3;");
-    let rich = "Name=<html><body><p>a &lt; b</p>\n<p>c</p></body></html>;; Interpreter=rich;; Position=[0, 90, 50, 99]";
+    let rich = "Name=<html><body><p>a &lt; b</p>\n<p>c</p></body></html>;; Interpreter=rich;; \
+        Position=[0, 90, 50, 99]";
     sketch.top().children.push(section("Annotation", rich, Vec::new()));
     let area = "Name=Start;; AnnotationType=area_annotation;; Position=[-10, -10, 100, 40]";
     sketch.top().children.push(section("Annotation", area, Vec::new()));

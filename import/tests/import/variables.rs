@@ -52,7 +52,8 @@ fn expressions_mean_what_they_do_in_matlab() {
 
 #[test]
 fn variables_become_params_that_formulas_follow() {
-    let script = "\u{feff}clear; clc\r\n%{\r\nJ = 0\r\n%}\r\nJ = 2; A = [1 2\r\n 3 4], motor.k = J * 5 % a note\r\ndt = 1;";
+    let script = "\u{feff}clear; clc\r\n%{\r\nJ = 0\r\n%}\r\nJ = 2; A = [1 2\r\n 3 4], motor.k = J * 5 % \
+        a note\r\ndt = 1;";
     let imported = with_script(script, &[], &constant("[1/J, A(2, 1), A(end), A(2), motor.k, dt]"));
     assert_eq!(values(&imported), [0.5, 3.0, 4.0, 3.0, 10.0, 1.0]);
     assert!(imported.account.approximations.lines().is_empty());
@@ -68,6 +69,8 @@ fn a_given_param_wins_and_the_script_follows_it() {
         &constant("[a b m(2, 1)]"),
     );
     assert_eq!(values(&imported), [5.0, 10.0, 3.0]);
+    let misspelt = with_script("b = 2 * a;", &[("a", "5"), ("B", "1")], &constant("b")).account.tasks.lines();
+    assert_eq!(misspelt, ["`B`: a value was given, but the model reads no variable of this name."]);
 }
 
 #[test]
@@ -94,7 +97,8 @@ fn a_missing_value_is_given_once_at_the_top() {
 #[test]
 fn a_mask_gives_its_subsystem_params_of_its_own() {
     let inside = "  c: Constant; Value=a+twice+mode\n  out: Outport <- c";
-    let lists = "MaskVariables=a=@1;mode=@2;; MaskValueString=3|b; MaskStyleString=edit,popup(a|b); MaskInitialization=twice=2*a";
+    let lists = "MaskVariables=a=@1;mode=@2;; MaskValueString=3|b; MaskStyleString=edit,popup(a|b); \
+        MaskInitialization=twice=2*a";
     check(&format!("b: SubSystem; {}\n{inside}", lists.replace(";; ", "; ")), &[11]);
 
     let mut sketch = Sketch::discrete(&format!("s: SubSystem\n{inside}\ny: Outport <- s"));

@@ -46,6 +46,24 @@ fn actions(values: &[u8]) -> String {
 }
 
 #[test]
+fn an_immediate_machine_moves_in_the_step_of_its_transition() {
+    let text = LISTENER
+        .replace("reset =", "immediate = true\nreset =")
+        .replace(r#"to = "away", when = "go == 3"#, r#"to = "away", name = "leaves", when = "go == 3"#)
+        .replace("{ state =", "{ leaves = 'm.leaves', state =");
+    let mut simulation = start(&diagram(&text));
+    simulation.set_input("go", &[3.0]).unwrap();
+    let mut step = || {
+        simulation.step().unwrap();
+        let names: Vec<&str> = simulation.actions().map(|action| action.name()).collect();
+        (names.join(" "), ["leaves", "pace"].map(|column| simulation.value("solo", column).unwrap()))
+    };
+    assert_eq!(step(), ("+here +head +still +hands +folded".to_owned(), [0.0, 1.0]));
+    assert_eq!(step(), ("-folded -hands -still -head -here +away".to_owned(), [1.0, 0.0]));
+    assert_eq!(step(), (String::new(), [0.0, 0.0]));
+}
+
+#[test]
 fn states_are_left_from_the_inside_out_and_entered_from_the_outside_in() {
     assert_eq!(actions(&[3]), "-folded -hands -still -head -here +away");
     assert_eq!(actions(&[3, 4]), "-away +here +head +still +hands +folded");

@@ -59,6 +59,11 @@ impl Address {
     }
 }
 
+/// Going by its name.
+pub fn is_simulink_model(path: &Path) -> bool {
+    text::has_ending(path, "slx") || text::has_ending(path, "mdl")
+}
+
 /// The path without `.` and `..`, as far as that needs no look at the disk.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -106,6 +111,10 @@ impl Document {
         if text::has_ending(path, "csv") {
             let error = Error::new(format!("{name} is a table, not a diagram"));
             return Err(error.with_help("give it with --cast or --inputs".to_owned()));
+        }
+        if is_simulink_model(path) {
+            let error = Error::new(format!("{name} is a Simulink model, not a diagram"));
+            return Err(error.with_help("turn it into one with `reflexa import`".to_owned()));
         }
         let bytes = text::read_limited(path).map_err(|error| match bundled_namesake(&name) {
             Some(bundled) => error.with_help(format!("did you mean `{bundled}`?")),

@@ -4,6 +4,7 @@ mod charts;
 mod faults;
 mod fuzzy;
 mod gestures;
+mod importing;
 mod live;
 mod models;
 mod reading;

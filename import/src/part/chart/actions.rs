@@ -150,7 +150,8 @@ fn is_covered(chart: &Chart, state: usize, is_one: &dyn Fn(usize) -> bool) -> bo
         || !own.children.is_empty() && if own.is_parallel { parts.any(|is| is) } else { parts.all(|is| is) }
 }
 
-/// Stateflow tries a state's transitions after the actions of those around it, and runs parallel states in turn.
+/// Stateflow tries a state's transitions after the actions of those around it, and runs parallel states in
+/// turn.
 fn reads_within_a_step(chart: &Chart, all: &[(Occasion, Assignment)]) -> bool {
     let place = |occasion| match occasion {
         Occasion::Taken(index) => chart.transitions[index].from,

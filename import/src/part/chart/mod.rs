@@ -1,4 +1,5 @@
-//! A Stateflow chart as a `state_machine`, with formulas for the variables that its states cannot simply give.
+//! A Stateflow chart as a `state_machine`, with formulas for the variables that its states cannot simply
+//! give.
 
 mod actions;
 mod label;
@@ -11,7 +12,6 @@ use self::label::spelt;
 use self::read::{Chart, ROOT, Transition};
 use super::{Outcome, Part};
 use crate::draft::Draft;
-use crate::file::Node;
 use crate::matlab::tokens::Token;
 use crate::matlab::{Binding, Matrix, Scope, evaluate, evaluate_tokens};
 use crate::model::{Port, one_line};
@@ -40,16 +40,6 @@ fn read_value(tokens: &[Token], scope: &Scope) -> Outcome<Term> {
     value.map_err(|cause| format!("`{}` cannot be read: {cause}", spelt(tokens)))
 }
 
-/// The ports of the chart's block are named after its data.
-fn ports(part: &Part, kind: &str) -> Vec<(String, usize)> {
-    let blocks = part.block.node.child("System").into_iter().flat_map(|system| system.all("Block"));
-    let port = |block: &Node| block.text("Port").parse::<usize>().unwrap_or(1).saturating_sub(1);
-    blocks
-        .filter(|block| block.text("BlockType") == kind)
-        .map(|block| (one_line(block.text("Name")), port(block)))
-        .collect()
-}
-
 pub fn chart(part: &mut Part) -> Outcome {
     let chart = Chart::read(part.site.model.stateflow, &part.site.model.path(part.site.id))?;
     if !matches!(chart.node.text("stateMachineType"), "" | "CLASSIC_MACHINE" | "MEALY_MACHINE" | "Classic")
@@ -72,7 +62,7 @@ pub fn chart(part: &mut Part) -> Outcome {
             part.define(&variable.before, delay.set_unless("initial", &variable.initial, 0.0));
         }
     }
-    for (name, index) in ports(part, "Outport") {
+    for (name, index) in part.block.inner_ports("Outport") {
         let result = results.get(name.as_str()).ok_or(format!("its output `{name}` has no counterpart"))?;
         part.output(Port::Data(index), &name, result, Shape { name: name.clone(), ..Shape::default() });
     }
@@ -95,7 +85,7 @@ impl<'a> Machine<'a> {
     }
 
     fn read_data(&mut self, part: &mut Part) -> Outcome {
-        for (name, index) in ports(part, "Inport") {
+        for (name, index) in part.block.inner_ports("Inport") {
             let signal = part.signal(index);
             // C counts elements from 0.
             if signal.shape.width > 1 && self.chart.node.text("actionLanguage") != "2" {
