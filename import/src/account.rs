@@ -3,8 +3,24 @@
 use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
+use reflexa_runtime::Problem;
 
 use crate::model::one_line;
+
+/// A time with its unit, and with an exponent where its zeros could not be counted.
+pub(crate) fn seconds(time: f64) -> String {
+    if time == 0.0 || (1e-9..1e15).contains(&time.abs()) {
+        format!("{time} s")
+    } else {
+        format!("{time:e} s")
+    }
+}
+
+/// Whether it is an error other than a gap or a variable without a value, which the account names anyway.
+pub(crate) fn is_news(problem: &Problem) -> bool {
+    let message = problem.message();
+    problem.is_error() && !message.contains("field `cause`") && !message.ends_with("has no `value`")
+}
 
 /// Each cause once, with the blocks or the names that it concerns.
 #[derive(Clone, Debug, Default)]

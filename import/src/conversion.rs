@@ -8,7 +8,7 @@ use reflexa_runtime::{Problem, Setup};
 use reflexa_source::document::Address;
 use toml_edit::DocumentMut;
 
-use crate::account::Account;
+use crate::account::{Account, is_news, seconds};
 use crate::analysis::Analysis;
 use crate::analysis::schedule::{Schedule, solver_name};
 use crate::diagram::{self, Diagrams};
@@ -24,7 +24,7 @@ pub fn convert(analysis: &Analysis, account: &mut Account) -> Vec<(String, Strin
     let schedule = Schedule::new(analysis, account);
     let mut diagrams = without_loops(analysis, &schedule, account);
     let setup = setup(&diagrams).solver(schedule.solver);
-    let step = schedule.fixed_step.unwrap_or_else(|| step::choose(&schedule, &setup, account));
+    let step = schedule.fixed_step.unwrap_or_else(|| step::choose(analysis, &schedule, &setup, account));
     summarise(analysis, &schedule, step, &diagrams, account);
 
     let top = &mut diagrams.sheets[0];
@@ -93,10 +93,8 @@ fn block_in_loop(problem: &Problem, diagrams: &Diagrams) -> Option<BlockId> {
         .copied()
 }
 
-/// Gaps and variables without a value are in the account already.
 fn list_problems(problems: &[Problem], account: &mut Account) {
-    let is_known = |message: &str| message.contains("field `cause`") || message.ends_with("has no `value`");
-    for problem in problems.iter().filter(|problem| problem.is_error() && !is_known(problem.message())) {
+    for problem in problems.iter().filter(|problem| is_news(problem)) {
         let file = problem.file().and_then(|path| path.rsplit(['/', '\\']).next());
         account.left_to_do(problem.message(), file);
     }
@@ -129,12 +127,13 @@ fn summarise(
             .push(format!("A note for what is commented out: {}.", counted(account.commented_out, "block")));
     }
     let solver = schedule.solver.name();
+    let step = seconds(step);
     let sentence = match schedule.fixed_step {
-        Some(_) => format!("The fixed step of {step} s, with the solver {solver}."),
+        Some(_) => format!("The fixed step of {step}, with the solver {solver}."),
         None => {
             let theirs = solver_name(analysis.model);
             format!(
-                "In place of {theirs} with no set step, the solver {solver} with a step of {step} s. {}",
+                "In place of {theirs} with no set step, the solver {solver} with a step of {step}. {}",
                 account.step_test
             )
         }
@@ -142,7 +141,7 @@ fn summarise(
     account.carried_over.push(sentence.trim_end().to_owned());
     let scope = &analysis.scopes[TOP].scope;
     for variable in diagrams.frozen.iter().filter_map(|param| scope.variable(param)) {
-        let cause = "the value is built into a sample time, a size or a table, which no param changes";
+        let cause = "the value is built into a time, a size, a start or a table, which no param changes";
         account.approximate(cause, Some(&variable));
     }
 }

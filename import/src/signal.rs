@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::matlab::Matrix;
+use crate::matlab::{Class, Matrix};
 use crate::term::Term;
 
 /// How often a signal changes. A block without a sample time of its own inherits its inputs'.
@@ -16,6 +16,10 @@ pub enum Rate {
 }
 
 impl Rate {
+    pub fn period(self) -> Option<f64> {
+        if let Self::Every(period) = self { Some(period) } else { None }
+    }
+
     pub fn join(self, other: Self) -> Self {
         match (self, other) {
             (Self::Every(a), Self::Every(b)) => Self::Every(common_period(a, b)),
@@ -43,6 +47,9 @@ pub struct Shape {
     pub width: usize,
     /// Set for a matrix.
     pub columns: Option<usize>,
+    /// Whether a vector is known to be a matrix of one row.
+    pub is_row: bool,
+    pub class: Class,
     pub is_flag: bool,
     /// Whether it comes from a gap, so that its width is not known.
     pub is_guess: bool,
@@ -61,6 +68,8 @@ impl Default for Shape {
         Self {
             width: 1,
             columns: None,
+            is_row: false,
+            class: Class::Double,
             is_flag: false,
             is_guess: false,
             rate: Rate::Open,

@@ -3,7 +3,8 @@
 use reflexa_runtime::{Batch, Error, Setup, Simulation};
 use reflexa_source::limits::grouped;
 
-use crate::account::Account;
+use crate::account::{Account, is_news, seconds};
+use crate::analysis::Analysis;
 use crate::analysis::schedule::Schedule;
 use crate::signal::is_multiple;
 
@@ -14,10 +15,12 @@ const STEPS_A_CYCLE: f64 = 100.0;
 const TOLERANCE: f64 = 0.002;
 /// The share by which a sample time may grow, if no round step meets it.
 const SAMPLE_TOLERANCE: f64 = 0.005;
-/// Limits on a trial: its steps, its steps times its blocks, and the numbers that it keeps.
+/// Limits on a trial: its steps, its steps times the numbers that each works out, and the numbers that it keeps.
 const MOST_STEPS: f64 = 2e6;
 const MOST_WORK: f64 = 2e8;
 const MOST_KEPT: f64 = 2e7;
+/// Into how many parts a step is cut to confirm it.
+const ODD_PARTS: usize = 7;
 /// A finite value past this is taken for the solver's blowing up.
 const HUGE: f64 = 1e100;
 
@@ -41,8 +44,14 @@ fn candidates(schedule: &Schedule) -> Vec<f64> {
         let is_near = |time: f64, step: f64| (time / step).ceil() * step <= time * (1.0 + SAMPLE_TOLERANCE);
         steps.retain(|&step| schedule.sample_times.iter().all(|&time| is_near(time, step)));
     }
-    // To meet the times of sources is not worth a far shorter step, since a miss there does not add up.
-    if steps.iter().take(4).any(|&step| meet(&schedule.moments, step)) {
+    // To meet the times of sources is worth a far shorter step only if what lies between two would be lost.
+    let mut moments = [&[0.0], &schedule.moments[..]].concat();
+    moments.sort_by(f64::total_cmp);
+    let is_brief =
+        |[from, to]: &[f64; 2]| to - from > to * 1e-9 && steps.first().is_some_and(|&step| to - from < step);
+    let is_crowded = moments.array_windows().any(is_brief);
+    let is_worth = |(index, step): &(usize, &f64)| *index < 4 || is_crowded && run / **step <= MOST_STEPS;
+    if steps.iter().enumerate().take_while(is_worth).any(|(_, &step)| meet(&schedule.moments, step)) {
         steps.retain(|&step| meet(&schedule.moments, step));
     }
     if steps.is_empty() { round_steps().last().into_iter().collect() } else { steps }
@@ -77,18 +86,37 @@ fn trace(setup: &Setup, step: f64, duration: f64) -> Result<Trace, Error> {
     Ok(trace)
 }
 
-/// The greatest and the mean change, as shares of the range. The greatest passes over a jump that has only
-/// moved.
-fn change(coarse: &[f64], fine: &[f64]) -> [f64; 2] {
-    let finite = || fine.iter().copied().filter(|value| value.is_finite());
+/// What a shorter step does to an output, in shares of its range.
+#[derive(Clone, Copy)]
+struct Change {
+    /// It passes over a jump that has only moved.
+    greatest: f64,
+    mean: f64,
+    /// Whether the range grows as the step shrinks, as that of a spike does.
+    grows: bool,
+}
+
+impl Change {
+    fn is_small(&self) -> bool {
+        self.greatest <= TOLERANCE
+    }
+}
+
+fn range(values: &[f64]) -> f64 {
+    let finite = || values.iter().copied().filter(|value| value.is_finite());
     let low = finite().reduce(f64::min).unwrap_or(0.0);
     let high = finite().reduce(f64::max).unwrap_or(0.0);
-    let range = (high - low).max(1e-4 * high.abs().max(low.abs())).max(1e-9);
+    (high - low).max(1e-4 * high.abs().max(low.abs())).max(1e-9)
+}
+
+fn change(coarse: &[f64], fine: &[f64]) -> Change {
+    let grows = range(fine) > 1.9 * range(coarse);
+    let range = range(fine);
     let count = coarse.len().saturating_sub(1).min(fine.len() / 2);
     let [mut greatest, mut total] = [0.0, 0.0];
     for k in 0..count {
         if coarse[k].is_finite() != fine[2 * k].is_finite() {
-            return [f64::INFINITY; 2];
+            return Change { greatest: f64::INFINITY, mean: f64::INFINITY, grows: false };
         }
         let is_held = fine[2 * k] == fine[2 * k + 1];
         let between = if is_held { coarse[k] } else { (coarse[k] + coarse[k + 1]) / 2.0 };
@@ -106,23 +134,48 @@ fn change(coarse: &[f64], fine: &[f64]) -> [f64; 2] {
             }
         }
     }
-    [greatest, total / count.max(1) as f64]
+    Change { greatest, mean: total / count.max(1) as f64, grows }
+}
+
+/// A fast wave can look the same at a round step and at its half. At an odd part of the step it does not.
+fn look_for_aliases(coarse: &Trace, odd: &Trace, changes: &mut [Change]) {
+    for ((coarse, odd), change) in coarse.columns.iter().zip(&odd.columns).zip(changes) {
+        let differences = coarse.iter().zip(odd.iter().step_by(ODD_PARTS)).map(|(a, b)| (a - b).abs());
+        let count = differences.len().max(1) as f64;
+        let total: f64 = differences.filter(|difference| difference.is_finite()).sum();
+        let mean = total / count / range(coarse).max(range(odd));
+        // Jumps move further than they did with half the step.
+        if mean > 5.0 * TOLERANCE + 4.0 * change.mean {
+            *change = Change { greatest: mean, mean, grows: false };
+        }
+    }
+}
+
+fn name_missed_times(analysis: &Analysis, schedule: &Schedule, step: f64, account: &mut Account) {
+    for &time in schedule.sample_times.iter().filter(|&&time| !is_multiple(time, step)) {
+        let cause = format!("the sample time {} is rounded up to a whole number of steps", seconds(time));
+        account.approximate(&cause, None);
+    }
+    for (id, timing) in analysis.timings.iter().enumerate() {
+        if let Some(&time) = timing.moments.iter().find(|&&time| !is_multiple(time, step)) {
+            let cause = format!("its time of {} falls between two steps, and is moved to one", seconds(time));
+            account.approximate(&cause, Some(&analysis.model.path(id)));
+        }
+    }
 }
 
 /// Gives the step, and says how it was chosen.
-pub fn choose(schedule: &Schedule, setup: &Setup, account: &mut Account) -> f64 {
+pub fn choose(analysis: &Analysis, schedule: &Schedule, setup: &Setup, account: &mut Account) -> f64 {
     let steps = candidates(schedule);
-    let step = try_steps(&steps, schedule, setup, account).unwrap_or_else(|_| {
-        account.approximate(
-            "the step could not be tried, since the diagram does not run yet; halve it to see",
-            None,
-        );
+    let step = try_steps(&steps, analysis.extra_width(), schedule, setup, account).unwrap_or_else(|error| {
+        let cause = match error.problems().iter().find(|problem| is_news(problem)) {
+            Some(problem) => format!("the diagram does not run with it: {}", problem.message()),
+            None => "the diagram does not run yet; halve it to see".to_owned(),
+        };
+        account.approximate(&format!("the step could not be tried, since {cause}"), None);
         steps[0]
     });
-    for time in schedule.sample_times.iter().filter(|&&time| !is_multiple(time, step)) {
-        account
-            .approximate(&format!("the sample time {time} s is rounded up to a whole number of steps"), None);
-    }
+    name_missed_times(analysis, schedule, step, account);
     if schedule.duration.is_finite() && schedule.duration / step > MOST_STEPS {
         let count = grouped((schedule.duration / step).round() as u64);
         account.step_test += &format!(" A run takes {count} steps, so thin its trace with --every.");
@@ -130,17 +183,24 @@ pub fn choose(schedule: &Schedule, setup: &Setup, account: &mut Account) -> f64 
     step
 }
 
-fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Account) -> Result<f64, Error> {
+fn try_steps(
+    steps: &[f64],
+    extra_width: usize,
+    schedule: &Schedule,
+    setup: &Setup,
+    account: &mut Account,
+) -> Result<f64, Error> {
     let model = setup.load()?;
     let names: Vec<String> = Simulation::new(&model)?.columns().map(str::to_owned).collect();
     if names.is_empty() {
         return Ok(steps[0]);
     }
-    let most_steps =
-        MOST_STEPS.min(MOST_WORK / model.blocks().len() as f64).min(MOST_KEPT / names.len() as f64);
+    let most_steps = MOST_STEPS
+        .min(MOST_WORK / (model.blocks().len() + extra_width) as f64)
+        .min(MOST_KEPT / names.len() as f64);
     let wanted = if schedule.duration.is_finite() { schedule.duration } else { 100.0 };
     let usual = wanted.min(steps[0] * most_steps / 20.0);
-    let mut tried = Vec::new();
+    let mut tried: Vec<(f64, Vec<Change>)> = Vec::new();
     let mut blown_at = None;
     for &step in steps {
         // Only a stiff model is worth steps so short that the trial must end sooner.
@@ -156,8 +216,14 @@ fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Ac
         }
         let fine = trace(setup, step / 2.0, duration)?;
         let pairs = coarse.columns.iter().zip(&fine.columns);
-        let changes: Vec<[f64; 2]> = pairs.map(|(coarse, fine)| change(coarse, fine)).collect();
-        if fine.blown_at.is_none() && changes.iter().all(|[greatest, _]| *greatest <= TOLERANCE) {
+        let mut changes: Vec<Change> = pairs.map(|(coarse, fine)| change(coarse, fine)).collect();
+        let part = step / ODD_PARTS as f64;
+        if changes.iter().all(Change::is_small)
+            && let Ok(odd) = trace(setup, part, duration.min(part * most_steps))
+        {
+            look_for_aliases(&coarse, &odd, &mut changes);
+        }
+        if fine.blown_at.is_none() && changes.iter().all(Change::is_small) {
             let span = if duration < schedule.duration {
                 format!(" in the first {} s", duration as f32)
             } else {
@@ -169,6 +235,13 @@ fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Ac
             return Ok(step);
         }
         tried.push((step, changes));
+        // No shorter step settles a spike that has grown three times in a row.
+        if let Some([(_, first), (_, second), (_, third)]) = tried.last_chunk()
+            && (0..third.len())
+                .all(|at| third[at].is_small() || [first, second, third].iter().all(|all| all[at].grows))
+        {
+            break;
+        }
     }
     let Some((shortest, last)) = tried.last() else {
         account.left_to_do(
@@ -179,12 +252,11 @@ fn try_steps(steps: &[f64], schedule: &Schedule, setup: &Setup, account: &mut Ac
         return Ok(steps[0]);
     };
     // Some outputs never settle, such as the derivative of a jump. The others still count.
-    let is_as_good = |(own, best): (&[f64; 2], &[f64; 2])| match best[0] {
-        ..=TOLERANCE => own[0] <= TOLERANCE,
-        _ => own[1] <= (2.0 * best[1]).max(TOLERANCE / 2.0),
+    let is_as_good = |(own, best): (&Change, &Change)| {
+        if best.is_small() { own.is_small() } else { own.mean <= (2.0 * best.mean).max(TOLERANCE / 2.0) }
     };
-    for (name, _) in names.iter().zip(last).filter(|(_, [greatest, _])| *greatest > TOLERANCE) {
-        let cause = format!("the output still changes when a step of {shortest} s is halved");
+    for (name, _) in names.iter().zip(last).filter(|(_, change)| !change.is_small()) {
+        let cause = format!("the output still changes when a step of {} is halved", seconds(*shortest));
         account.approximate(&cause, Some(name));
     }
     Ok(tried

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::rc::Rc;
 
-use reflexa_source::formula::binding;
+use reflexa_source::formula::{binding, references};
 
 use crate::limits;
 
@@ -79,6 +79,11 @@ impl Term {
 
     pub fn is_number(&self) -> bool {
         self.text.is_none()
+    }
+
+    /// The params and signals in it.
+    pub fn names(&self) -> Vec<String> {
+        references(&self.to_string()).into_iter().map(|reference| reference.name).collect()
     }
 
     pub fn length(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Gathers the values of a model's variables.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -12,9 +12,6 @@ use crate::account::Account;
 use crate::file::mat;
 use crate::matlab::{Binding, Matrix, Scope, evaluate, script};
 use crate::model::Model;
-
-/// In the order in which Simulink calls them before a run.
-const CALLBACKS: [&str; 3] = ["PreLoadFcn", "PostLoadFcn", "InitFcn"];
 
 pub struct Workspace {
     pub scope: Rc<Scope>,
@@ -44,6 +41,10 @@ impl Workspace {
 }
 
 fn bind_saved(variables: mat::Variables, scope: &mut Scope, kept: &[&str]) -> Result<(), String> {
+    let roots: BTreeSet<&str> = variables.iter().filter_map(|(name, _)| name.split('.').next()).collect();
+    for root in roots {
+        scope.forget(root, kept);
+    }
     for (name, numbers) in variables.into_iter().filter(|(name, _)| !kept.contains(&name.as_str())) {
         let Some(mat::Numbers { rows, columns, elements }) = numbers else {
             scope
@@ -72,8 +73,8 @@ fn read_code(name: &str, code: &str, scope: &mut Scope, kept: &[&str], account: 
     }
 }
 
-/// Each source wins over those before it: the model's callbacks, the files, the model's own workspace, as in
-/// Simulink, and last the `params`. What a script works out from one of those follows it.
+/// Each source wins over those before it: the callbacks on loading, the files, `InitFcn`, the model's own
+/// workspace, as in Simulink, and last the `params`. What a script works out from one of those follows it.
 pub fn gather(
     model: &Model,
     saved: Option<&[u8]>,
@@ -88,7 +89,7 @@ pub fn gather(
         values.bind(name, Binding::Formula(value));
     }
     let kept: Vec<&str> = params.iter().map(|(name, _)| name.as_str()).collect();
-    for callback in CALLBACKS {
+    for callback in ["PreLoadFcn", "PostLoadFcn"] {
         read_code(callback, model.section.text(callback), &mut values, &kept, account);
     }
     for path in files.iter().map(AsRef::as_ref) {
@@ -102,6 +103,7 @@ pub fn gather(
             read_code(&file_name, &decode(&name, &bytes)?.0, &mut values, &kept, account);
         }
     }
+    read_code("InitFcn", model.section.text("InitFcn"), &mut values, &kept, account);
     let own = saved.map_or(Ok(()), |bytes| bind_saved(mat::read(bytes)?, &mut values, &kept));
     if let Err(cause) = own {
         account.left_to_do(&format!("the model's own workspace cannot be read: {cause}"), None);
@@ -132,9 +134,7 @@ fn read_param(text: &str) -> Result<Matrix, String> {
 fn as_variables(values: Scope) -> (Scope, HashMap<String, String>) {
     let mut variables = Scope::default();
     let mut causes = HashMap::new();
-    let mut bindings: Vec<_> = values.bindings.into_iter().collect();
-    bindings.sort_by(|a, b| a.0.cmp(&b.0));
-    for (name, binding) in bindings {
+    for (name, binding) in values.bindings {
         // A `Simulink.Parameter` has its numbers in this field.
         let name = name.strip_suffix(".Value").unwrap_or(&name);
         match binding {

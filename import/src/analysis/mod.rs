@@ -1,10 +1,11 @@
 //! What must be known of the whole model before any diagram is written: variables, tags, shapes and time.
 
 mod masks;
+mod rates;
 pub mod schedule;
 mod tags;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -17,6 +18,8 @@ use crate::signal::{Rate, Shape, Signal};
 
 /// How often a block's shapes may change, as they go round feedback loops.
 const MOST_CHANGES: usize = 40;
+/// How often a sample time that one block is lent may lead to another.
+const MOST_LOANS: usize = 40;
 
 const VIEWERS: [&str; 6] = ["Scope", "Display", "ToWorkspace", "ToFile", "XY Graph", "Record"];
 const CONTROL_PORTS: [&str; 4] = ["EnablePort", "TriggerPort", "ActionPort", "ResetPort"];
@@ -42,10 +45,13 @@ pub struct Analysis<'a> {
     pub stem: &'a str,
     /// For each system.
     pub scopes: Vec<Masked>,
+    pub block_masks: HashMap<BlockId, Masked>,
     /// For each block.
     pub roles: Vec<Role>,
     shapes: Vec<BTreeMap<Port, Shape>>,
     pub timings: Vec<Timing>,
+    /// The sample time that it takes if its inputs have none.
+    lent: Vec<Option<f64>>,
 }
 
 fn role(model: &Model, tags: &Tags, id: BlockId) -> Role {
@@ -68,16 +74,29 @@ impl<'a> Analysis<'a> {
     pub fn new(model: &'a Model<'a>, workspace: &Rc<Scope>, folder: &'a Path, stem: &'a str) -> Self {
         let tags = Tags::new(model);
         let count = model.blocks.len();
+        let scopes = masks::scopes(model, workspace);
+        let block_masks = masks::of_blocks(model, &scopes);
+        // Much of what a mask reads only draws its icon.
+        workspace.take_missing();
         let mut analysis = Self {
             model,
             folder,
             stem,
-            scopes: masks::scopes(model, workspace),
+            scopes,
+            block_masks,
+            lent: vec![None; count],
             roles: (0..count).map(|id| role(model, &tags, id)).collect(),
             shapes: vec![BTreeMap::new(); count],
             timings: vec![Timing::default(); count],
         };
-        analysis.find_shapes();
+        let mut changed: Vec<BlockId> = (0..count).collect();
+        for _ in 0..MOST_LOANS {
+            analysis.find_shapes(changed);
+            changed = analysis.lend_rates();
+            if changed.is_empty() {
+                break;
+            }
+        }
         analysis
     }
 
@@ -86,7 +105,8 @@ impl<'a> Analysis<'a> {
         Site {
             model: self.model,
             id,
-            scope: &self.scopes[system].scope,
+            scope: &self.block_masks.get(&id).unwrap_or(&self.scopes[system]).scope,
+            lent_rate: self.lent[id].map_or(Rate::Open, Rate::Every),
             folder: self.folder,
             stem: self.stem,
             is_euler: schedule::solver_name(self.model) == "ode1",
@@ -109,6 +129,11 @@ impl<'a> Analysis<'a> {
             name => shape.name = name.cloned().unwrap_or(shape.name),
         }
         shape
+    }
+
+    /// How many more numbers a step works out than if every signal were one.
+    pub fn extra_width(&self) -> usize {
+        self.shapes.iter().flat_map(BTreeMap::values).map(|shape| shape.width.saturating_sub(1)).sum()
     }
 
     /// What feeds each input of a part. A Merge also gets the conditions of the subsystems that feed it.
@@ -154,7 +179,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Shapes start as single numbers, and spread along the lines until they agree.
-    fn find_shapes(&mut self) {
+    fn find_shapes(&mut self, changed: Vec<BlockId>) {
         let count = self.model.blocks.len();
         let mut readers = vec![Vec::new(); count];
         for id in 0..count {
@@ -163,8 +188,9 @@ impl<'a> Analysis<'a> {
                 readers[source.block].push(id);
             }
         }
-        let mut queue: VecDeque<BlockId> = (0..count).collect();
-        let mut is_queued = vec![true; count];
+        let mut is_queued = vec![false; count];
+        let mut queue: VecDeque<BlockId> =
+            changed.into_iter().filter(|&id| !std::mem::replace(&mut is_queued[id], true)).collect();
         let mut changes = vec![0; count];
         while let Some(id) = queue.pop_front() {
             is_queued[id] = false;
@@ -199,9 +225,7 @@ impl<'a> Analysis<'a> {
                 part.timing,
             );
         }
-        if block.is_on("TreatAsAtomicUnit") {
-            part.timing.sample_time = part.sample_time("SystemSampleTime", "-1").unwrap_or_default();
-        }
+        part.timing.sample_time = part.port_sample_time().unwrap_or_default().or(self.lent[id]);
         let mut shapes = BTreeMap::new();
         for (port, source) in self.handed_on(id) {
             let mut shape = source.map_or_else(|| part.port_shape(), |source| self.shape(source));
@@ -211,6 +235,10 @@ impl<'a> Analysis<'a> {
             // A subsystem that is off gives its initial output, which can be any number.
             if inside != block.system && self.model.systems[inside].is_conditional {
                 shape = Shape { is_flag: false, first: None, ..shape };
+            }
+            // It starts when it is switched on, which need not be at time 0.
+            if self.model.lineage(block.system).any(|system| self.model.systems[system].is_conditional) {
+                shape.first = None;
             }
             shapes.insert(port, shape);
         }

@@ -4,13 +4,21 @@ use std::collections::BTreeMap;
 
 use super::{Writer, beside, parts};
 use crate::draft::Draft;
-use crate::model::{Block, BlockId, Model, Port, SystemId};
+use crate::model::{Block, BlockId, Model, Port, Source, SystemId};
 use crate::part::{Part, triggers};
 use crate::sheet::Sheet;
 use crate::term::Term;
 
 fn resets_when_off(outport: &Block) -> bool {
     outport.get("OutputWhenDisabled") == Some("reset")
+}
+
+/// Whether a block says that its output starts at something other than 0.
+fn has_own_start(block: &Block) -> bool {
+    let usual = ["Constant", "InitialCondition"].contains(&block.kind.as_str()).then_some("1");
+    let start =
+        ["Value", "InitialCondition", "X0", "vinit", "InitialOutput"].iter().find_map(|key| block.get(key));
+    start.or(usual).is_some_and(|start| start.trim() != "[]" && start.trim().parse() != Ok(0.0))
 }
 
 /// A subsystem's outputs start at 0 and are held. Any other needs a block outside.
@@ -58,7 +66,7 @@ impl Writer<'_> {
         }
         if let Some(control) = port("TriggerPort") {
             let kind = control.get("TriggerType").unwrap_or("rising");
-            let when = self.add_trigger(sheet, id, Port::Trigger, kind);
+            let when = self.add_trigger(sheet, id, Port::Trigger, control, kind);
             used = if kind == "either" {
                 used.table("trigger", Draft::default().set("when", &when).word("on", "both"))
             } else {
@@ -73,22 +81,35 @@ impl Writer<'_> {
                     sheet,
                     id,
                     Port::Reset,
+                    control,
                     control.get("ResetTriggerType").unwrap_or("rising"),
                 ),
             );
         }
+        self.name_inherited_starts(id, inside);
         self.add_stand_ins(sheet, inner, id, inside, &is_enabled);
         used
     }
 
     /// A block beside the subsystem that finds Simulink's edges in the signal at one of its ports.
-    fn add_trigger(&mut self, sheet: &mut Sheet, id: BlockId, port: Port, kind: &str) -> Term {
+    fn add_trigger(
+        &mut self,
+        sheet: &mut Sheet,
+        id: BlockId,
+        port: Port,
+        control: &Block,
+        kind: &str,
+    ) -> Term {
         let block = &self.analysis.model.blocks[id];
         let Some(&source) = block.inputs.get(&port) else { return self.input(id, port) };
         let inputs = BTreeMap::from([(0, self.naming.signal(self.analysis, source))]);
         let mut part = Part::enclosed(self.analysis.site(id), &inputs);
-        let draft = match triggers::for_subsystem(&mut part, kind, port == Port::Trigger && kind == "either")
-        {
+        let draft = match triggers::for_subsystem(
+            &mut part,
+            control,
+            kind,
+            port == Port::Trigger && kind == "either",
+        ) {
             Ok(()) => self.enclose(part, &format!("{kind} trigger"), &inputs),
             Err(cause) => {
                 self.account.gap(&cause, &self.analysis.model.path(id));
@@ -99,6 +120,27 @@ impl Writer<'_> {
         let name = self.naming.claim(block.system, &format!("{} {}", self.naming.blocks[id], port.name("")));
         sheet.add_block(&name, draft, beside(block.bounds, [-1.0, -0.7]));
         Term::named(&name, None)
+    }
+
+    /// Whether an output with no start inherits one depends on the version of Simulink and on its settings.
+    /// A Merge has a start of its own.
+    fn name_inherited_starts(&mut self, id: BlockId, inside: SystemId) {
+        let model = self.analysis.model;
+        let merges = || model.blocks_in(model.blocks[id].system).filter(|(_, block)| block.kind == "Merge");
+        for (outport_id, outport) in model.blocks_in(inside).filter(|_| model.systems[inside].is_conditional)
+        {
+            let inherits = matches!(outport.get("InitialOutput").map(str::trim), None | Some("[]" | ""));
+            let output = Source { block: id, port: outport.port() };
+            if outport.kind == "Outport"
+                && inherits
+                && outport.inputs.values().any(|source| has_own_start(&model.blocks[source.block]))
+                && !merges().any(|(_, merge)| merge.inputs.values().any(|&source| source == output))
+            {
+                let remark =
+                    "it is 0 until its subsystem runs, where Simulink may take the start of what feeds it";
+                self.remark(outport_id, remark);
+            }
+        }
     }
 
     fn add_stand_ins(

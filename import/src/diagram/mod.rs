@@ -4,6 +4,7 @@ mod gates;
 mod naming;
 mod params;
 mod parts;
+mod ports;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -20,6 +21,8 @@ use crate::model::{Annotation, BlockId, Port, SystemId, TOP, one_line};
 use crate::names::identifier;
 use crate::sheet::Sheet;
 use crate::term::Term;
+
+const UNREAD_CODE: &str = "of its mask's code, only the plain assignments count";
 
 /// The diagrams of a model, and the other files that they need, by the names of their files.
 #[derive(Default)]
@@ -61,7 +64,7 @@ pub fn write(
         account,
         naming: Naming::new(analysis, cuts),
         made: Vec::new(),
-        diagrams: Diagrams::default(),
+        diagrams: Diagrams { frozen: schedule.frozen.clone(), ..Diagrams::default() },
         part_files: HashMap::new(),
         file_names: BTreeSet::from([top_file.to_lowercase()]),
     };
@@ -94,7 +97,10 @@ impl Writer<'_> {
                 Role::Input => {
                     sheet.add_input(&name, self.naming.output(id, Port::Data(0)).shape.width, block.bounds)
                 }
-                Role::Output => sheet.add_output(&name, &self.input(id, Port::Data(0)), block.bounds),
+                Role::Output => {
+                    let signal = self.taken(&mut sheet, id, Port::Data(0), id);
+                    sheet.add_output(&name, &signal, block.bounds);
+                }
                 Role::Viewer => self.add_viewer(&mut sheet, id, &mut watched),
                 Role::Subsystem(inside) => self.add_subsystem(&mut sheet, id, inside, prefix, &mut watched),
                 Role::Part => {
@@ -158,7 +164,8 @@ impl Writer<'_> {
                 .naming
                 .claim_output(block.system, &format!("{}{number}", variable.unwrap_or(&block.name)));
             let level = top + (bottom - top) * (index as f64 + 0.5) / count as f64;
-            sheet.add_output(&name, &self.input(id, port), [left, level, right, level]);
+            let signal = self.taken(sheet, id, port, id);
+            sheet.add_output(&name, &signal, [left, level, right, level]);
             watched.push(name);
         }
         if block.kind == "ToFile" {
@@ -183,7 +190,7 @@ impl Writer<'_> {
         let mut used = Draft::default().word("use", &file);
         for (port_id, port) in model.blocks_in(inside).filter(|(_, port)| port.kind == "Inport") {
             if inner.inputs.contains_key(&self.naming.blocks[port_id]) {
-                let signal = self.input(id, port.port());
+                let signal = self.taken(sheet, id, port.port(), port_id);
                 used = used.set(&self.naming.blocks[port_id], &signal);
             }
         }
@@ -193,7 +200,7 @@ impl Writer<'_> {
         used = self.pass_params(used, &mut inner, inside, true);
         used = self.add_gates(sheet, used, &mut inner, id, inside);
         if self.analysis.scopes[inside].has_unread_code {
-            self.remark(id, "of its mask's code, only the plain assignments count");
+            self.remark(id, UNREAD_CODE);
         }
         sheet.add_block(&name, described(used, block.node.text("Description")), block.bounds);
         self.diagrams.sheets.insert(file, inner);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use toml_edit::Array;
 
-use super::{Writer, beside, described};
+use super::{UNREAD_CODE, Writer, beside, described};
 use crate::analysis::Role;
 use crate::draft::Draft;
 use crate::model::{BlockId, Port};
@@ -52,6 +52,9 @@ impl<'a> Writer<'a> {
         }
         let pace = analysis.pace(part.block.system);
         let every = self.schedule.every(&mut part, pace);
+        if analysis.block_masks.get(&id).is_some_and(|mask| mask.has_unread_code) {
+            part.remark(UNREAD_CODE);
+        }
         for remark in &part.remarks {
             self.remark(id, remark);
         }

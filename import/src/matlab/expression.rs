@@ -1,7 +1,7 @@
 //! Works an expression out as it is parsed.
 
 use super::tokens::{Kind, Token, tokens};
-use super::{Binding, Matrix, Scope, functions};
+use super::{Binding, Class, Matrix, Scope, functions};
 use crate::limits;
 use crate::term::Term;
 
@@ -33,6 +33,15 @@ pub fn evaluate_tokens(tokens: &[Token], scope: &Scope) -> Result<Matrix, String
         return Err(format!("it makes a formula past the limit of {} letters", limits::FORMULA));
     }
     Ok(matrix)
+}
+
+fn decide(a: &Term, symbol: &str, b: &Term) -> Term {
+    match symbol {
+        "&" | "&&" => a.and(b),
+        "|" | "||" => a.or(b),
+        "~=" => a.compare("!=", b),
+        _ => a.compare(symbol, b),
+    }
 }
 
 struct Parser<'a> {
@@ -95,7 +104,7 @@ impl<'a> Parser<'a> {
 
     fn operate(&self, left: &Matrix, symbol: &str, right: &Matrix) -> Result<Matrix, String> {
         self.scope.spend(left.len().max(right.len()))?;
-        match symbol {
+        let result = match symbol {
             "*" => {
                 self.scope.spend(left.len() * if left.len() > 1 { right.columns } else { 0 })?;
                 left.product(right)
@@ -106,12 +115,10 @@ impl<'a> Parser<'a> {
             "-" => left.zip(right, |a, b| a - b),
             ".*" => left.zip(right, |a, b| a * b),
             "/" | "./" => left.zip(right, |a, b| a / b),
-            "^" | ".^" => left.zip(right, |a, b| a.power(b)),
-            "&" | "&&" => left.zip(right, Term::and),
-            "|" | "||" => left.zip(right, Term::or),
-            "~=" => left.zip(right, |a, b| a.compare("!=", b)),
-            _ => left.zip(right, |a, b| a.compare(symbol, b)),
-        }
+            "^" | ".^" => functions::real(symbol, left.zip(right, |a, b| a.power(b))?, &[left, right]),
+            _ => return Ok(left.zip(right, |a, b| decide(a, symbol, b))?.of_class(Class::Boolean)),
+        };
+        Ok(result?.rounded_to(Class::common([left.class, right.class])))
     }
 
     fn signed(&mut self, operand: fn(&mut Self) -> Result<Matrix, String>) -> Result<Matrix, String> {
@@ -120,8 +127,8 @@ impl<'a> Parser<'a> {
         for sign in signs.into_iter().rev() {
             self.scope.spend(matrix.len())?;
             match sign {
-                "-" => matrix = matrix.map(|element| -element),
-                "~" | "!" => matrix = matrix.map(Term::not),
+                "-" => matrix = matrix.map(|element| -element).rounded_to(matrix.class),
+                "~" | "!" => matrix = matrix.map(Term::not).of_class(Class::Boolean),
                 _ => {}
             }
         }
@@ -208,7 +215,7 @@ impl<'a> Parser<'a> {
         match (self.scope.binding(name), closing) {
             (Some(_), Some(closing)) => {
                 let whole = self.scope.read(name)?;
-                self.bracketed(closing, false, |parser| parser.index(&whole))
+                self.bracketed(closing, false, |parser| Ok(parser.index(&whole)?.of_class(whole.class)))
             }
             (None, Some(closing)) => {
                 let arguments = self.bracketed(closing, false, Self::arguments)?;
@@ -217,9 +224,7 @@ impl<'a> Parser<'a> {
             (None, None) if name == "end" => {
                 Ok(Term::from(self.end.ok_or("`end` stands outside an index")? as f64).into())
             }
-            (None, None) => {
-                functions::constant(name).map_or_else(|| self.scope.read(name), |term| Ok(term?.into()))
-            }
+            (None, None) => functions::constant(name).unwrap_or_else(|| self.scope.read(name)),
             (Some(_), None) => self.scope.read(name),
         }
     }
@@ -260,8 +265,16 @@ impl<'a> Parser<'a> {
             return Ok((0..count).collect());
         }
         self.end = Some(count);
-        let indices = self.expression(0)?.numbers().ok_or("an index has no fixed value")?;
+        let given = self.expression(0)?;
+        let mut indices = given.numbers().ok_or("an index has no fixed value")?;
         self.scope.spend(indices.len())?;
+        if !given.is_vector() && given.len() > 0 {
+            return Err("an index is a matrix".to_owned());
+        }
+        if given.class == Class::Boolean {
+            let chosen = (1..).zip(indices).filter(|(_, flag)| *flag != 0.0);
+            indices = chosen.map(|(index, _)| f64::from(index)).collect();
+        }
         let place = |index: f64| {
             if index.fract() != 0.0 || index < 1.0 || index > count as f64 {
                 return Err(format!("the index {index} is not one from 1 to {count}"));

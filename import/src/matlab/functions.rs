@@ -1,23 +1,35 @@
 //! MATLAB's functions, as formulas. The blocks of the same names use them too.
 
-use super::{Matrix, Scope};
+use super::{Class, Matrix, Scope};
 use crate::term::Term;
 
 /// `None` for a name that MATLAB does not have by itself.
-pub(super) fn constant(name: &str) -> Option<Result<Term, String>> {
+pub(super) fn constant(name: &str) -> Option<Result<Matrix, String>> {
     let number = match name {
-        "pi" => return Some(Ok(Term::pi())),
+        "pi" => return Some(Ok(Term::pi().into())),
         "rand" | "randn" | "clock" | "now" => return Some(Err(format!("`{name}` has no fixed value"))),
         "inf" | "Inf" => f64::INFINITY,
         "nan" | "NaN" => f64::NAN,
         "eps" => f64::EPSILON,
         "realmax" => f64::MAX,
         "realmin" => f64::MIN_POSITIVE,
-        "true" => 1.0,
-        "false" => 0.0,
+        "true" | "false" => {
+            return Some(Ok(Matrix::from(Term::from(f64::from(name == "true"))).of_class(Class::Boolean)));
+        }
         _ => return None,
     };
-    Some(Ok(number.into()))
+    Some(Ok(Term::from(number).into()))
+}
+
+/// Where a formula makes no number of numbers, as in `sqrt(-4)`, MATLAB makes a complex one.
+pub(super) fn real(function: &str, result: Matrix, arguments: &[&Matrix]) -> Result<Matrix, String> {
+    let has = |matrix: &Matrix, test: fn(f64) -> bool| {
+        matrix.elements.iter().any(|element| element.value.is_some_and(test))
+    };
+    if has(&result, f64::is_nan) && !arguments.iter().any(|each| has(each, |value| !value.is_finite())) {
+        return Err(format!("`{function}` gives no real number here"));
+    }
+    Ok(result)
 }
 
 pub fn of_one(function: &str, x: &Term) -> Option<Term> {
@@ -103,10 +115,12 @@ pub(super) fn call(function: &str, arguments: &[Matrix], scope: &Scope) -> Resul
     };
     match (function, arguments) {
         (_, [x]) if of_one(function, &any).is_some() => {
-            Ok(x.map(|x| of_one(function, x).unwrap_or(x.clone())))
+            let result = real(function, x.map(|x| of_one(function, x).unwrap_or(x.clone())), &[x])?;
+            Ok(result.of_class(Class::named(function).unwrap_or(x.class.numeric())))
         }
         (_, [a, b]) if of_two(function, &any, &any).is_some() => {
-            a.zip(b, |a, b| of_two(function, a, b).unwrap_or(a.clone()))
+            let result = a.zip(b, |a, b| of_two(function, a, b).unwrap_or(a.clone()))?;
+            Ok(real(function, result, &[a, b])?.rounded_to(Class::common([a.class, b.class])))
         }
         ("sum", [vector]) => fold(vector, &|a, b| a + b),
         ("prod", [vector]) => fold(vector, &|a, b| a * b),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Class;
 use crate::term::Term;
 
 #[derive(Clone, Debug)]
@@ -12,6 +13,7 @@ pub struct Matrix {
     pub elements: Rc<[Term]>,
     /// Set if it is the whole of a param or a signal.
     pub whole: Option<Term>,
+    pub class: Class,
 }
 
 impl From<Term> for Matrix {
@@ -22,12 +24,28 @@ impl From<Term> for Matrix {
 
 impl Matrix {
     pub fn row(elements: Vec<Term>) -> Self {
-        Self { rows: 1, columns: elements.len(), elements: elements.into(), whole: None }
+        Self {
+            rows: 1,
+            columns: elements.len(),
+            elements: elements.into(),
+            whole: None,
+            class: Class::Double,
+        }
     }
 
     pub fn from_fn(rows: usize, columns: usize, element: impl Fn(usize, usize) -> Term) -> Self {
         let elements = (0..rows * columns).map(|index| element(index / columns, index % columns)).collect();
-        Self { rows, columns, elements, whole: None }
+        Self { rows, columns, elements, whole: None, class: Class::Double }
+    }
+
+    pub fn of_class(self, class: Class) -> Self {
+        Self { class, ..self }
+    }
+
+    /// The result of arithmetic on a class, which for integers is rounded and saturates.
+    pub fn rounded_to(self, class: Class) -> Self {
+        let Class::Integer([low, high]) = class else { return self.of_class(Class::Double) };
+        self.map(|each| each.apply("round").clamp(&low.into(), &high.into())).of_class(class)
     }
 
     /// The same values, as the elements of a param.
@@ -41,7 +59,7 @@ impl Matrix {
             Term::named(&text, self.at(row, column).value)
         };
         let whole = (self.len() > 1).then(|| Term::named(name, None));
-        Self { whole, ..Self::from_fn(self.rows, self.columns, element) }
+        Self { whole, class: self.class, ..Self::from_fn(self.rows, self.columns, element) }
     }
 
     /// Its values as plain numbers, if all are known.
@@ -103,7 +121,11 @@ impl Matrix {
 
     pub fn transposed(&self) -> Self {
         let whole = self.whole.clone().filter(|_| self.is_vector());
-        Self { whole, ..Self::from_fn(self.columns, self.rows, |row, column| self.at(column, row).clone()) }
+        Self {
+            whole,
+            class: self.class,
+            ..Self::from_fn(self.columns, self.rows, |row, column| self.at(column, row).clone())
+        }
     }
 
     pub fn product(&self, other: &Self) -> Result<Self, String> {
@@ -134,6 +156,7 @@ impl Matrix {
                     columns: first.columns,
                     elements,
                     whole: None,
+                    class: Class::common(parts.iter().map(|part| part.class)),
                 })
             }
         }

@@ -1,7 +1,7 @@
 //! What names stand for in one place of a model: its masks' params, then the workspace.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -40,7 +40,7 @@ struct Shared {
 #[derive(Default)]
 pub struct Scope {
     outer: Option<Rc<Scope>>,
-    pub bindings: HashMap<String, Binding>,
+    pub bindings: BTreeMap<String, Binding>,
     /// Whether `2i` is 2 times the binding of `i`.
     pub takes_complex: bool,
     shared: Rc<Shared>,
@@ -57,6 +57,29 @@ impl Scope {
 
     pub fn binding(&self, name: &str) -> Option<&Binding> {
         self.bindings.get(name).or_else(|| self.outer.as_ref()?.binding(name))
+    }
+
+    /// Those of a structure, each with its leading dot.
+    pub fn fields(&self, name: &str) -> BTreeSet<String> {
+        let mut fields = self.outer.as_ref().map(|outer| outer.fields(name)).unwrap_or_default();
+        // In the order of letters, `/` follows `.`.
+        let own = self.bindings.range(format!("{name}.")..format!("{name}/"));
+        fields.extend(own.map(|(field, _)| field[name.len()..].to_owned()));
+        fields
+    }
+
+    /// Takes the value from a variable and from its fields, but for those that are `kept`.
+    pub fn forget(&mut self, name: &str, kept: &[&str]) {
+        for field in self.fields(name).into_iter().chain([String::new()]) {
+            let path = format!("{name}{field}");
+            if kept.contains(&path.as_str()) {
+                continue;
+            }
+            self.bindings.remove(&path);
+            if self.binding(&path).is_some() {
+                self.bind(&path, Binding::Unreadable(format!("is hidden by a mask's own `{name}`")));
+            }
+        }
     }
 
     /// A name that is not bound is taken for one number, and noted as missing.

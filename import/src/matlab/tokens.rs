@@ -60,7 +60,7 @@ fn blank_length(text: &str) -> usize {
     let line = || text.find('\n').unwrap_or(text.len());
     let up_to = |end: &str| text.find(end).map_or(text.len(), |at| at + end.len());
     if text.starts_with("%{") && text[..line()].trim() == "%{" {
-        up_to("%}")
+        block_comment_length(text)
     } else if text.starts_with("/*") {
         up_to("*/")
     } else if text.starts_with('%') || text.starts_with("//") {
@@ -70,6 +70,20 @@ fn blank_length(text: &str) -> usize {
     } else {
         text.find(|letter: char| letter == '\n' || !letter.is_whitespace()).unwrap_or(text.len())
     }
+}
+
+/// Such comments nest, and each of their marks has a line to itself.
+fn block_comment_length(text: &str) -> usize {
+    let mut depth = 0;
+    let mut length = 0;
+    for line in text.split_inclusive('\n') {
+        depth += isize::from(line.trim() == "%{") - isize::from(line.trim() == "%}");
+        if depth == 0 {
+            return length + line.trim_end().len();
+        }
+        length += line.len();
+    }
+    length
 }
 
 fn token_length(text: &str, may_transpose: bool) -> (Kind, usize) {

@@ -145,7 +145,8 @@ impl<'f> Model<'f> {
     pub fn setting(&self, key: &str) -> Option<&'f str> {
         let configuration = self.configuration;
         let component = |tag| configuration.find(tag).and_then(|component| component.get(key));
-        component("Simulink.SolverCC").or_else(|| component("Simulink.DataIOCC")).or(configuration.get(key))
+        let components = ["Simulink.SolverCC", "Simulink.DataIOCC", "Simulink.OptimizationCC"];
+        components.into_iter().find_map(component).or(configuration.get(key))
     }
 }
 

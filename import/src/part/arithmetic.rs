@@ -2,7 +2,8 @@
 
 use super::{Outcome, Part};
 use crate::draft::Draft;
-use crate::matlab::{Binding, Matrix, Scope, evaluate, functions};
+use crate::matlab::tokens::tokens;
+use crate::matlab::{Binding, Matrix, Scope, evaluate_tokens, functions};
 use crate::signal::{Shape, Signal};
 use crate::term::Term;
 
@@ -24,6 +25,11 @@ fn give_collapsed(part: &mut Part, collapse: impl Fn(&Signal) -> Term) -> Outcom
     let signal = part.signal(0);
     if signal.shape.columns.is_some() {
         part.expect("CollapseMode", "All dimensions")?;
+    } else if part.text("CollapseMode", "") == "Specified dimension" && signal.shape.width > 1 {
+        let along = if signal.shape.is_row { 2 } else { 1 };
+        if part.count("CollapseDim", "1")? != along {
+            return Err("combining elements across a vector, and not along it, has no counterpart".to_owned());
+        }
     }
     part.give_as(Draft::formula(&collapse(&signal)), Shape::default())
 }
@@ -52,9 +58,17 @@ pub fn gain(part: &mut Part) -> Outcome {
     let mut gain = if mode.contains("u*K") { gain.transposed() } else { gain };
     // A vector is a row or a column, as the signal needs it.
     if gain.is_vector() && gain.columns != signal.shape.width {
+        if gain.len() == signal.shape.width && !mode.contains("u vector") {
+            return Err("the product of a column and a row has no counterpart".to_owned());
+        }
         gain = gain.transposed();
     }
-    let shape = Shape { width: gain.rows, is_guess: gain.numbers().is_none(), ..Shape::default() };
+    let shape = Shape {
+        width: gain.rows,
+        is_row: signal.shape.is_row,
+        is_guess: gain.numbers().is_none(),
+        ..Shape::default()
+    };
     part.give_as(Draft::new("matrix").set("in", &signal.term()).set_rows("matrix", &gain), shape)
 }
 
@@ -78,6 +92,7 @@ pub fn product(part: &mut Part) -> Outcome {
                 let shape = Shape {
                     width: rows * columns,
                     columns: (rows > 1).then_some(columns),
+                    is_row: rows == 1 && left.shape.is_row,
                     ..Shape::default()
                 };
                 part.give_as(
@@ -124,7 +139,10 @@ pub fn function(part: &mut Part, default: &'static str) -> Outcome {
         "signedSqrt" => u.apply("sign") * u.apply("abs").apply("sqrt"),
         "sqrt" if part.block.kind == "Math" => u.apply("sign") * u.apply("abs").apply("sqrt"),
         "pow" if part.block.is_on("SignedPower") => u.apply("sign") * u.apply("abs").power(part.input(1)),
-        "transpose" | "hermitian" if part.shape().columns.is_none() => u,
+        "transpose" | "hermitian" if part.shape().columns.is_none() => {
+            let shape = Shape { is_row: !part.shape().is_row, ..part.shape() };
+            return part.give_as(Draft::formula(&u), shape);
+        }
         "sincos" if part.width == 1 => {
             let both = Draft::formula(&vec![u.apply("sin"), u.apply("cos")]);
             return part.give_slices(both, vec![(0, Shape::default()), (1, Shape::default())]);
@@ -139,14 +157,21 @@ pub fn function(part: &mut Part, default: &'static str) -> Outcome {
 
 /// In a Fcn block, `u(2)` is an element, and `u` alone is the first.
 pub fn expression(part: &mut Part) -> Outcome {
+    const FIRST: &str = "u(1)";
     let mut signal = part.signal(0);
     if signal.shape.is_guess {
         signal.shape.width = signal.shape.width.max(100);
     }
     let mut scope = Scope::within(part.site.scope);
     scope.bind("u", Binding::Formula(signal.matrix()));
-    let result =
-        evaluate(part.text("Expr", "sin(u[1])"), &scope).map_err(|cause| part.unreadable("Expr", &cause))?;
+    scope.bind(FIRST, Binding::Formula(signal.element(0).into()));
+    let mut words = tokens(part.text("Expr", "sin(u[1])").trim_end_matches(';'));
+    for index in 0..words.len() {
+        if words[index].text == "u" && !words.get(index + 1).is_some_and(|next| next.is(&["(", "["])) {
+            words[index].text = FIRST;
+        }
+    }
+    let result = evaluate_tokens(&words, &scope).map_err(|cause| part.unreadable("Expr", &cause))?;
     let first = result.elements.first().ok_or_else(|| part.unreadable("Expr", "it is empty"))?;
     part.give_as(Draft::formula(first), Shape::default())
 }

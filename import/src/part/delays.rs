@@ -24,6 +24,9 @@ pub fn delay(part: &mut Part) -> Outcome {
         part.freeze("DelayLength", &length.into())?;
         return routing::pass(part);
     }
+    if length.constant().is_none() {
+        part.remark("it delays by at least one sample, even if a param makes its length 0");
+    }
     let input_width = part.width;
     let initial = part.setting("vinit|X0|InitialCondition", "0")?;
     if !length.is(1.0) && initial.len() > 1 && initial.len() != input_width {
@@ -73,7 +76,8 @@ pub fn transport(part: &mut Part) -> Outcome {
     let mut delay = Draft::new("delay").set("in", &part.input(0));
     if part.block.kind == "TransportDelay" {
         let time = part.setting("DelayTime", "1")?;
-        if time.scalar().is_ok_and(|time| time.is(0.0)) {
+        if time.scalar().is_ok_and(|time| time.value == Some(0.0)) {
+            part.freeze("DelayTime", &time)?;
             return routing::pass(part);
         }
         part.note_moments(&time);
@@ -82,13 +86,14 @@ pub fn transport(part: &mut Part) -> Outcome {
         part.expect("VariableDelayType", "Variable time delay")?;
         delay = delay.set("time", &part.input(1)).set("max_time", &part.setting("MaximumDelay", "1")?);
     }
-    part.remark("the delay is a whole number of steps, and is held within each");
+    part.remark("the delay is a whole number of steps, at least one, and is held within each");
     part.timing.is_continuous = true;
     let initial = part.setting("InitialInput|InitialOutput", "0")?;
     give_delayed(part, delay, &initial)
 }
 
 pub fn derivative(part: &mut Part) -> Outcome {
+    part.measure_time()?;
     part.remark(
         "it is the difference over one step, so a jump gives a spike whose height depends on the step",
     );
@@ -101,6 +106,7 @@ pub fn difference(part: &mut Part) -> Outcome {
     part.timing.counts_steps = true;
     let mut scaled = part.input(0);
     if part.block.kind == "Discrete Derivative" {
+        part.measure_time()?;
         scaled = part.operand("gainval", "1")? * scaled / Term::dt();
     }
     let initial = part.setting("ICPrevScaledInput|ICPrevInput", "0")?;
@@ -139,11 +145,13 @@ pub fn detect(part: &mut Part) -> Outcome {
 
 /// A continuous one starts where its input does.
 pub fn rate_limiter(part: &mut Part) -> Outcome {
+    part.measure_time()?;
     let u = part.input(0);
     let inherits = part.text("SampleTimeMode", "continuous") == "inherited";
     let is_discrete = inherits && part.inherited_rate() != Rate::Continuous;
     let initial = if is_discrete { part.setting("InitialCondition", "0")? } else { u.clone().into() };
     part.timing.counts_steps = is_discrete && part.inherited_rate() != Rate::Open;
+    part.timing.takes_rate = is_discrete;
     part.timing.is_continuous = !is_discrete;
     let limiter =
         Draft::new("rate_limiter").set("in", &u).set("rise", &part.setting("RisingSlewLimit", "1")?);

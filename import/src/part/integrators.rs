@@ -142,8 +142,8 @@ fn discrete(part: &mut Part, integral: &Integral, u: &Term) -> Outcome<Term> {
     let share = share_at_once(part, "IntegratorMethod")?;
     let rate = part.operand("gainval", "1")? * u;
     let accumulates = part.text("IntegratorMethod", "").starts_with("Accumulation");
-    if part.site.is_triggered && !accumulates {
-        return Err("integrating over the time between triggers has no counterpart".to_owned());
+    if !accumulates {
+        part.measure_time()?;
     }
     if share == 0.0 && integral.reset.is_none() && !accumulates {
         part.define(&integral.state, integral.integrator(part, &rate));

@@ -1,8 +1,8 @@
 //! The types of block that are carried over, and what is said of the others.
 
 use super::{
-    Outcome, Part, arithmetic, chart, delays, fuzzy, integrators, linear, logic, pid, routing, sources,
-    tables,
+    Outcome, Part, arithmetic, chart, classes, delays, fuzzy, integrators, linear, logic, pid, routing,
+    sources, tables,
 };
 use crate::model::Port;
 
@@ -12,15 +12,7 @@ pub fn translate(part: &mut Part) -> Outcome {
     if !part.timing.is_settled && !part.timing.integrates {
         part.timing.sample_time = part.sample_time("SampleTime", "-1")?;
     }
-    let data_type = part.text("OutDataTypeStr", "");
-    let is_narrow =
-        ["int", "uint", "fixdt", "sfix", "ufix", "single"].iter().any(|t| data_type.starts_with(t));
-    if is_narrow
-        && part.block.kind != "DataTypeConversion"
-        && !part.outputs.values().all(|o| o.1.shape.is_flag)
-    {
-        part.remark("the data type is not kept, so nothing is rounded or overflows");
-    }
+    classes::settle(part);
     part.conclude()
 }
 

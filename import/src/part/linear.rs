@@ -47,7 +47,9 @@ pub fn transfer_function(part: &mut Part) -> Outcome {
     part.expect("ExternalReset", "None")?;
     part.sample("SampleTime", "-1")?;
     let initial = part.matrix("InitialStates", "0")?;
-    if !is_zero(&initial) {
+    if is_zero(&initial) {
+        part.freeze("InitialStates", &initial)?;
+    } else {
         part.expect("FilterStructure", "Direct form II")?;
     }
     // A filter's coefficients are those of rising powers of 1/z.

@@ -2,9 +2,9 @@
 
 use reflexa_source::text::split_list;
 
-use super::{Outcome, Part};
+use super::{Outcome, Part, routing};
 use crate::draft::Draft;
-use crate::matlab::{Binding, Scope, evaluate};
+use crate::matlab::{Binding, Class, Scope, evaluate};
 use crate::signal::Shape;
 use crate::term::Term;
 
@@ -17,6 +17,7 @@ fn give_choice(part: &mut Part, when: &Term, [then, otherwise]: [usize; 2]) -> O
 pub fn switch(part: &mut Part) -> Outcome {
     let control = part.input(1);
     let when = match part.text("Criteria", "u2 >= Threshold") {
+        _ if part.signal(1).shape.class == Class::Boolean => control.truth(),
         "u2 >= Threshold" => control.compare(">=", part.operand("Threshold", "0")?),
         "u2 > Threshold" => control.compare(">", part.operand("Threshold", "0")?),
         "u2 ~= 0" => control.truth(),
@@ -50,6 +51,7 @@ pub fn multiport_switch(part: &mut Part) -> Outcome {
     let list = match (order, part.count("Inputs", "3")?) {
         ("Specify indices", _) => part.text("DataPortIndices", "{1,2,3}").to_owned(),
         (_, 1) if part.text("DataPortForDefault", "Last data port") == "Last data port" => {
+            routing::refuse_matrix(&part.signal(1))?;
             let index = part.input(0).apply("floor") - first as f64;
             let pick = Draft::new("select").set("in", &part.input(1)).set("index", &index);
             return part.give_as(pick, Shape::default());

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod chart;
+mod classes;
 mod delays;
 mod fuzzy;
 mod integrators;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 pub use kinds::translate;
 use reflexa_source::limits::WIDTH;
+pub use routing::pass;
 
 use crate::draft::Draft;
 use crate::matlab::{Matrix, Scope};
@@ -48,6 +50,8 @@ pub struct Site<'a> {
     /// Whether the model's solver is Euler's, whose errors are then part of its meaning.
     pub is_euler: bool,
     pub is_triggered: bool,
+    /// From a control signal or from what it feeds, in case its inputs have none.
+    pub lent_rate: Rate,
 }
 
 /// What a block needs of time.
@@ -57,6 +61,10 @@ pub struct Timing {
     pub sample_time: Option<f64>,
     /// Whether its result depends on how often it runs.
     pub counts_steps: bool,
+    /// Whether it keeps to a sample time if it inherits one, though it needs none.
+    pub takes_rate: bool,
+    /// Whether it never changes, so that its sample time only counts for what it feeds.
+    pub is_steady: bool,
     /// Whether its entry `SampleTime`, if it has one, has been dealt with or means nothing.
     pub is_settled: bool,
     /// Whether it changes between steps, whatever its inputs do.
@@ -78,6 +86,8 @@ pub struct Part<'a> {
     pub outputs: BTreeMap<Port, (String, Signal)>,
     /// Of the widest input or setting so far.
     width: usize,
+    /// Of a setting that is a matrix.
+    columns: Option<usize>,
     pub timing: Timing,
     /// What is approximate.
     pub remarks: BTreeSet<String>,
@@ -93,6 +103,7 @@ impl<'a> Part<'a> {
             site,
             block: &site.model.blocks[site.id],
             width: inputs.values().map(|input| input.shape.width).max().unwrap_or(1),
+            columns: None,
             inputs,
             names: site.scope.taken_names(),
             blocks: IndexMap::new(),
@@ -191,7 +202,12 @@ impl<'a> Part<'a> {
     /// Of a result that has an element for each of the inputs' and settings'.
     fn shape(&self) -> Shape {
         let widest = self.inputs.values().find(|input| input.shape.width == self.width);
-        Shape { width: self.width, columns: widest.and_then(|input| input.shape.columns), ..Shape::default() }
+        Shape {
+            width: self.width,
+            columns: widest.and_then(|input| input.shape.columns).or(self.columns),
+            is_row: widest.is_some_and(|input| input.shape.is_row),
+            ..Shape::default()
+        }
     }
 
     /// Of a result that is one of the inputs, at another time or by choice.
@@ -238,7 +254,18 @@ impl<'a> Part<'a> {
     }
 
     pub fn inherited_rate(&self) -> Rate {
-        self.inputs.values().fold(Rate::Open, |rate, input| rate.join(input.shape.rate))
+        match self.inputs.values().fold(Rate::Open, |rate, input| rate.join(input.shape.rate)) {
+            Rate::Open => self.site.lent_rate,
+            rate => rate,
+        }
+    }
+
+    /// For a block that takes `dt` for the seconds since it last ran, which in a triggered subsystem it is not.
+    fn measure_time(&self) -> Outcome {
+        if self.site.is_triggered {
+            return Err("working with the time between triggers has no counterpart".to_owned());
+        }
+        Ok(())
     }
 
     /// Gives the outputs what follows from the inputs and the timing.

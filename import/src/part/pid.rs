@@ -108,6 +108,9 @@ fn build(part: &mut Part, controller: &Controller, is_discrete: bool) -> Outcome
     let (integral_term, derivative_term);
     if is_discrete {
         part.sample("SampleTime", "-1")?;
+        if !i.is(0.0) || !d.is(0.0) {
+            part.measure_time()?;
+        }
         let share = Term::from(share_at_once(part, "IntegratorMethod")?);
         let at_once = Term::dot([(&share, &(Term::dt() * i * error))]);
         integral_term = (integral.now() + at_once).clamp(&integral.limits[0], &integral.limits[1]);

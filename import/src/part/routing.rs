@@ -16,6 +16,14 @@ pub fn pass(part: &mut Part) -> Outcome {
     part.give_as(Draft::formula(&signal.term()), signal.shape)
 }
 
+/// Simulink counts a matrix's elements down its columns, and a diagram along its rows.
+pub fn refuse_matrix(signal: &Signal) -> Outcome {
+    match signal.shape.columns {
+        Some(_) => Err("picking from a matrix by one index has no counterpart".to_owned()),
+        None => Ok(()),
+    }
+}
+
 /// Each input leads to the output beside it.
 pub fn bypass(part: &mut Part) -> Outcome {
     part.timing.is_settled = true;
@@ -40,6 +48,7 @@ fn give_joined(part: &mut Part, signals: &[Signal]) -> Outcome {
     let shape = Shape {
         width: shapes().map(|shape| shape.width).sum(),
         is_flag: shapes().all(|shape| shape.is_flag),
+        is_row: part.block.kind == "Concatenate" && shapes().any(|shape| shape.is_row),
         bus: shapes().cloned().collect(),
         depth,
         ..Shape::default()
@@ -63,8 +72,11 @@ pub fn join(part: &mut Part) -> Outcome {
         part.count(key, "4")?
     };
     let mut signals: Vec<Signal> = (0..count).map(|index| part.signal(index)).collect();
+    let inherits = part.block.kind == "BusCreator" && part.text("InheritFromInputs", "on") == "on";
     for (signal, name) in signals.iter_mut().zip(names) {
-        signal.shape.name = name;
+        if !inherits || signal.shape.name.is_empty() {
+            signal.shape.name = name;
+        }
     }
     give_joined(part, &signals)
 }
@@ -158,6 +170,7 @@ pub fn selector(part: &mut Part) -> Outcome {
     if option == "Select all" || part.text("Elements", "") == "-1" {
         return pass(part);
     }
+    refuse_matrix(&signal)?;
     if option == "Index vector (port)" || option == "Starting index (port)" {
         let indices = part.signal(1).matrix();
         let mut picked = Vec::new();

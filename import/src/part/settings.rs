@@ -1,10 +1,8 @@
 //! Reads what a block's dialog says. Each caller gives Simulink's default, since the newest files list none.
 
-use reflexa_source::formula::references;
-
 use super::{Outcome, Part};
 use crate::matlab::{Matrix, evaluate};
-use crate::signal::{Rate, Shape};
+use crate::signal::Shape;
 use crate::term::Term;
 
 const MOST_PORTS: f64 = 1000.0;
@@ -40,6 +38,9 @@ impl<'a> Part<'a> {
             return Err(self.unreadable(key, "it is empty"));
         }
         self.width = self.width.max(matrix.len());
+        if !matrix.is_vector() {
+            self.columns = Some(matrix.columns);
+        }
         Ok(matrix)
     }
 
@@ -53,7 +54,7 @@ impl<'a> Part<'a> {
     pub(super) fn freeze(&mut self, key: &str, matrix: &Matrix) -> Outcome<Vec<f64>> {
         let variable = matrix.elements.iter().filter(|element| element.constant().is_none());
         for element in variable.take(100) {
-            self.frozen.extend(references(&element.to_string()).into_iter().map(|reference| reference.name));
+            self.frozen.extend(element.names());
         }
         matrix
             .numbers()
@@ -91,11 +92,19 @@ impl<'a> Part<'a> {
         Ok(())
     }
 
+    /// Of a block that only hands signals on or records them.
+    pub fn port_sample_time(&mut self) -> Outcome<Option<f64>> {
+        match self.block.kind.as_str() {
+            "Inport" | "Outport" | "ToWorkspace" | "ToFile" => self.sample_time("SampleTime", "-1"),
+            _ if self.block.is_on("TreatAsAtomicUnit") => self.sample_time("SystemSampleTime", "-1"),
+            _ => Ok(None),
+        }
+    }
+
     /// Of an Inport that nothing in the model feeds.
     pub fn port_shape(&mut self) -> Shape {
         let width = self.count("PortWidth|PortDimensions", "1").unwrap_or(1);
-        let period = self.sample_time("SampleTime", "-1").unwrap_or_default();
-        Shape { width, rate: period.map_or(Rate::Open, Rate::Every), ..Shape::default() }
+        Shape { width, class: self.declared_class().unwrap_or_default(), ..Shape::default() }
     }
 
     /// Of an Outport, as plain numbers, since it is used outside any mask.

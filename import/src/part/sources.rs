@@ -8,13 +8,14 @@ use crate::term::Term;
 
 pub fn constant(part: &mut Part) -> Outcome {
     let mut value = part.setting("Value", "1")?;
-    part.timing.is_settled = true;
+    part.timing.is_steady = true;
     let data_type = part.text("OutDataTypeStr", "");
     if data_type == "boolean" || functions::integer_range(data_type).is_some() {
         value = value.map(|element| functions::of_one(data_type, element).unwrap_or(element.clone()));
     }
     let shape = Shape {
-        columns: (!value.is_vector()).then_some(value.columns),
+        is_row: value.rows == 1 && value.len() > 1 && part.text("VectorParams1D", "on") == "off",
+        class: value.class,
         first: value.scalar().ok().and_then(Term::constant),
         ..part.shape()
     };
@@ -102,8 +103,8 @@ pub fn pulse(part: &mut Part) -> Outcome {
     let mut period = part.setting("period|Period", "2")?;
     let mut width = part.setting("duty|PulseWidth", "1")?;
     let mut delay = part.setting("start|PhaseDelay", "0")?;
-    amplitude = amplitude
-        .zip(&width, |amplitude, width| if width.is(0.0) { width.clone() } else { amplitude.clone() })?;
+    // Our pulse lasts at least one step.
+    amplitude = amplitude.zip(&width, |amplitude, width| width.compare(">", 0.0).choose(amplitude, 0.0))?;
     if part.block.kind == "Pulse Generator" || part.text("PulseType", "") == "Time based" {
         width = period.zip(&width, |period, percent| period * percent / 100.0)?;
         part.timing.is_continuous = true;

@@ -7,6 +7,9 @@ use crate::matlab::{Matrix, evaluate};
 use crate::signal::Shape;
 use crate::term::Term;
 
+/// The share by which a step's time may be off through rounding.
+const ROUNDING: f64 = 1e-13;
+
 fn points(xs: &[f64], ys: &[f64]) -> Outcome<Vec<[f64; 2]>> {
     if xs.is_empty() || xs.len() != ys.len() {
         return Err(format!("its table has {} places, but {} values", xs.len(), ys.len()));
@@ -27,6 +30,27 @@ fn stairs(points: &[[f64; 2]], share: f64) -> Vec<[f64; 2]> {
         stairs.extend([[edge, y], [edge, next_y]]);
     }
     stairs
+}
+
+/// At a jump, a curve of ours has the value to its right. The old Lookup has the one nearer to the origin, and
+/// at the origin the middle one.
+fn towards_origin(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    const BESIDE_ORIGIN: f64 = 1e-100;
+    let end = points[points.len() - 1][0];
+    let mut moved = Vec::new();
+    for jump in points.chunk_by(|a, b| a[0] == b[0]) {
+        match *jump {
+            [[0.0, left], .., [_, right]] if points[0][0] < 0.0 && end > 0.0 => {
+                let middle = if let [_, [_, middle], _] = *jump { middle } else { left.midpoint(right) };
+                moved.extend([[0.0, left], [0.0, middle], [BESIDE_ORIGIN, middle], [BESIDE_ORIGIN, right]]);
+            }
+            [[x, left], .., [_, right]] if x > 0.0 => {
+                moved.extend([[x.next_up(), left], [x.next_up(), right]])
+            }
+            _ => moved.extend(jump),
+        }
+    }
+    moved
 }
 
 pub fn repeating(part: &mut Part) -> Outcome {
@@ -69,19 +93,29 @@ pub fn from_workspace(part: &mut Part) -> Outcome {
         return part.refuse("OutputAfterFinalValue");
     }
     part.note_moments(&Matrix::row(times.iter().take(100).map(|&time| time.into()).collect()));
-    let time = part.clock();
+    // A step must not fall just short of a sample's time.
+    let time = if interpolates { part.clock() } else { part.clock() * (1.0 + ROUNDING) };
     let mut columns = Vec::new();
     for values in values.chunks(times.len()) {
         let points = points(times, values)?;
         let mut points = if interpolates { points } else { stairs(&points, 1.0) };
         if afterwards == "Setting to zero" {
-            let [end, _] = points[points.len() - 1];
-            points.push([end.next_up(), 0.0]);
+            let [end, last] = points[points.len() - 1];
+            let end = (end + end.abs() * 10.0 * ROUNDING).next_up();
+            points.extend([[end, last], [end, 0.0]]);
         }
         if !interpolates && times[0] > 0.0 {
             points.insert(0, [times[0], 0.0]);
         }
         let extends = interpolates && afterwards == "Extrapolation";
+        // Before its first time it extrapolates, whatever it does after its last.
+        if let ([first, second, ..], [y, next_y, ..]) = (times, values)
+            && interpolates
+            && !extends
+            && (0.0 < *first && first < second)
+        {
+            points.insert(0, [0.0, y - (next_y - y) / (second - first) * first]);
+        }
         columns.push(part.add("column", curve(&time, &points, extends)));
     }
     let shape = Shape { width: columns.len(), ..Shape::default() };
@@ -136,6 +170,9 @@ pub fn lookup(part: &mut Part) -> Outcome {
                 &part.freeze("Table", &table)?,
             )?;
             match method {
+                Method::Lines { extends } if part.block.kind == "Lookup" => {
+                    part.give(curve(&x, &towards_origin(&points), extends))
+                }
                 Method::Lines { extends } => part.give(curve(&x, &points, extends)),
                 Method::Stairs { share } => part.give(curve(&x, &stairs(&points, share), false)),
             }

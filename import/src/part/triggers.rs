@@ -2,6 +2,7 @@
 
 use super::{Outcome, Part};
 use crate::draft::Draft;
+use crate::model::Block;
 use crate::signal::Shape;
 use crate::term::Term;
 
@@ -13,10 +14,11 @@ pub struct Trigger {
     pub holds: Term,
 }
 
-/// An edge is a change of sign, and none comes in the first step. Passing through 0 in one step is one edge.
-fn edges(part: &mut Part, signal: &Term, directions: &[(&str, &str)]) -> Term {
+/// An edge is a change of sign, and none comes in the first step unless a sign is given to `start` from.
+/// Passing through 0 in one step is one edge.
+fn edges(part: &mut Part, signal: &Term, start: Option<f64>, directions: &[(&str, &str)]) -> Term {
     let sign = if signal.is_flag { signal.clone() } else { part.add_formula("sign", &signal.apply("sign")) };
-    let before = part.previous("sign_before", &sign, &sign.clone().into());
+    let before = part.previous("sign_before", &sign, &start.map_or(sign.clone(), Term::from).into());
     let mut edges = Vec::new();
     for &(name, symbol) in directions {
         let mut edge = sign.compare(symbol, &before);
@@ -31,14 +33,18 @@ fn edges(part: &mut Part, signal: &Term, directions: &[(&str, &str)]) -> Term {
 
 /// A trigger of a kind such as `rising`, from an input.
 pub(super) fn trigger(part: &mut Part, kind: &str, input: usize) -> Outcome<Trigger> {
+    trigger_from(part, kind, input, None)
+}
+
+fn trigger_from(part: &mut Part, kind: &str, input: usize, start: Option<f64>) -> Outcome<Trigger> {
     const RISING: (&str, &str) = ("rose", ">");
     const FALLING: (&str, &str) = ("fell", "<");
     let signal = part.input(input);
     let level = signal.truth();
     let (fires, holds) = match kind.to_lowercase().as_str() {
-        "rising" => (edges(part, &signal, &[RISING]), 0.0.into()),
-        "falling" => (edges(part, &signal, &[FALLING]), 0.0.into()),
-        "either" => (edges(part, &signal, &[RISING, FALLING]), 0.0.into()),
+        "rising" => (edges(part, &signal, start, &[RISING]), 0.0.into()),
+        "falling" => (edges(part, &signal, start, &[FALLING]), 0.0.into()),
+        "either" => (edges(part, &signal, start, &[RISING, FALLING]), 0.0.into()),
         "level" => (level.or(&part.previous("was_reset", &level, &Term::from(0.0).into()).flag()), level),
         "level hold" | "sampled level" => (level.clone(), level),
         _ => return Err(format!("a trigger of the type {kind} has no counterpart")),
@@ -48,8 +54,14 @@ pub(super) fn trigger(part: &mut Part, kind: &str, input: usize) -> Outcome<Trig
 
 /// A pulse when any element of the input triggers. One that `toggles` changes between 0 and 1 instead, so
 /// that triggers in successive steps are told apart.
-pub fn for_subsystem(part: &mut Part, kind: &str, toggles: bool) -> Outcome {
-    let mut fires = trigger(part, kind, 0)?.fires;
+pub fn for_subsystem(part: &mut Part, control: &Block, kind: &str, toggles: bool) -> Outcome {
+    let start = match control.get("InitialTriggerSignalState") {
+        Some("zero") => Some(0.0),
+        Some("positive") => Some(1.0),
+        Some("negative") => Some(-1.0),
+        _ => None,
+    };
+    let mut fires = trigger_from(part, kind, 0, start)?.fires;
     if part.width > 1 {
         fires = fires.apply("max");
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use crate::sketch::Sketch;
-use crate::support::{Trace, check, import, import_with, load};
+use crate::support::{Trace, check, check_said, import, import_with, load};
 
 fn continuous(blocks: &str) -> Trace {
     Trace::of(&Sketch::new("Solver=ode45; StopTime=4", blocks))
@@ -248,4 +248,59 @@ fn a_fuzzy_controller_takes_its_rules_along() {
     let beside = reflexa_import::Import { model: folder.path().join("m.slx"), ..Default::default() };
     Trace::of_model(&load(&import_with(&beside, &sketch)).unwrap()).starts("y", &[12.5]);
     assert!(import(&sketch).account.to_string().contains("not in a file rules.fis beside the model"));
+}
+
+#[test]
+fn a_switch_has_no_threshold_for_a_boolean() {
+    let test = "is: @Compare To Zero; relop=> <- u";
+    check(&format!("{test}\nb: Switch <- t, is, one"), &[1, 1, 1, 3]);
+    check(&format!("{test}\nd: UnitDelay <- is\nb: Switch; Threshold=5 <- t, d, one"), &[1, 1, 1, 1, 4]);
+    check("no: Constant; Value=false\nb: Switch <- t, no, one", &[1, 1, 1]);
+    check(
+        &format!("{test}\nd: DataTypeConversion; OutDataTypeStr=double <- is\nb: Switch <- t, d, one"),
+        &[0, 1, 2],
+    );
+    let old =
+        "t: Clock\none: Constant\nis: Logic; Operator=NOT <- one\ns: Switch <- t, is, one\ny: Outport <- s";
+    Trace::of(&Sketch::new("Solver=ode1; FixedStep=1; StopTime=3; BooleanDataType=off", old))
+        .starts("y", &[0, 1, 2]);
+}
+
+#[test]
+fn arithmetic_on_integers_is_named() {
+    check_said("c: Constant; Value=uint8(200)\nb: Sum <- c, c", "`b`: the data type is not kept");
+}
+
+#[test]
+fn what_would_lose_the_shape_of_a_matrix_is_a_gap() {
+    let row = "r: Constant; Value=[3 4]; VectorParams1D=off";
+    for blocks in [
+        "m: Gain; Gain=[1 2;3 4] <- one\nb: Math; Operator=transpose <- m",
+        "m: Constant; Value=[1 2;3 4]\nb: Selector; Indices=2 <- m",
+        "b: Gain; Gain=[1;2]; Multiplication=Matrix(K*u) <- r",
+        "b: Sum; Inputs=+; CollapseMode=Specified dimension <- r",
+    ] {
+        check_said(&format!("{row}\n{blocks}"), "`b`: a gap");
+    }
+    check(&format!("{row}\nb: Sum; Inputs=+; CollapseMode=Specified dimension; CollapseDim=2 <- r"), &[7]);
+    check("Fcn; Expr=(u + 2)^2 + u(2) <- v", &[11]);
+}
+
+#[test]
+fn a_recording_keeps_its_first_and_last_samples() {
+    check(
+        "FromWorkspace; VariableName=[2 5;3 7]; OutputAfterFinalValue=Holding final value",
+        &[1, 3, 5, 7, 7],
+    );
+    let blocks = "f: FromWorkspace; VariableName=[0 1;.3 2;.7 4]; Interpolate=off; \
+        OutputAfterFinalValue=Setting to zero\ny: Outport <- f";
+    let trace = Trace::of(&Sketch::new("Solver=ode1; FixedStep=0.1; StopTime=1", blocks));
+    trace.starts("y", &[1, 1, 1, 2, 2, 2, 2, 4, 0]);
+}
+
+#[test]
+fn the_old_lookup_takes_the_side_of_a_jump_that_faces_the_origin() {
+    check("Lookup; InputValues=[-2 0 0 2]; OutputValues=[-1 -1 3 3] <- u", &[-1, -1, 1, 3]);
+    let table = "InputValues=[-2 -1 -1 0 0 0 1 1 2]; OutputValues=[-1 -1 -2 -2 1 2 2 1 1]";
+    check(&format!("Lookup; {table} <- u"), &[-1, -2, 1, 2, 1]);
 }

@@ -1,7 +1,7 @@
 //! Stateflow's charts, whose transitions act in the step in which they are open.
 
 use crate::sketch::{Section, Sketch, section};
-use crate::support::{Trace, import};
+use crate::support::{Trace, check_account, import};
 
 /// The chart gets the time as `u`, and gives `y`. Its id is 1, and its states' are from 2 in their order. A
 /// state is its parent and its label, and a transition leads from 0 if it is a default one.
@@ -91,4 +91,37 @@ fn what_is_not_plain_is_a_gap() {
         let account = import(&chart(&[(1, "A"), (1, "B")], &[(0, 2, ""), (2, 3, label)])).account.to_string();
         assert!(account.contains("`c`: a gap") && account.contains(cause), "{account}");
     }
+}
+
+#[test]
+fn a_default_transition_can_lead_into_a_state() {
+    check(&[(1, "A\nen: y = 1"), (1, "B"), (3, "C\nen: y = 2")], &[(0, 4, "")], &[2, 2]);
+}
+
+#[test]
+fn the_keywords_of_time_are_no_variables() {
+    check(&[(1, "A\nen, du: y = t")], &[(0, 2, "")], &[0, 1, 2]);
+    check_account(
+        &import(&chart(&[(1, "A\nen, du: y = et")], &[(0, 2, "")])),
+        "a gap, since the elapsed time",
+    );
+}
+
+#[test]
+fn data_and_the_language_have_options() {
+    const OUTPUT: usize = 2;
+    let plain = chart(&[(1, "A\ndu: y = y + 7/2")], &[(0, 2, "")]);
+    let mut loaded = plain.clone();
+    loaded.model = loaded.model.with("InitFcn", "y = 7");
+    loaded.others[0].children[OUTPUT].entries.push(("initFromWorkspace".to_owned(), "1".to_owned()));
+    Trace::of(&loaded).starts("y", &[7.0, 10.5]);
+
+    let mut wide = plain.clone();
+    let size = section("props", "", vec![section("array", "size=3", Vec::new())]);
+    wide.others[0].children[OUTPUT].children.push(size);
+    check_account(&import(&wide), "its data `y` is a vector");
+
+    let mut in_c = plain;
+    in_c.others[0].children[0].entries.retain(|(key, _)| key != "actionLanguage");
+    check_account(&import(&in_c), "it divides whole numbers");
 }

@@ -6,6 +6,7 @@ mod charts;
 mod files;
 mod gaps;
 mod properties;
+mod rates;
 mod sketch;
 mod structure;
 mod support;

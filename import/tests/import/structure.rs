@@ -1,7 +1,7 @@
 //! Vectors, buses, tags, subsystems, names and places.
 
 use crate::sketch::{Sketch, section};
-use crate::support::{Trace, check, import, load};
+use crate::support::{Trace, check, check_said, import, load};
 
 #[test]
 fn indices_count_from_one() {
@@ -85,6 +85,24 @@ fn an_enabled_subsystem_holds_or_resets() {
     check(&conditional("EnablePort", "Outport; InitialOutput=9", "enable=p"), &[9, 1, 2, 2, 2, 3]);
     let resets = "Outport; InitialOutput=9; OutputWhenDisabled=reset";
     check(&conditional("EnablePort", resets, "enable=p"), &[9, 1, 2, 9, 9, 3]);
+}
+
+#[test]
+fn an_enabled_subsystem_starts_when_it_is_switched_on() {
+    let start = "on: Step; Time=3\nlate: UnitDelay <- t\nb: SubSystem <- late, enable=on\n  in: Inport\n  \
+        e: EnablePort; StatesWhenEnabling=reset\n  zero: Ground";
+    let integrator = "x: Integrator; InitialConditionSource=external <- zero, in";
+    check(&format!("{start}\n  {integrator}\n  out: Outport <- x"), &[0, 0, 0, 2, 2]);
+    check_said(&format!("{start}\n  x: Constant; Value=7\n  out: Outport <- x"), "`b/out`: it is 0 until");
+}
+
+#[test]
+fn a_bus_takes_its_names_from_its_lines_unless_told_not_to() {
+    for (inherits, expected) in [("on", [1, 1]), ("off", [-2, -1])] {
+        let bus =
+            format!("bus: BusCreator; Inputs='p','q'; InheritFromInputs={inherits} <- u as q, one as p");
+        check(&format!("{bus}\nb: BusSelector; OutputSignals=p <- bus"), &expected);
+    }
 }
 
 #[test]

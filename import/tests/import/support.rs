@@ -79,12 +79,25 @@ impl Trace {
     }
 }
 
-/// Checks a block that is fed by `t`, the time, by `u`, which is `t - 2`, or by `v`, which is `[1 2 3]`.
-#[track_caller]
-pub fn check<T: Into<f64> + Copy>(block: &str, expected: &[T]) {
-    let sketch = format!(
+/// A block that is fed by `t`, the time, by `u`, which is `t - 2`, or by `v`, which is `[1 2 3]`.
+fn fed(block: &str) -> Sketch {
+    Sketch::discrete(&format!(
         "t: Clock\nu: Bias; Bias=-2 <- t\nv: Constant; Value=[1 2 3]\none: Constant\n{}\ny: Outport <- b",
         if block.contains("b: ") { block.to_owned() } else { format!("b: {block}") }
-    );
-    Trace::of(&Sketch::discrete(&sketch)).starts("y", expected);
+    ))
+}
+
+#[track_caller]
+pub fn check<T: Into<f64> + Copy>(block: &str, expected: &[T]) {
+    Trace::of(&fed(block)).starts("y", expected);
+}
+
+#[track_caller]
+pub fn check_account(imported: &Imported, expected: &str) {
+    assert!(imported.account.to_string().contains(expected), "{}", imported.account);
+}
+
+#[track_caller]
+pub fn check_said(block: &str, expected: &str) {
+    check_account(&import(&fed(block)), expected);
 }

@@ -3,7 +3,7 @@
 use reflexa_runtime::Solver;
 
 use crate::sketch::Sketch;
-use crate::support::{Trace, import, load};
+use crate::support::{Trace, check_account, import, load};
 
 fn lag(tau: f64) -> String {
     format!("one: Constant\nlag: TransferFcn; Denominator=[{tau} 1] <- one\ny: Outport <- lag")
@@ -58,4 +58,32 @@ fn an_output_that_never_settles_is_named() {
 fn a_sampled_signal_stands_still_within_the_solver_s_stages() {
     let blocks = "t: Clock\nz: ZeroOrderHold <- t\nx: Integrator <- z\ny: Outport <- x";
     Trace::of(&Sketch::new("Solver=ode4; FixedStep=1; StopTime=4", blocks)).starts("y", &[0, 0, 1, 3]);
+}
+
+#[test]
+fn a_brief_pulse_is_met_or_named() {
+    let impulse = |end: f64| {
+        let steps = format!("a: Step; Time=0.501\nb: Step; Time={end}");
+        let blocks = format!("{steps}\ns: Sum; Inputs=+- <- a, b\nx: Integrator <- s\ny: Outport <- x");
+        import(&Sketch::new("Solver=ode45; StopTime=1", &blocks))
+    };
+    let area = Trace::of_model(&load(&impulse(0.5011)).unwrap()).column("y").last().copied().unwrap();
+    assert!((area - 1e-4).abs() < 1e-9, "{area}");
+    check_account(&impulse(0.501000003), "`b`: its time of 0.501000003 s falls between two steps");
+}
+
+#[test]
+fn a_wave_that_round_steps_would_miss_is_found() {
+    let blocks = "t: Clock\nwave: Fcn; Expr=cos(2*pi*400*u) <- t\nx: Integrator <- wave\ny: Outport <- x";
+    let speed = 800.0 * std::f64::consts::PI;
+    Trace::of(&Sketch::new("Solver=ode45; StopTime=1", blocks))
+        .follows("y", 1e-6, |t| (speed * t).sin() / speed);
+}
+
+#[test]
+fn a_step_that_cannot_be_tried_has_its_cause() {
+    let blocks = "t: DigitalClock; SampleTime=1e-300\nx: Integrator <- t\ny: Outport <- x";
+    let imported = import(&Sketch::new("Solver=ode45; StopTime=10", blocks));
+    check_account(&imported, "does not run with it: ");
+    check_account(&imported, "sample time 1e-300 s");
 }

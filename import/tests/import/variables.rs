@@ -3,7 +3,7 @@
 use reflexa_import::{Import, Imported};
 
 use crate::sketch::{Sketch, section, zipped};
-use crate::support::{Trace, check, import, import_with, load, plain, setup};
+use crate::support::{Trace, check, check_account, import, import_with, load, plain, setup};
 
 fn constant(value: &str) -> Sketch {
     let mut sketch = Sketch::discrete("c: Constant\ny: Outport <- c");
@@ -86,6 +86,71 @@ fn no_value_is_made_up_or_left_stale() {
 }
 
 #[test]
+fn scripts_mean_what_they_do_in_matlab() {
+    let cases: [(&str, &[f64]); 9] = [
+        ("K = 1;\nreturn\nK = 2;", &[1.0]),
+        ("K = 1;\nfunction f\nK = 2;\nend", &[1.0]),
+        ("K = 1;\n%{\n%{\nK = 3;\n%}\nK = 2;\n%}\n", &[1.0]),
+        ("p.a = 1; q.a = 5; p = q; K = p.a;", &[5.0]),
+        ("p.a = 1; p = struct('a', 5, 'b', [1 2]); K = p.a * p.b;", &[5.0, 10.0]),
+        ("x = [10 20 30]; K = x(x > 1);", &[10.0, 20.0, 30.0]),
+        ("x = [10 20 30]; big = x > 10; K = x(big);", &[20.0, 30.0]),
+        ("n = int32(7); K = [double(n / 2), double(n) / 2];", &[4.0, 3.5]),
+        ("K = uint8(200) + 100;", &[255.0]),
+    ];
+    for (script, expected) in cases {
+        assert_eq!(values(&with_script(script, &[], &constant("K"))), expected, "{script}");
+    }
+    for script in ["K = 1; clear K", "K = 1; clear all", "K = sqrt(-4)", "p.a = 1; p = 2; K = p.a"] {
+        check_account(&with_script(script, &[], &constant("K")), "`K`: no value");
+    }
+}
+
+#[test]
+fn the_callback_before_a_run_comes_after_the_files() {
+    let mut sketch = constant("[K J]");
+    sketch.model = sketch.model.with("PreLoadFcn", "a = 1;").with("InitFcn", "clear; K = 3 * a; J = 7;");
+    assert_eq!(values(&with_script("a = 2; J = 2;", &[], &sketch)), [6.0, 7.0]);
+}
+
+#[test]
+fn a_variable_that_is_built_in_is_named() {
+    let blocks = "c: Constant\nf: DiscreteTransferFcn; InitialStates=x0 <- c";
+    let sketch = Sketch::new("Solver=ode1; FixedStep=1; StopTime=last", blocks);
+    check_account(&with_script("last = 2; x0 = 0;", &[], &sketch), "`last`, `x0`: the value is built into");
+}
+
+#[test]
+fn a_param_can_make_a_pulse_vanish() {
+    let sketch = Sketch::discrete("p: DiscretePulseGenerator; PulseWidth=w\ny: Outport <- p");
+    let changed = setup(&with_script("w = 1", &[], &sketch)).param("w", "0").load().unwrap();
+    Trace::of_model(&changed).starts("y", &[0, 0, 0]);
+}
+
+#[test]
+fn a_mask_hides_the_workspace() {
+    let masked = |block: &str, param: &str| {
+        let mut sketch = Sketch::discrete(&format!("s: {block}\ny: Outport <- s"));
+        let choices = vec![section("TypeOptions", "Cell=10;; Cell=20", Vec::new())];
+        let params = vec![section("Simulink.MaskParameter", &format!("Name=k;; {param}"), choices)];
+        sketch.top().children[0].children.push(section("Simulink.Mask", "", params));
+        with_script("k = 9; p.a = 4; off = 7;", &[], &sketch)
+    };
+    let around = |value: &str| format!("SubSystem\n  c: Constant; Value={value}\n  out: Outport <- c");
+    assert_eq!(values(&masked(&around("k.a"), "Value=p")), [4.0]);
+    assert_eq!(values(&masked(&around("k"), "Type=popup;; Value=20")), [2.0]);
+    assert_eq!(values(&masked(&around("k"), "Type=combobox;; Value=20")), [20.0]);
+    assert_eq!(values(&masked(&around("k"), "Type=edit;; Value=off")), [7.0]);
+    assert_eq!(values(&masked("Constant; Value=k", "Value=k + 1")), [10.0]);
+    check_account(&masked(&around("k"), "Evaluate=off;; Value=20"), "it is text");
+    let literal = "MaskVariables=k=&1; MaskValueString=5; Value=k";
+    check_account(
+        &with_script("k = 9", &[], &Sketch::discrete(&format!("c: Constant; {literal}"))),
+        "it is text",
+    );
+}
+
+#[test]
 fn a_missing_value_is_given_once_at_the_top() {
     let sketch =
         Sketch::discrete("s: SubSystem\n  c: Constant; Value=2*K\n  out: Outport <- c\ny: Outport <- s");
@@ -103,7 +168,8 @@ fn a_mask_gives_its_subsystem_params_of_its_own() {
 
     let mut sketch = Sketch::discrete(&format!("s: SubSystem\n{inside}\ny: Outport <- s"));
     let param = |entries| section("Simulink.MaskParameter", entries, Vec::new());
-    let params = vec![param("Name=a;; Value=a + 1;; Prompt=Level"), param("Name=mode;; Value=on")];
+    let params =
+        vec![param("Name=a;; Value=a + 1;; Prompt=Level"), param("Name=mode;; Type=checkbox;; Value=on")];
     sketch.top().children[0].children.push(section("Simulink.Mask", "Initialization=twice = 2 * a;", params));
     let imported = with_script("a = 1", &[], &sketch);
     assert_eq!(values(&imported), [7.0]);

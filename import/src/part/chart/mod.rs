@@ -12,8 +12,9 @@ use self::label::spelt;
 use self::read::{Chart, ROOT, Transition};
 use super::{Outcome, Part};
 use crate::draft::Draft;
+use crate::file::Node;
 use crate::matlab::tokens::Token;
-use crate::matlab::{Binding, Matrix, Scope, evaluate, evaluate_tokens};
+use crate::matlab::{Binding, Class, Matrix, Scope, evaluate, evaluate_tokens};
 use crate::model::{Port, one_line};
 use crate::names::Names;
 use crate::signal::{Rate, Shape};
@@ -40,6 +41,22 @@ fn read_value(tokens: &[Token], scope: &Scope) -> Outcome<Term> {
     value.map_err(|cause| format!("`{}` cannot be read: {cause}", spelt(tokens)))
 }
 
+/// A size of -1 is inherited, from assignments that are all of one number.
+fn is_one_number(data: &Node, scope: &Scope) -> bool {
+    let size = data.find("array").map_or("", |array| array.text("size")).trim();
+    let sizes = || evaluate(size, scope).ok()?.numbers();
+    size.is_empty() || sizes().is_some_and(|sizes| sizes.iter().all(|&size| size <= 1.0))
+}
+
+/// As `7/2` is, whose remainder C drops. In `u*7/2`, it is `u*7` that is divided.
+fn divides_whole_numbers(tokens: &[Token]) -> bool {
+    let whole = |token: &Token| token.text.parse::<u64>().ok();
+    tokens.array_windows().enumerate().any(|(index, [above, symbol, below])| {
+        let has_remainder = whole(above).zip(whole(below)).is_some_and(|(a, b)| !a.is_multiple_of(b));
+        symbol.is(&["/"]) && has_remainder && !tokens[..index].last().is_some_and(|last| last.is(&["*", "/"]))
+    })
+}
+
 pub fn chart(part: &mut Part) -> Outcome {
     let chart = Chart::read(part.site.model.stateflow, &part.site.model.path(part.site.id))?;
     if !matches!(chart.node.text("stateMachineType"), "" | "CLASSIC_MACHINE" | "MEALY_MACHINE" | "Classic")
@@ -51,6 +68,7 @@ pub fn chart(part: &mut Part) -> Outcome {
     }
     let mut machine = Machine::new(part, chart);
     machine.read_data(part)?;
+    machine.read_keywords(part)?;
     machine.set_timing(part)?;
     let Actions { state_outputs, results } = actions::translate(part, &mut machine)?;
     let draft = machine.draft(state_outputs)?;
@@ -64,7 +82,14 @@ pub fn chart(part: &mut Part) -> Outcome {
     }
     for (name, index) in part.block.inner_ports("Outport") {
         let result = results.get(name.as_str()).ok_or(format!("its output `{name}` has no counterpart"))?;
-        part.output(Port::Data(index), &name, result, Shape { name: name.clone(), ..Shape::default() });
+        let is_boolean = machine.variables.get(name.as_str()).is_some_and(|variable| variable.is_flag);
+        let class = if is_boolean { Class::Boolean } else { Class::Double };
+        part.output(
+            Port::Data(index),
+            &name,
+            result,
+            Shape { name: name.clone(), class, ..Shape::default() },
+        );
     }
     Ok(())
 }
@@ -95,12 +120,19 @@ impl<'a> Machine<'a> {
         }
         for &data in &self.chart.data {
             let name = data.text("name");
-            let written = data.child("props").map_or("", |props| props.text("initialValue"));
+            let props = data.child("props");
+            let is_from_workspace =
+                [Some(data), props].into_iter().flatten().any(|node| node.text("initFromWorkspace") == "1");
+            let written =
+                if is_from_workspace { name } else { props.map_or("", |own| own.text("initialValue")) };
             let initial = || evaluate(if written.trim().is_empty() { "0" } else { written }, part.site.scope);
             match data.text("scope") {
                 "INPUT_DATA" | "PARAMETER_DATA" => {}
                 "CONSTANT_DATA" => self.scope.bind(name, Binding::Formula(initial()?)),
                 "OUTPUT_DATA" | "LOCAL_DATA" if !self.variables.contains_key(name) => {
+                    if !is_one_number(data, part.site.scope) {
+                        return Err(format!("its data `{}` is a vector or a matrix", one_line(name)));
+                    }
                     let initial = initial()?.scalar()?.clone();
                     let before = part.reserve(&format!("{name}_before"));
                     let data_type = data.text("dataType");
@@ -124,6 +156,26 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// What Stateflow's language means otherwise than a block's setting does.
+    fn read_keywords(&mut self, part: &mut Part) -> Outcome {
+        let uses = |keyword: &str| {
+            self.chart.data.iter().all(|data| data.text("name") != keyword)
+                && self.chart.expressions().flatten().any(|token| token.text == keyword)
+        };
+        if uses("et") {
+            return Err("the elapsed time `et` has no counterpart".to_owned());
+        }
+        if self.chart.node.text("actionLanguage") != "2"
+            && self.chart.expressions().any(divides_whole_numbers)
+        {
+            part.remark("it divides whole numbers and keeps the fraction, which a chart in C may drop");
+        }
+        if uses("t") {
+            self.scope.bind("t", Binding::Formula(part.add("clock", Draft::new("clock")).into()));
+        }
+        Ok(())
+    }
+
     /// A chart that only waits for seconds and conditions means the same at any rate.
     fn set_timing(&self, part: &mut Part) -> Outcome {
         if self.chart.node.text("updateMethod") == "CONTINUOUS" {
@@ -137,6 +189,10 @@ impl<'a> Machine<'a> {
         }
         let counts_ticks =
             |way: &Transition| way.label.after.as_ref().is_some_and(|(_, unit)| *unit == "tick");
+        if self.chart.transitions.iter().any(|way| way.label.after.is_some() && !counts_ticks(way)) {
+            part.measure_time()?;
+        }
+        part.timing.takes_rate = true;
         let reads_variables = |assignment: &label::Assignment| {
             actions::reads(assignment, |name| self.variables.contains_key(name))
         };

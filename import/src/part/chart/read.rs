@@ -6,6 +6,7 @@ use reflexa_source::limits::TABLES;
 
 use super::label::{Assignment, StateLabel, TransitionLabel};
 use crate::file::Node;
+use crate::matlab::tokens::Token;
 use crate::model::one_line;
 use crate::part::Outcome;
 
@@ -92,6 +93,18 @@ impl<'a> Chart<'a> {
         reader.segments.sort_by_key(|segment| order(segment.node));
         reader.join_segments()?;
         Ok(reader.chart)
+    }
+
+    /// All that its actions and conditions work out.
+    pub fn expressions(&self) -> impl Iterator<Item = &[Token<'a>]> {
+        let labels = || self.transitions.iter().map(|way| &way.label);
+        let of_states = self.states.iter().flat_map(|state| {
+            [&state.label.entry, &state.label.during, &state.label.exit, &state.first_actions]
+        });
+        let actions = of_states.chain(labels().flat_map(|label| [&label.condition_actions, &label.actions]));
+        let tests =
+            labels().flat_map(|label| label.conditions.iter().chain(label.after.iter().map(|at| &at.0)));
+        actions.flatten().map(|action| &action.expression).chain(tests).map(Vec::as_slice)
     }
 
     /// The state itself and those around it, up to the root.
@@ -192,6 +205,7 @@ impl<'a> Reader<'a> {
 
     fn join_segments(&mut self) -> Outcome {
         let mut has_start = vec![false; self.chart.states.len()];
+        let mut defaults = Vec::new();
         for segment in &self.segments {
             let from = segment.end("src").map(|id| self.state_ids.get(id));
             let mut ways = Vec::new();
@@ -211,12 +225,24 @@ impl<'a> Reader<'a> {
                     return Err("a choice among default transitions has no counterpart".to_owned());
                 }
                 has_start[parent] = true;
+                defaults.push((segment.within, parent));
                 let parent = &mut self.chart.states[parent];
                 parent.first_actions = [label.condition_actions, label.actions].concat();
                 parent.children.sort_by_key(|&child| child != to);
             }
             if self.chart.transitions.len() > TABLES {
                 return Err(format!("it is past the limit of {TABLES} transitions"));
+            }
+        }
+        // A default transition that leads into a state also says that this state is the first.
+        for (within, entered) in defaults {
+            let passed = self.chart.lineage(entered).take_while(|&state| state != within && state != ROOT);
+            for state in passed.collect::<Vec<_>>() {
+                let parent = self.chart.states[state].parent;
+                if !self.chart.states[parent].is_parallel && !std::mem::replace(&mut has_start[parent], true)
+                {
+                    self.chart.states[parent].children.sort_by_key(|&child| child != state);
+                }
             }
         }
         let lacks_start =
