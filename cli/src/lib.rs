@@ -15,7 +15,7 @@ mod outputs;
 mod progress;
 mod run;
 mod scaffold;
-mod sweep;
+mod study;
 mod system;
 
 use std::ffi::OsString;
@@ -57,7 +57,9 @@ fn carry_out(command: Command) -> Result<(), Failure> {
         Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
         Command::Blocks { name: None, .. } => console::print(&reference::overview()),
         Command::Blocks { name: Some(name), .. } => console::print(&reference::describe(&name)?),
-        Command::Sweep(args) => sweep::sweep(&args),
+        Command::Sweep(args) => study::sweep(&args),
+        Command::Fit(args) => study::fit(&args),
+        Command::Sensitivity(args) => study::sensitivity(&args),
         Command::Export { diagram, output, setup } => export::export(&diagram, &output, &setup),
         Command::Import { model, output, workspace, param } => {
             scaffold::import(&Import { model, workspaces: workspace, params: param }, output.as_deref())

@@ -47,6 +47,10 @@ pub enum Purpose {
     /// For a new cue at this time, or else for the one that is selected.
     CueSound(Option<f64>),
     InputTable,
+    /// For a sweep.
+    Design,
+    /// For a fit.
+    Observations,
     /// For a block's field.
     FileOf(Target),
     /// To write these bytes, under a name such as this with one of these endings.
@@ -99,6 +103,9 @@ pub struct View {
     pub probes: Option<Vec<String>>,
     pub inspecting: Inspecting,
     pub is_making_set: bool,
+    /// A sweep's table of settings, and a fit's data.
+    pub design: Option<PathBuf>,
+    pub observations: Option<PathBuf>,
     /// Whether to show what led to the action that was last chosen.
     pub asks_why: bool,
     /// The stage's. If it follows a member, that is whoever has the focus.
@@ -120,7 +127,7 @@ pub enum Page {
     Canvas,
     Stage,
     Sets,
-    Sweep,
+    Studies,
     Gallery,
     /// The page of a type of block, or else the shortcuts.
     Help(Option<&'static str>),

@@ -1,21 +1,23 @@
 //! The factors of a sweep, and the levels that each run has.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use reflexa_links::Talk;
 use reflexa_runtime::export::ColumnType;
 use reflexa_runtime::{Error, Model, Setup, Variant};
 use reflexa_source::limits::{self, grouped};
 use reflexa_source::problem::Problems;
 
+use crate::design_table;
+use crate::runner::Conditions;
+
 /// What a user asks for.
 pub struct Study {
-    pub setup: Setup,
+    pub conditions: Conditions,
     pub casts: Vec<PathBuf>,
     pub inputs: Vec<PathBuf>,
-    /// What every run hears.
-    pub talk: Option<Talk>,
+    /// A table with a row for each setting.
+    pub table: Option<PathBuf>,
     pub sets: Vec<String>,
     /// Params or inputs, each with its levels as in TOML.
     pub grid: Vec<(String, Vec<String>)>,
@@ -26,13 +28,12 @@ pub struct Study {
     pub measures: Vec<String>,
     /// Which part, from 1, of how many.
     pub shard: (u64, u64),
-    pub is_strict: bool,
 }
 
 impl Study {
     /// With the first cast and the first inputs.
     pub(crate) fn first(&self) -> Setup {
-        let mut setup = self.setup.clone();
+        let mut setup = self.conditions.setup.clone();
         if let Some(cast) = self.casts.first() {
             setup = setup.cast(cast);
         }
@@ -52,8 +53,16 @@ enum Varied {
     Param,
     /// An input that is held at a constant.
     Input,
-    Drawn,
     Seed,
+    /// The name of a row of the user's table.
+    Label,
+}
+
+/// Factors whose levels change together.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Bundle {
+    Drawn,
+    Table,
 }
 
 pub struct Factor {
@@ -61,6 +70,7 @@ pub struct Factor {
     pub levels: Vec<String>,
     pub(crate) kind: ColumnType,
     varied: Varied,
+    bundle: Option<Bundle>,
     /// The param, where the column needs another name.
     param: String,
     /// The runs from one level to the next.
@@ -69,10 +79,10 @@ pub struct Factor {
 
 impl Factor {
     fn new(name: &str, varied: Varied, levels: Vec<String>) -> Self {
-        let is_param = matches!(varied, Varied::Param | Varied::Input | Varied::Drawn);
+        let is_param = matches!(varied, Varied::Param | Varied::Input);
         let kind = if varied == Varied::Seed && levels.iter().all(|seed| seed.parse::<i64>().is_ok()) {
             ColumnType::Whole
-        } else if is_param && levels.iter().all(|level| level.parse::<f64>().is_ok()) {
+        } else if is_param && levels.iter().all(|level| level.is_empty() || level.parse::<f64>().is_ok()) {
             ColumnType::Number
         } else {
             ColumnType::Text
@@ -82,15 +92,16 @@ impl Factor {
         } else {
             name.to_owned()
         };
-        Self { name: column, levels, kind, varied, param: name.to_owned(), stride: 1 }
+        Self { name: column, levels, kind, varied, bundle: None, param: name.to_owned(), stride: 1 }
     }
 
     pub fn is_seed(&self) -> bool {
         self.varied == Varied::Seed
     }
 
-    pub fn is_drawn(&self) -> bool {
-        self.varied == Varied::Drawn
+    /// Whether other factors change along with it.
+    pub fn is_bundled(&self) -> bool {
+        self.bundle.is_some()
     }
 }
 
@@ -117,14 +128,28 @@ fn factors(study: &Study, model: &Model) -> Result<Vec<Factor>, Error> {
         Factor::new("inputs", Varied::Inputs, names(&study.inputs)),
         Factor::new("set", Varied::Set, study.sets.clone()),
     ];
+    let variable = |name: &str| {
+        if model.param(name).is_err() && model.input(name).is_ok() { Varied::Input } else { Varied::Param }
+    };
+    let table = study.table.as_ref().map_or(Ok(Vec::new()), |path| design_table::read(path, model))?;
+    for (name, levels) in table {
+        let varied = match name.as_str() {
+            "name" => Varied::Label,
+            "set" => Varied::Set,
+            "seed" => Varied::Seed,
+            name => variable(name),
+        };
+        factors.push(Factor { bundle: Some(Bundle::Table), ..Factor::new(&name, varied, levels) });
+    }
     for (name, levels) in &study.grid {
-        let is_input = model.param(name).is_err() && model.input(name).is_ok();
-        factors.push(Factor::new(name, if is_input { Varied::Input } else { Varied::Param }, levels.clone()));
+        factors.push(Factor::new(name, variable(name), levels.clone()));
     }
     for (name, draw) in &study.drawn {
-        factors.push(Factor::new(name, Varied::Drawn, drawn_levels(name, draw, study.draws, model)?));
+        let levels = drawn_levels(name, draw, study.draws, model)?;
+        factors.push(Factor { bundle: Some(Bundle::Drawn), ..Factor::new(name, Varied::Param, levels) });
     }
-    let seeds = if study.seeds.is_empty() { &[model.seed()][..] } else { &study.seeds };
+    let needs_a_seed = study.seeds.is_empty() && !factors.iter().any(Factor::is_seed);
+    let seeds = if needs_a_seed { &[model.seed()][..] } else { &study.seeds };
     factors.push(Factor::new("seed", Varied::Seed, seeds.iter().map(u64::to_string).collect()));
     factors.retain(|factor| !factor.levels.is_empty());
 
@@ -141,10 +166,9 @@ impl Design {
         let mut factors = factors(study, model)?;
         let mut count = 1u64;
         let mut runs_of_a_model = 1;
-        let mut drawn_stride = None;
+        let mut strides = HashMap::new();
         for factor in factors.iter_mut().rev() {
-            // The drawn params change together, so they share a stride.
-            factor.stride = if factor.is_drawn() { *drawn_stride.get_or_insert(count) } else { count };
+            factor.stride = factor.bundle.map_or(count, |bundle| *strides.entry(bundle).or_insert(count));
             count = factor.stride.saturating_mul(factor.levels.len() as u64);
             if !matches!(factor.varied, Varied::Cast | Varied::Inputs) {
                 runs_of_a_model = count;
@@ -153,7 +177,7 @@ impl Design {
         if count > limits::RUNS {
             return Err(Error::new(format!("the sweep is over the limit of {} runs", grouped(limits::RUNS))));
         }
-        Ok(Self { setup: study.setup.clone(), factors, count, runs_of_a_model })
+        Ok(Self { setup: study.conditions.setup.clone(), factors, count, runs_of_a_model })
     }
 
     /// For each factor, the index of its level in a run.
@@ -172,7 +196,7 @@ impl Design {
             setup = match factor.varied {
                 Varied::Cast => setup.cast(level),
                 Varied::Inputs => setup.inputs(level),
-                Varied::Set | Varied::Param | Varied::Input | Varied::Drawn | Varied::Seed => setup,
+                Varied::Set | Varied::Param | Varied::Input | Varied::Seed | Varied::Label => setup,
             };
         }
         setup
@@ -183,11 +207,12 @@ impl Design {
         let mut variant = Variant::new(format!("run {}", run + 1));
         for (factor, level) in self.chosen(run) {
             variant = match factor.varied {
-                Varied::Set => variant.set(level),
-                Varied::Param | Varied::Drawn => variant.param(&factor.param, level),
+                _ if level.is_empty() => variant,
+                Varied::Set => level.split_whitespace().fold(variant, Variant::set),
+                Varied::Param => variant.param(&factor.param, level),
                 Varied::Input => variant.input(&factor.param, level),
                 Varied::Seed => variant.seed(level.parse().expect("the level was printed from a seed")),
-                Varied::Cast | Varied::Inputs => variant,
+                Varied::Cast | Varied::Inputs | Varied::Label => variant,
             };
         }
         variant
@@ -199,7 +224,7 @@ impl Design {
 
     /// Warns of each set among the levels whose value for a param never counts, since that is varied too.
     pub fn warn_of_hidden_values(&self, model: &Model, problems: &mut Problems) {
-        for factor in self.varying(Varied::Param).chain(self.varying(Varied::Drawn)) {
+        for factor in self.varying(Varied::Param) {
             let name = &factor.param;
             let Ok(param) = model.param(name) else { continue };
             for set in self.varying(Varied::Set).flat_map(|sets| &sets.levels) {
@@ -217,6 +242,10 @@ impl Design {
         for factor in
             [Varied::Set, Varied::Param, Varied::Input].into_iter().flat_map(|kind| self.varying(kind))
         {
+            // A bundle's levels were checked as they were made.
+            if factor.is_bundled() {
+                continue;
+            }
             for level in 0..factor.levels.len() as u64 {
                 self.variant(level * factor.stride).check(model)?;
             }

@@ -8,6 +8,7 @@ use reflexa_source::atomic_file::is_stream;
 
 use crate::Sweep;
 use crate::journal::{Journal, Results};
+use crate::measure::Measured;
 
 /// Of a sweep's runs, so many at most are kept for its plot.
 const MOST_PLOTTED: u64 = 20_000;
@@ -98,8 +99,10 @@ impl<'a> Rows<'a> {
     pub fn add<E: From<Error> + From<WriteError>>(
         &mut self,
         model: &Model,
-        runs: &[Results],
+        pack: Vec<Measured>,
     ) -> Result<(), E> {
+        self.outcome.non_finite = self.outcome.non_finite.take().or_else(|| pack.first()?.non_finite.clone());
+        let runs: &[Results] = &Vec::from_iter(pack.into_iter().map(|run| run.results));
         if let Some(journal) = &mut self.journal {
             journal.add(runs)?;
         }
@@ -117,22 +120,18 @@ impl<'a> Rows<'a> {
             cells.push(Cell::parsed(&factor.levels[level], factor.kind));
         }
         let shared_cells = cells.len();
-        let mut means = vec![Mean::default(); self.sweep.measures().count()];
-        let mut results = results.iter().copied();
-        for name in model.members() {
+        let measures = self.sweep.measures().count();
+        for (member, name) in model.members().enumerate() {
             cells.truncate(shared_cells);
             cells.push(Cell::Text(name));
-            for (mean, result) in means.iter_mut().zip(&mut results) {
-                cells.push(result.map_or(Cell::Empty, Cell::Number));
-                mean.add(result);
-            }
+            let own = &results[member * measures..][..measures];
+            cells.extend(own.iter().map(|result| result.map_or(Cell::Empty, Cell::Number)));
             if let Some(written) = self.writer.as_mut().map(|writer| writer.row(&cells)) {
                 self.check(written)?;
             }
         }
         if self.outcome.done < MOST_PLOTTED {
-            let means = means.iter().map(|mean| mean.sum / mean.count).collect();
-            self.outcome.points.push(Point { levels, means });
+            self.outcome.points.push(Point { levels, means: Measured::means(results, measures) });
         }
         self.outcome.done += 1;
         Ok(())
@@ -158,23 +157,5 @@ impl<'a> Rows<'a> {
             journal.remove();
         }
         Ok(self.outcome)
-    }
-}
-
-/// Of the finite results.
-#[derive(Clone, Default)]
-struct Mean {
-    sum: f64,
-    count: f64,
-}
-
-impl Mean {
-    fn add(&mut self, result: Option<f64>) {
-        if let Some(value) = result
-            && value.is_finite()
-        {
-            self.sum += value;
-            self.count += 1.0;
-        }
     }
 }

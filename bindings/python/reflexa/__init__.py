@@ -1,10 +1,11 @@
 """Block diagrams for the behaviour of virtual humans.
 
-`run` and `sweep` do what the commands of those names do, and give DataFrames. A `Simulation` is a run that you step
-yourself. A `Model` lists what a diagram has, and a `Diagram` is one that you build or change.
+`run`, `sweep`, `fit` and `sensitivity` do what the commands of those names do, and give DataFrames. A `Simulation` is
+a run that you step yourself. A `Model` lists what a diagram has, and a `Diagram` is one that you build or change.
 """
 
 from ._diagram import Diagram
+from ._fit import Fit, fit, sensitivity
 from ._import import Imported, import_simulink
 from ._model import Model, Variable
 from ._native import ReflexaError, ReflexaWarning, __version__
@@ -15,6 +16,7 @@ from ._sweep import sweep
 __all__ = [
     "Action",
     "Diagram",
+    "Fit",
     "Imported",
     "Model",
     "ReflexaError",
@@ -23,7 +25,9 @@ __all__ = [
     "Simulation",
     "Variable",
     "__version__",
+    "fit",
     "import_simulink",
     "run",
+    "sensitivity",
     "sweep",
 ]

@@ -13,8 +13,8 @@ from ._tables import TABLE_FACTORS, named_tables, table_file
 from ._values import is_file, listed, samples, toml
 
 MOST_WAV_BYTES = 4_000_000_000
-SWITCHES = {"about", "realtime", "resume", "strict"}
-TABLES = {"cast", "inputs"}
+SWITCHES = {"about", "per_person", "realtime", "resume", "strict"}
+TABLES = {"cast", "data", "design", "inputs"}
 
 
 def without(folder: Path, message: object) -> str:
@@ -76,6 +76,8 @@ class Flags:
             return [levels(value)]
         if not isinstance(value, Mapping):
             return [str(item) for item in listed(value)]
+        if keyword == "free":
+            return [name if ends is None else f"{name}={span(ends)}" for name, ends in value.items()]
         write = {"param": toml, "input": toml, "draw": toml, "vary": levels}.get(keyword, str)
         return [f"{name}={write(item)}" for name, item in value.items()]
 
@@ -88,3 +90,7 @@ class Flags:
 
 def levels(value: Any) -> str:
     return value if isinstance(value, str) else ",".join(toml(level) for level in listed(value))
+
+
+def span(ends: Any) -> str:
+    return ends if isinstance(ends, str) else "..".join(toml(end) for end in ends)

@@ -64,7 +64,7 @@ def read_table(path: Path) -> "pd.DataFrame":
             return pd.read_parquet(path)
         case ".csv":
             # Members such as 007 and NA stay as they are.
-            options = pyarrow.csv.ConvertOptions(column_types={"member": "string"})
+            options = pyarrow.csv.ConvertOptions(column_types={"member": "string", "person": "string"})
             return pd.DataFrame(pyarrow.csv.read_csv(path, convert_options=options).to_pandas())
         case _:
             return pd.read_json(path, lines=True, precise_float=True, dtype=False)

@@ -61,6 +61,7 @@ class RunKeywords(JobKeywords, total=False):
 class SweepKeywords(JobKeywords, total=False):
     shard: str
     vary: Mapping[str, str | Iterable[Any]]
+    design: Table
     draw: Mapping[str, Any]
     draws: int
     sets: Names
@@ -69,3 +70,24 @@ class SweepKeywords(JobKeywords, total=False):
     seeds: int | str | Iterable[int]
     measure: Names
     resume: bool
+
+
+# Names that take their own limits, or a mapping from each name to its two ends or to None.
+Free: TypeAlias = Names | Mapping[str, tuple[float, float] | str | None]
+
+
+class FitKeywords(JobKeywords, total=False):
+    free: Free
+    data: Table
+    target: Names | Mapping[str, float | str]
+    match: Mapping[str, str]
+    repeats: int
+    per_person: bool
+    estimates: File
+    errors: File
+
+
+class SensitivityKeywords(JobKeywords, total=False):
+    free: Free
+    draws: int
+    measure: Names

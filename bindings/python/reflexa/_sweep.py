@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ._diagram import Source, absolute, locate
-from ._flags import Flags, scratch_folder
+from ._flags import TABLES, Flags, scratch_folder
 from ._job import carry_out, progress_bar, read_table, warn
 from ._keywords import SweepKeywords
 from ._native import ReflexaError
@@ -68,7 +68,7 @@ def for_workers(keywords: dict[str, Any]) -> dict[str, Any]:
         return absolute(table) if is_file(table) else as_pandas(table)
 
     shared = {"threads": 1} | keywords
-    for keyword in keywords.keys() & {"cast", "inputs"}:
+    for keyword in keywords.keys() & TABLES:
         shared[keyword] = placed(keywords[keyword])
     if is_file(keywords.get("voice")):
         shared["voice"] = absolute(keywords["voice"])

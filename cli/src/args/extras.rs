@@ -1,4 +1,4 @@
-//! The flags for what goes along with the tables of a run or a sweep.
+//! The flags for what goes along with the tables of a run or a study.
 
 use std::path::{Path, PathBuf};
 

@@ -5,6 +5,7 @@ mod film;
 mod links;
 mod run;
 mod setup;
+mod study;
 mod sweep;
 mod voice;
 
@@ -19,6 +20,7 @@ pub use self::film::{FilmArgs, Filming};
 pub use self::links::LinkArgs;
 pub use self::run::RunArgs;
 pub use self::setup::SetupArgs;
+pub use self::study::{FitArgs, SensitivityArgs};
 pub use self::sweep::SweepArgs;
 use self::voice::VoiceArgs;
 pub use self::voice::long_enough;
@@ -78,6 +80,14 @@ pub enum Command {
     #[command(after_help = "Example:
   reflexa sweep lib:reflexive/audience --vary startle_threshold=20..100:5 -o study.csv")]
     Sweep(Box<SweepArgs>),
+    /// Find the params with which a diagram does what people did
+    #[command(after_help = "Example:
+  reflexa fit lib:reflexive/agent --free head_rate=0..0.1 --target rate:head_adaptor=23/3600 -o fitted.toml")]
+    Fit(Box<FitArgs>),
+    /// Find how much each param matters to a measure, as Sobol indices
+    #[command(after_help = "Example:
+  reflexa sensitivity lib:reflexive/agent --free mutual_dwell --free averted_dwell --measure mean:mutual")]
+    Sensitivity(Box<SensitivityArgs>),
     /// Write a diagram as a unit that runs in Simulink, OpenModelica or FMPy (FMI 2.0)
     #[command(after_help = "Example:\n  reflexa export lib:reflexive/agent -o agent.fmu")]
     Export {

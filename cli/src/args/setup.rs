@@ -33,14 +33,14 @@ pub struct SetupArgs {
     pub cast: Option<PathBuf>,
     /// Members m_1 to m_N, in place of the cast
     #[arg(long, value_name = "N", help_heading = "Audience")]
-    members: Option<usize>,
+    pub members: Option<usize>,
     /// A parameter set for everyone; repeatable
     #[arg(long = "set", value_name = "NAME", help_heading = "Audience")]
-    sets: Vec<String>,
+    pub sets: Vec<String>,
     /// A value for everyone, as in TOML: recovery=2 or 'seat=[1, 4, 0]'; repeatable
     #[arg(long = "param", value_name = "NAME=VALUE", help_heading = "Audience")]
     #[arg(value_parser = name_and_value)]
-    params: Vec<(String, String)>,
+    pub params: Vec<(String, String)>,
     /// Inputs from a CSV or Parquet file with a `time` column
     #[arg(long, value_name = "FILE")]
     pub inputs: Option<PathBuf>,

@@ -6,19 +6,18 @@ use clap::Args;
 use reflexa_runtime::Error;
 use reflexa_studies::{Study, levels};
 
-use super::{ExtraArgs, SetupArgs, VoiceArgs, flagged, long_enough, name_and_value};
-use crate::console;
+use super::study::StudyArgs;
+use super::{flagged, name_and_value};
 
 #[derive(Args)]
 pub struct SweepArgs {
-    /// A TOML file, or a bundled diagram such as lib:reflexive/audience
-    diagram: PathBuf,
-    #[command(flatten)]
-    pub setup: SetupArgs,
     /// Levels of a param or an input: 1,2,5 or 1..10 or 0..1:5 for five evenly spaced; repeatable, and all
     /// are crossed
     #[arg(long, value_name = "NAME=LEVELS", value_parser = factor, help_heading = "Factors")]
     vary: Vec<(String, Vec<String>)>,
+    /// A table of your own with a row for each setting, and a column for each param, input, `set` or `seed`
+    #[arg(long, value_name = "FILE", help_heading = "Factors")]
+    design: Option<PathBuf>,
     /// A param to draw for each setting, as 'falloff={uniform=[0, 1]}'; repeatable
     #[arg(long, value_name = "NAME=DRAW", value_parser = name_and_value, help_heading = "Factors")]
     draw: Vec<(String, String)>,
@@ -56,18 +55,13 @@ pub struct SweepArgs {
     /// Seeds to run, such as 1..10
     #[arg(long, value_name = "LEVELS", value_parser = seeds, help_heading = "Factors")]
     seeds: Option<Box<[u64]>>,
-    /// count, rate or first with an action, as count:startle; or mean, min, max, range, sum, last or first
-    /// with a signal; repeatable. If left out, each output's mean and each action's count
-    #[arg(long = "measure", value_name = "KIND:NAME", help_heading = "Output")]
+    /// Such as count:startle, sd:posture, mean:posture@10..20 or 'gain=max:y / max:u'; repeatable. If left
+    /// out, each output's mean and each action's count
+    #[arg(long = "measure", value_name = "MEASURE", help_heading = "Output")]
     measures: Vec<String>,
     /// Where the rows go: a .csv or .parquet file, or - for CSV on standard output
     #[arg(short, long, value_name = "FILE", default_value = "-", help_heading = "Output")]
     pub output: PathBuf,
-    #[command(flatten)]
-    pub extras: ExtraArgs,
-    /// Stop at the first NaN or infinity, and name the block and the run. It is several times slower
-    #[arg(long)]
-    strict: bool,
     /// Go on from the runs that the same command finished before it was stopped or killed
     #[arg(long, help_heading = "Output")]
     pub resume: bool,
@@ -75,7 +69,7 @@ pub struct SweepArgs {
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: (u64, u64),
     #[command(flatten)]
-    voice: VoiceArgs,
+    pub study: StudyArgs,
 }
 
 fn factor(text: &str) -> Result<(String, Vec<String>), String> {
@@ -101,24 +95,10 @@ fn shard(text: &str) -> Result<(u64, u64), String> {
 }
 
 impl SweepArgs {
-    /// Listens to the voice, if there is one.
     pub fn study(&self) -> Result<Study, Error> {
-        let mut setup = self.setup.setup(&self.diagram);
-        let mut talk = None;
-        if let Some(source) = self.voice.source() {
-            let heard = source.talk(&self.voice.raw(), self.setup.duration.unwrap_or(f64::INFINITY))?;
-            match self.setup.duration {
-                None => setup = long_enough(setup, heard.length())?,
-                Some(duration) if heard.length() > duration + 0.1 => {
-                    console::warn("the runs end before the voice does; --duration makes them longer");
-                }
-                Some(_) => {}
-            }
-            talk = Some(heard);
-        }
         Ok(Study {
-            setup,
-            talk,
+            conditions: self.study.conditions()?,
+            table: self.design.clone(),
             casts: self.casts.clone(),
             inputs: self.input_files.clone(),
             sets: self.sets.clone(),
@@ -128,20 +108,21 @@ impl SweepArgs {
             seeds: self.seeds.as_deref().unwrap_or_default().to_vec(),
             measures: self.measures.clone(),
             shard: self.shard,
-            is_strict: self.strict,
         })
     }
 
     /// The files that it reads, each with its flag.
     pub fn read(&self) -> Vec<(&str, PathBuf)> {
-        let casts = self.casts.iter().chain(&self.setup.cast).map(|path| ("a cast", path.clone()));
-        let inputs =
-            self.input_files.iter().chain(&self.setup.inputs).map(|path| ("a table of inputs", path.clone()));
-        let voice = self.voice.voice.iter().map(|path| ("--voice", path.into()));
-        casts.chain(inputs).chain(voice).chain([("the diagram", self.diagram.clone())]).collect()
+        let casts = self.casts.iter().map(|path| ("a cast", path.clone()));
+        let inputs = self.input_files.iter().map(|path| ("a table of inputs", path.clone()));
+        casts
+            .chain(inputs)
+            .chain(flagged([("--design", self.design.clone())]))
+            .chain(self.study.read())
+            .collect()
     }
 
     pub fn written(&self) -> Vec<(&str, PathBuf)> {
-        flagged([("-o", Some(self.output.clone())), ("--plot", self.extras.plot.clone())])
+        flagged([("-o", Some(self.output.clone())), ("--plot", self.study.extras.plot.clone())])
     }
 }

@@ -50,7 +50,9 @@ fn a_stopped_sweep_leaves_a_finished_study_as_it_was() {
 fn a_sweep_goes_on_after_ctrl_c_and_after_a_kill_to_the_same_rows() {
     let folder = folder_with(&[]);
     let journal = folder.path().join("s.csv.resume");
-    let resume = format!("{STUDY} -o s.csv --resume");
+    // With so many members, each run is a pack of its own.
+    let study = format!("{STUDY} --members 300");
+    let resume = format!("{study} -o s.csv --resume");
     for signal in ["INT", "KILL"] {
         let lines = lines_in(&journal).max(1);
         let mut sweep = Running::start(folder.path(), &resume);
@@ -66,7 +68,7 @@ fn a_sweep_goes_on_after_ctrl_c_and_after_a_kill_to_the_same_rows() {
 
     let said = run(folder.path(), &resume).stderr;
     assert!(said.contains(&format!("{finished} of 12 runs were finished before")), "{said}");
-    assert_eq!(read(folder.path().join("s.csv")), printed(folder.path(), STUDY));
+    assert_eq!(read(folder.path().join("s.csv")), printed(folder.path(), &study));
     assert!(!journal.exists());
 }
 

@@ -5,6 +5,8 @@ mod commands;
 mod endings;
 #[cfg(feature = "film")]
 mod film;
+mod fit;
+mod fit_events;
 mod formats;
 mod links;
 #[cfg(target_os = "linux")]
@@ -13,6 +15,7 @@ mod manual;
 mod output;
 mod pictures;
 mod replay;
+mod sensitivity;
 mod sound;
 mod support;
 mod sweep;

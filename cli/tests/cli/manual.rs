@@ -28,7 +28,7 @@ fn try_line(folder: &std::path::Path, line: &str) {
         return;
     };
     let arguments = arguments.split(['>', '#']).next().unwrap();
-    let is_long = ["run ", "sweep "].iter().any(|command| arguments.starts_with(command))
+    let is_long = ["run ", "sweep ", "sensitivity "].iter().any(|command| arguments.starts_with(command))
         && !arguments.contains("--duration");
     let is_live = ["edit", "rehearse", "film"].iter().any(|command| arguments.starts_with(command))
         || ["--osc-out", "--vmc", "--smartbody", "--voice mic"].iter().any(|flag| arguments.contains(flag));
@@ -49,8 +49,20 @@ fn try_line(folder: &std::path::Path, line: &str) {
 
 #[test]
 fn every_command_in_the_manual_and_in_the_help_runs() {
-    let help = ["", "run", "rehearse", "film", "sweep", "import", "copy", "render", "completions"]
-        .map(|command| printed(&repository(""), &format!("{command} --help")));
+    let help = [
+        "",
+        "run",
+        "rehearse",
+        "film",
+        "sweep",
+        "fit",
+        "sensitivity",
+        "import",
+        "copy",
+        "render",
+        "completions",
+    ]
+    .map(|command| printed(&repository(""), &format!("{command} --help")));
     let examples: String = help.iter().map(|text| text.split_once("Example").unwrap().1).collect();
     let scripts =
         pages().into_iter().map(|(_, page)| blocks(&page, "sh").collect::<String>().replace("\\\n", ""));

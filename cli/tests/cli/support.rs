@@ -126,3 +126,22 @@ pub fn send_osc(to: &str, addr: &str, args: Vec<rosc::OscType>) {
     let packet = rosc::OscPacket::Message(rosc::OscMessage { addr: addr.to_owned(), args });
     UdpSocket::bind("127.0.0.1:0").unwrap().send_to(&rosc::encoder::encode(&packet).unwrap(), to).unwrap();
 }
+
+/// The numbers under a heading. An empty cell is NaN.
+#[track_caller]
+pub fn column(csv: &str, heading: &str) -> Vec<f64> {
+    let rows = rows(csv);
+    let index = rows[0].iter().position(|own| own == heading).expect(heading);
+    rows[1..]
+        .iter()
+        .map(|row| if row[index].is_empty() { f64::NAN } else { row[index].parse().unwrap() })
+        .collect()
+}
+
+/// What a command says when it fails.
+#[track_caller]
+pub fn refusal(folder: &Path, arguments: &str) -> String {
+    let outcome = run(folder, arguments);
+    assert_eq!(outcome.status, Some(1), "{arguments}: {}", outcome.stderr);
+    outcome.stderr
+}

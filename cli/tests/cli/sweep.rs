@@ -82,7 +82,7 @@ fn a_mistake_in_any_level_is_found_before_the_work() {
         ("--sets calm,wlid", "did you mean `wild`"),
         ("--vary gain=1,[1,2]", "has width 1"),
         ("--measure count:tock", "did you mean `tick`"),
-        ("--measure count:y", "sum:y"),
+        ("--measure mean:tock", "`tock`"),
         ("--casts none.csv", "cannot read none.csv"),
         ("--vary gain=1 --vary gain=2", "`gain` is varied twice"),
         ("--vary gain=1..99999 --vary rate=1..99999", "limit of 1,000,000,000 runs"),
@@ -128,4 +128,41 @@ fn a_sweep_whose_runs_fit_the_memory_only_one_by_one_gives_the_same_rows() {
         printed(folder.path(), &format!("{sweep} --max-memory 0.000004")),
         printed(folder.path(), sweep)
     );
+}
+
+#[test]
+fn spreads_windows_formulas_and_intervals_have_their_closed_forms() {
+    let ramp = "step = 1\nduration = 10\nblocks.t.type = 'clock'\noutputs.y = 't'
+        blocks.tick = { type = 'action', name = 'tick', when = 't == 1 or t == 3 or t == 9' }";
+    let folder = folder_with(&[("d.toml", ramp)]);
+    for (measure, heading, expected) in [
+        ("sd:y", "sd_y", 10f64.sqrt()),
+        ("mean:y@2..5", "mean_y@2..5", 3.0),
+        ("late=count:tick@3..", "late", 2.0),
+        ("rate:tick@..4", "rate_tick@..4", 0.5),
+        ("first:tick@2..", "first_tick@2..", 3.0),
+        ("interval:tick", "interval_tick", 4.0),
+        ("squares=sum:y * y", "squares", 385.0),
+        ("high=mean:y > 7", "high", 3.0 / 11.0),
+        ("each=max_y / count_tick", "each", 10.0 / 3.0),
+    ] {
+        let value =
+            column(&printed(folder.path(), &format!("sweep d.toml --measure '{measure}'")), heading)[0];
+        assert!((value - expected).abs() < 1e-12, "{measure} is {value}");
+    }
+    assert!(refusal(folder.path(), "sweep d.toml --measure mean:y@5..2").contains("no window"));
+    assert!(refusal(folder.path(), "sweep d.toml --measure 'mean:y + w'").contains("`w`"));
+}
+
+#[test]
+fn a_design_table_gives_its_rows_and_is_crossed_with_other_factors() {
+    let diagram = "duration = 0\nparams = { a = 1, b = 0 }\ninputs.u = 0\nsets.big.b = 100\noutputs.y = \
+        'a + b + u'";
+    let design = "name;a;u;set\nlow;0,5;10;\nhigh;;20;big\n";
+    let folder = folder_with(&[("d.toml", diagram), ("design.csv", design), ("bad.csv", "a\n1\nx")]);
+    let table = printed(folder.path(), "sweep d.toml --design design.csv --seeds 1,2 --measure last:y");
+    assert_eq!(column(&table, "last_y"), [10.5, 10.5, 121.0, 121.0]);
+    assert_eq!(rows(&table)[3][1], "high");
+    assert!(refusal(folder.path(), "sweep d.toml --design bad.csv").contains("bad.csv:3"));
+    assert!(refusal(folder.path(), "sweep d.toml --design design.csv --vary a=1,2").contains("varied twice"));
 }

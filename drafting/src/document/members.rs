@@ -52,7 +52,7 @@ impl Chosen {
         &self.entries
     }
 
-    fn single_out(&self, toml: &mut Toml, address: &Address) -> &[String] {
+    pub(super) fn single_out(&self, toml: &mut Toml, address: &Address) -> &[String] {
         for (group, members) in &self.dissolved {
             // An earlier edit of the same step has seen to it.
             if toml.get(&["members", group]).is_none() {
@@ -138,7 +138,7 @@ fn write_member(toml: &mut Toml, address: &Address, member: &Casting) {
 }
 
 /// The keys of a table that give a parameter, or elements of it.
-fn keys_of_param(toml: &Toml, table: &[&str], names: &ParamNames) -> Vec<String> {
+pub(super) fn keys_of_param(toml: &Toml, table: &[&str], names: &ParamNames) -> Vec<String> {
     let mut keys = toml.keys(table);
     keys.retain(|key| {
         let name = key.split('[').next().unwrap_or(key);
@@ -178,7 +178,7 @@ fn keep_in_set(
 }
 
 /// Drops a member's own values of a parameter, however they name it; but `kept` stays.
-fn clear_param(toml: &mut Toml, member: &str, names: &ParamNames, kept: Option<&str>) {
+pub(super) fn clear_param(toml: &mut Toml, member: &str, names: &ParamNames, kept: Option<&str>) {
     for key in keys_of_param(toml, &["members", member, "params"], names) {
         if Some(key.as_str()) != kept {
             toml.remove(&["members", member, "params", &key]);

@@ -7,6 +7,7 @@ mod copying;
 pub mod cues;
 mod draft;
 pub mod edit;
+pub mod fitted;
 mod following;
 mod grouping;
 pub mod members;

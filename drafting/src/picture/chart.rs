@@ -26,6 +26,21 @@ pub struct Series {
     pub points: Vec<[f64; 2]>,
 }
 
+impl Series {
+    pub fn bar(x: f64, width: f64, height: f64, colour: Color32) -> Self {
+        let [left, right] = [x - width / 2.0, x + width / 2.0];
+        Self {
+            style: Style::Area,
+            colour,
+            points: vec![[left, 0.0], [left, height], [right, height], [right, 0.0]],
+        }
+    }
+
+    pub fn interval(x: f64, ends: [f64; 2]) -> Self {
+        Self { style: Style::Line, colour: LIGHT.text, points: ends.map(|end| [x, end]).to_vec() }
+    }
+}
+
 pub struct Panel {
     pub name: String,
     pub series: Vec<Series>,

@@ -2,6 +2,8 @@
 
 mod chart;
 pub mod diagram;
+pub mod fit;
+pub mod sensitivity;
 pub mod sweep;
 pub mod talk;
 pub mod trace;
@@ -63,7 +65,7 @@ pub fn check_path(path: &Path) -> Result<(), String> {
     check_folder(path)
 }
 
-pub(crate) fn check_folder(path: &Path) -> Result<(), String> {
+pub fn check_folder(path: &Path) -> Result<(), String> {
     if let Some(folder) = path.parent()
         && !folder.as_os_str().is_empty()
         && !folder.is_dir()

@@ -16,7 +16,7 @@ fn quantities(factor: &Factor) -> Option<Vec<f64>> {
 }
 
 fn can_colour(factor: &Factor) -> bool {
-    (2..=MOST_COLOURS).contains(&factor.levels.len()) && !factor.is_seed() && !factor.is_drawn()
+    (2..=MOST_COLOURS).contains(&factor.levels.len()) && !factor.is_seed() && !factor.is_bundled()
 }
 
 /// Which factor goes where.
@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
             means.push([self.x(level, colour), values.iter().sum::<f64>() / values.len() as f64]);
         }
         means.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let is_joined = self.quantities.is_some() && !self.factors[self.across].is_drawn();
+        let is_joined = self.quantities.is_some() && !self.factors[self.across].is_bundled();
         let line = if is_joined { means.clone() } else { Vec::new() };
         [
             Series { style: Style::Dots(2.0), colour: pale(hue(colour)), points: runs },

@@ -195,6 +195,8 @@ impl Editor {
                 self.workspace.apply(&address, vec![Edit::Set(target, Some(file.into()))], false)?;
             }
             Purpose::InputTable => self.load_inputs(path)?,
+            Purpose::Design => self.view.design = Some(path),
+            Purpose::Observations => self.view.observations = Some(path),
             Purpose::Keep(bytes, ..) => {
                 write_file(&path, &bytes).map_err(|error| error.to_string())?;
                 self.window.tell(format!("Saved {}", path.display()), context);

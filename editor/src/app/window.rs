@@ -115,7 +115,7 @@ impl Window {
             Page::Canvas => self.canvas.show(ui, cx, has_keyboard),
             Page::Stage => self.stage.show(ui, cx, &mut settings.shows_map),
             Page::Sets => self.pages.sets.show(ui, cx),
-            Page::Sweep => self.pages.sweep.show(ui, cx),
+            Page::Studies => self.pages.studies.show(ui, cx),
             Page::Gallery => self.pages.gallery.show(ui, cx, &settings.recent),
             Page::Help(topic) => self.pages.help.show(ui, cx, topic),
             Page::Chart(block) => self.pages.chart.show(ui, cx, &block, has_keyboard),

@@ -82,7 +82,12 @@ impl Dialog {
             Purpose::SaveAs(_) => PathBox::new(workspace, Some(&stem), &["toml"]),
             Purpose::LoadCast => PathBox::new(workspace, None, &["toml", "csv", "tsv"]),
             Purpose::SaveCast => PathBox::new(workspace, Some("cast"), &["toml", "csv"]),
-            Purpose::InputTable => PathBox::new(workspace, None, &["csv", "tsv", "parquet", "xlsx", "gz"]),
+            Purpose::InputTable | Purpose::Design => {
+                PathBox::new(workspace, None, &["csv", "tsv", "parquet", "xlsx", "gz"])
+            }
+            Purpose::Observations => {
+                PathBox::new(workspace, None, &["csv", "tsv", "txt", "parquet", "xlsx", "gz"])
+            }
             Purpose::FileOf(_) => PathBox::new(workspace, None, &["fcl", "fis"]),
             Purpose::Keep(_, name, endings) => PathBox::new(workspace, Some(name), endings),
             Purpose::Voice | Purpose::CueSound(_) => {
@@ -147,6 +152,18 @@ impl Dialog {
                     Purpose::InputTable => (
                         "Put a table of inputs on the timeline",
                         "It has a column time, and one for each input. Its values are copied in.",
+                        "Open the file",
+                    ),
+                    Purpose::Design => (
+                        "Sweep a design",
+                        "A table with a row for each setting.",
+                        "Open \
+                        the file",
+                    ),
+                    Purpose::Observations => (
+                        "Fit to data",
+                        "A trace, or coded events from BORIS or \
+                        ELAN.",
                         "Open the file",
                     ),
                     Purpose::FileOf(_) => ("Choose the rules", "A .fcl or .fis file.", "Open the file"),

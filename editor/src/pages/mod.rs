@@ -5,7 +5,7 @@ pub mod gallery;
 mod help;
 pub mod rules;
 mod sets;
-mod sweep;
+mod studies;
 
 /// What the pages keep from frame to frame.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct Pages {
     pub help: help::Help,
     pub rules: rules::RulesPage,
     pub sets: sets::SetsPage,
-    pub sweep: sweep::SweepPage,
+    pub studies: studies::StudiesPage,
 }
 
 impl Pages {

@@ -12,7 +12,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             (Page::Gallery, "Gallery"),
             (Page::Canvas, "Diagram"),
             (Page::Sets, "Sets"),
-            (Page::Sweep, "Sweep"),
+            (Page::Studies, "Studies"),
         ];
         for (page, title) in pages {
             if ui

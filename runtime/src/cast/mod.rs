@@ -40,6 +40,8 @@ pub struct Cast {
     pub scenario: Scenario,
     /// Where several runs go side by side, who each lane is.
     pub lanes: Option<Arc<[MemberKeys]>>,
+    /// How many runs go side by side.
+    pub runs: usize,
 }
 
 impl Cast {
@@ -88,7 +90,7 @@ impl Cast {
         let Rosters(mut replaced) = rosters;
         let mut roster = replaced.pop().unwrap_or_default();
         roster.tunings = roster.dealt(casting.seed.unwrap_or(seed));
-        let mut cast = Self { roster, sets, conditions, scenario: Scenario::default(), lanes: None };
+        let mut cast = Self { roster, sets, conditions, scenario: Scenario::default(), lanes: None, runs: 1 };
         let written_for = if file.cues().is_some() { of_file } else { of_diagram };
         if let Some(cues) = file.cues().or(own.cues.as_ref()) {
             let reader =

@@ -27,7 +27,7 @@ impl Memory {
         let mut common = (*self.common).clone();
         common.advance(range);
         let mut section = Section { chunks: Vec::new(), scratch: self.sections[0].scratch.clone() };
-        let mut crowds: HashMap<(usize, [u64; 3]), usize> = HashMap::new();
+        let mut crowds: HashMap<(usize, usize, [u64; 3]), usize> = HashMap::new();
         for chunk in self.chunks() {
             section.chunks = vec![chunk.clone()];
             section.advance(&common, range);
@@ -39,12 +39,13 @@ impl Memory {
                         || read(receiver.radius, lane).is_finite();
                     if goes_by_distance && is_true(read(receiver.end.is_on, lane)) {
                         let place = receiver.end.place.map(|register| read(register, lane).to_bits());
-                        *crowds.entry((index, place)).or_default() += 1;
+                        let run = (chunk.members.start + lane) / self.members_of_a_run;
+                        *crowds.entry((index, run, place)).or_default() += 1;
                     }
                 }
             }
         }
-        let ((index, _), count) = crowds.into_iter().max_by_key(|&((index, _), count)| (count, index))?;
+        let ((index, ..), count) = crowds.into_iter().max_by_key(|&((index, ..), count)| (count, index))?;
         Some((&program.circuit.receivers[index], count))
     }
 }

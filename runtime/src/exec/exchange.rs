@@ -1,6 +1,9 @@
 //! Carries what members publish to those who listen, between two steps.
 //!
 //! Messages are always combined in the order of the cast, so neither threads nor the grid can change a bit.
+//! Where runs go side by side, each has an exchange of its own.
+
+use std::ops::Range;
 
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::channel::{Reading, Receiver, Sender};
@@ -36,12 +39,12 @@ struct Radii {
 }
 
 impl Radii {
-    fn of(receiver: &Receiver, common: &Common, sections: &[Section]) -> Self {
+    fn of(receiver: &Receiver, common: &Common, sections: &[Section], run: &Range<usize>) -> Self {
         let mut radii = Self::default();
         for chunk in sections.iter().flat_map(|section| &section.chunks) {
             let is_on = row(common, chunk, receiver.end.is_on);
             let radius = row(common, chunk, receiver.radius);
-            for lane in 0..chunk.members.len() {
+            for lane in lanes_of(run, chunk) {
                 if !is_true(is_on.lane(lane)) {
                     continue;
                 }
@@ -87,6 +90,12 @@ pub(super) fn row<'a>(common: &Common, chunk: &'a Chunk, register: Value) -> Row
     }
 }
 
+/// The lanes of a chunk that hold members of a run.
+fn lanes_of(run: &Range<usize>, chunk: &Chunk) -> Range<usize> {
+    let lane = |member: usize| member.clamp(chunk.members.start, chunk.members.end) - chunk.members.start;
+    lane(run.start)..lane(run.end)
+}
+
 fn clear<T>(list: &mut Vec<T>, room: usize) {
     list.clear();
     list.reserve(room);
@@ -102,48 +111,60 @@ fn combiner(reading: Reading) -> (f64, fn(f64, f64) -> f64) {
 }
 
 impl Exchange {
-    pub fn run(&mut self, common: &Common, sections: &mut [Section], members: usize) {
+    pub fn run(&mut self, common: &Common, sections: &mut [Section], run: &Range<usize>) {
         let program = &common.plan.program;
         for channel in &program.channels {
-            self.collect(channel, common, sections, members);
+            self.collect(channel, common, sections, run);
             for &receiver in &channel.receivers {
                 let receiver = &program.circuit.receivers[receiver];
-                self.prepare(receiver, common, sections, members * channel.senders.len());
+                self.prepare(receiver, common, sections, run, run.len() * channel.senders.len());
                 for chunk in sections.iter_mut().flat_map(|section| &mut section.chunks) {
-                    self.deliver(receiver, common, chunk);
+                    self.deliver(receiver, common, chunk, lanes_of(run, chunk));
                 }
             }
         }
     }
 
-    fn collect(&mut self, channel: &Channel, common: &Common, sections: &[Section], members: usize) {
+    fn collect(&mut self, channel: &Channel, common: &Common, sections: &[Section], run: &Range<usize>) {
+        let members = run.len();
         let senders = channel.senders.iter().map(|&sender| &common.plan.program.circuit.senders[sender]);
         clear(&mut self.messages, members * channel.senders.len());
         clear(&mut self.values, senders.clone().map(|sender| members * sender.end.width).sum());
         for chunk in sections.iter().flat_map(|section| &section.chunks) {
             for sender in senders.clone() {
-                self.collect_from(sender, common, chunk);
+                self.collect_from(sender, common, chunk, lanes_of(run, chunk));
             }
         }
         self.messages.sort_unstable_by_key(|message| (message.member, message.values));
     }
 
-    fn collect_from(&mut self, sender: &Sender, common: &Common, chunk: &Chunk) {
+    fn collect_from(&mut self, sender: &Sender, common: &Common, chunk: &Chunk, lanes: Range<usize>) {
         let is_on = row(common, chunk, sender.end.is_on);
         let place = sender.end.place.map(|register| row(common, chunk, register));
-        for (lane, member) in chunk.members.clone().enumerate() {
+        for lane in lanes {
             if !is_true(is_on.lane(lane)) {
                 continue;
             }
             let place = place.map(|row| row.lane(lane));
-            self.messages.push(Message { member, place, values: self.values.len() });
+            self.messages.push(Message {
+                member: chunk.members.start + lane,
+                place,
+                values: self.values.len(),
+            });
             let values = sender.message.iter().map(|&register| row(common, chunk, register).lane(lane));
             self.values.extend(values);
         }
     }
 
     /// Makes what a receiver's listeners look messages up in, with room for `most` messages.
-    fn prepare(&mut self, receiver: &Receiver, common: &Common, sections: &[Section], most: usize) {
+    fn prepare(
+        &mut self,
+        receiver: &Receiver,
+        common: &Common,
+        sections: &[Section],
+        run: &Range<usize>,
+        most: usize,
+    ) {
         clear(&mut self.found, most);
         self.grid.reserve(most);
         let places = self.messages.iter().map(|message| message.place);
@@ -151,7 +172,7 @@ impl Exchange {
             self.grid.fill(places, None);
             return;
         }
-        let radii = Radii::of(receiver, common, sections);
+        let radii = Radii::of(receiver, common, sections, run);
         if radii.finite_count > 0 {
             let mean_radius = radii.finite_sum / radii.finite_count as f64;
             self.grid.fill(places, Some(mean_radius));
@@ -179,17 +200,20 @@ impl Exchange {
         }
     }
 
-    fn deliver(&mut self, receiver: &Receiver, common: &Common, chunk: &mut Chunk) {
+    fn deliver(&mut self, receiver: &Receiver, common: &Common, chunk: &mut Chunk, lanes: Range<usize>) {
+        if lanes.is_empty() {
+            return;
+        }
         let size = receiver.heard.len();
         let mut heard = std::mem::take(&mut self.heard);
         heard.clear();
-        heard.resize(chunk.members.len() * size, 0.0);
+        heard.resize(lanes.len() * size, 0.0);
         let is_on = row(common, chunk, receiver.end.is_on);
         let radius = row(common, chunk, receiver.radius);
         let place = receiver.end.place.map(|register| row(common, chunk, register));
         // Many channels are silent most of the time.
-        let listeners = if self.messages.is_empty() { 0 } else { chunk.members.len() };
-        for (lane, own) in heard.chunks_mut(size).enumerate().take(listeners) {
+        let listeners = if self.messages.is_empty() { 0 } else { lanes.len() };
+        for (lane, own) in lanes.clone().zip(heard.chunks_mut(size)).take(listeners) {
             if !is_true(is_on.lane(lane)) || radius.lane(lane).is_nan() {
                 continue;
             }
@@ -205,9 +229,11 @@ impl Exchange {
         }
         for (index, &register) in receiver.heard.iter().enumerate() {
             let row = common.plan.home(register).row as usize;
-            // The row stays uniform unless a member differs from the first.
-            chunk.own.set(row, Row::Uniform(heard[index]));
-            for (lane, &value) in heard[index..].iter().step_by(size).enumerate() {
+            if lanes.len() == chunk.members.len() {
+                // The row stays uniform unless a member differs from the first.
+                chunk.own.set(row, Row::Uniform(heard[index]));
+            }
+            for (lane, &value) in lanes.clone().zip(heard[index..].iter().step_by(size)) {
                 chunk.own.set_lane(row, lane, value);
             }
         }

@@ -38,6 +38,8 @@ pub struct Memory {
     pub(super) sections: Vec<Section>,
     chunks_per_section: usize,
     pub(super) members: usize,
+    /// Fewer than `members` where runs go side by side.
+    pub(super) members_of_a_run: usize,
     /// Where the latest step is in each row of the frame.
     pub(super) last_frame: usize,
     /// Whether a shared parameter has changed since what depends on it was computed.
@@ -84,6 +86,7 @@ impl Memory {
         limit: u64,
         request: PlanRequest,
         member_keys: &[MemberKeys],
+        runs: usize,
         machine: Machine,
     ) -> Result<Self, Error> {
         let members = member_keys.len();
@@ -106,6 +109,7 @@ impl Memory {
             sections: vec![Section { chunks, scratch: Rows::default() }],
             chunks_per_section: chunk_count,
             members,
+            members_of_a_run: members / runs,
             last_frame: 0,
             is_unsettled: true,
             limit,

@@ -25,7 +25,11 @@ impl Memory {
         self.last_frame = range.steps - 1;
         workers.hire(self.sections.len() - 1);
         workers.advance(&mut self.sections, &self.common, range);
-        self.exchange.run(&self.common, &mut self.sections, self.members);
+        if !self.plan().program.channels.is_empty() {
+            for first in (0..self.members).step_by(self.members_of_a_run) {
+                self.exchange.run(&self.common, &mut self.sections, &(first..first + self.members_of_a_run));
+            }
+        }
         events.reset(self.common.most_emitted, self.members, self.members, range.steps);
         for chunk in self.chunks() {
             events.append(&chunk.events);

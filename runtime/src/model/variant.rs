@@ -105,20 +105,25 @@ impl Model {
 
     /// Whether one member's results depend on the others, who speak through a channel or can stop the run.
     pub fn members_interact(&self) -> bool {
-        !self.program.channels.is_empty() || self.program.effects().any(|effect| *effect == Effect::Stop)
+        !self.program.channels.is_empty() || self.can_stop()
+    }
+
+    /// Whether a member can end the run before its time.
+    pub fn can_stop(&self) -> bool {
+        self.program.effects().any(|effect| *effect == Effect::Stop)
     }
 
     /// A model whose audience is this one's over again for each variant, one after another.
-    /// Every member gives the same bits as in a run of its variant alone.
+    /// Every member gives the same bits as in a run of its variant alone, and hears only the members of that
+    /// run.
     ///
-    /// Where [members interact](Self::members_interact), there can be only one variant.
+    /// Where members [can stop the run](Self::can_stop), there can be only one variant.
     pub fn side_by_side(&self, variants: &[Variant]) -> Result<Self, Error> {
         if variants.is_empty() || self.cast.lanes.is_some() {
             return Err(Error::new("runs go side by side from a loaded model and at least one variant"));
         }
-        if variants.len() > 1 && self.members_interact() {
-            let error =
-                Error::new("the members hear each other or can stop the run, so runs cannot go side by side");
+        if variants.len() > 1 && self.can_stop() {
+            let error = Error::new("the members can stop the run, so runs cannot go side by side");
             return Err(error.with_help("give one variant at a time".to_owned()));
         }
         let mut roster = Roster::default();
@@ -144,7 +149,14 @@ impl Model {
             }
         }
         let sets = self.cast.sets.clone();
-        let cast = Cast { roster, sets, conditions: Vec::new(), scenario, lanes: Some(keys.into()) };
+        let cast = Cast {
+            roster,
+            sets,
+            conditions: Vec::new(),
+            scenario,
+            lanes: Some(keys.into()),
+            runs: variants.len(),
+        };
         let input_table = Arc::new(self.input_table.for_runs(&constants, self.members().len()));
         Ok(Self { cast: Arc::new(cast), input_table, ..self.clone() })
     }

@@ -50,7 +50,15 @@ pub fn allocate(
     identities: &[MemberKeys],
     machine: Machine,
 ) -> Result<Memory, Error> {
-    Memory::new(&model.program, &model.input_table, model.memory_limit(), request, identities, machine)
+    Memory::new(
+        &model.program,
+        &model.input_table,
+        model.memory_limit(),
+        request,
+        identities,
+        model.cast.runs,
+        machine,
+    )
 }
 
 impl Run {

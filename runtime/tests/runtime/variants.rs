@@ -29,8 +29,29 @@ fn each_variant_gives_the_bits_of_its_own_run() {
 }
 
 #[test]
-fn members_who_hear_each_other_cannot_share_a_run_with_strangers() {
+fn members_hear_only_those_of_their_own_run() {
+    // Between them they listen in every way, and the runs straddle the chunks.
+    for address in reflexa_runtime::bundled_diagrams() {
+        let setup = Setup::new(&address);
+        let model = setup.load().unwrap();
+        if !model.members_interact() || model.can_stop() {
+            continue;
+        }
+        let count = if address == "lib:audience/hall" { 15 } else { 3 };
+        let variants = Vec::from_iter((0..count).map(|seed| Variant::new(seed.to_string()).seed(seed)));
+        let mut together = Simulation::new(&model.side_by_side(&variants).unwrap()).unwrap();
+        together.set_threads(2);
+        let mut apart =
+            Vec::from_iter(variants.iter().map(|variant| start(&variant.applied_to(setup.clone()))));
+        for step in 0..60 {
+            let expected: Vec<u64> = apart.iter_mut().flat_map(|run| everything(run, 1)).collect();
+            assert!(everything(&mut together, 1) == expected, "{address} differs at step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_variant_is_checked() {
     let hall = Setup::new("lib:audience/hall").load().unwrap();
-    assert_says(hall.side_by_side(&[Variant::new("a"), Variant::new("b")]), "hear each other");
     assert_says(hall.side_by_side(&[Variant::new("a").set("nobody")]), "no set `nobody`");
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::parquet::read as read_parquet;
 #[cfg(feature = "workbooks")]
 use super::workbook::read as read_workbook;
-use super::{Table, csv};
+use super::{Table, csv, heading};
 use crate::Error;
 use crate::problem::Problems;
 use crate::text::{self, encoding, has_ending};
@@ -38,6 +38,11 @@ impl Contents {
         };
         let table = table.map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
         Ok(Self::Typed(Arc::new(table)))
+    }
+
+    /// For a table that has at least one of some columns.
+    pub fn read_with_any(path: &Path, headings: &[String], problems: &mut Problems) -> Result<Self, Error> {
+        Self::read(path, &heading::any_of(headings), problems)
     }
 
     /// For a recording, which keeps every file as text.

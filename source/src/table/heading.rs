@@ -1,6 +1,7 @@
 //! What a column's heading says.
 
 use crate::Error;
+use crate::suggest::listed;
 use crate::text::csv::trim_cell;
 
 /// Letter case and the kind of space do not tell headings apart.
@@ -8,8 +9,14 @@ pub fn loosely(heading: &str) -> String {
     heading.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
 }
 
+/// A key that any of these headings is.
+pub fn any_of(headings: &[String]) -> String {
+    headings.iter().map(|heading| loosely(heading)).collect::<Vec<_>>().join("\n")
+}
+
 pub fn is_key(heading: &str, key: &str) -> bool {
-    loosely(trim_cell(heading)) == key
+    let heading = loosely(trim_cell(heading));
+    key.lines().any(|key| key == heading)
 }
 
 /// What the column `key` may be called, the first choice first. Face trackers call their time `timestamp`.
@@ -51,6 +58,10 @@ pub fn match_name<'a>(heading: &str, valid: impl Iterator<Item = &'a str> + Clon
 
 /// The error for a table that lacks the column `key`. The `advice` is given if no heading is like it.
 pub fn no_such_column<'a>(key: &str, headings: impl Iterator<Item = &'a str>, advice: &str) -> Error {
+    if key.contains('\n') {
+        let error = Error::new("the table has none of the columns that it needs");
+        return error.with_help(format!("its headings should be among {}", listed(key.lines())));
+    }
     let is_near = |heading: &&str| {
         heading.len() < 40 && (loosely(heading).contains(key) || strsim::osa_distance(heading, key) <= 2)
     };

@@ -20,7 +20,7 @@ pub struct Sheet {
     origin: Origin,
     marks: Marks,
     /// The key's column and its proper name, if it is called otherwise.
-    renamed_key: Option<(usize, &'static str)>,
+    renamed_key: Option<(usize, String)>,
     /// The columns that are read: those with a heading, other than notes.
     in_use: Vec<usize>,
 }
@@ -41,7 +41,7 @@ pub struct Row<'a> {
 
 impl Sheet {
     /// The table must have the column `key`. Errors call it `name`.
-    pub fn new(name: String, contents: Contents, key: &'static str) -> Result<Self, Error> {
+    pub fn new(name: String, contents: Contents, key: &str) -> Result<Self, Error> {
         match contents {
             Contents::Csv(text) => {
                 let (table, layout) = csv::read(name, text, key, csv::ANY_DELIMITER)?;
@@ -63,7 +63,12 @@ impl Sheet {
         }
     }
 
-    fn with(table: Arc<Table>, origin: Origin, marks: Marks, key: &'static str) -> Self {
+    /// The table must have at least one of some columns.
+    pub fn with_any(name: String, contents: Contents, headings: &[String]) -> Result<Self, Error> {
+        Self::new(name, contents, &heading::any_of(headings))
+    }
+
+    fn with(table: Arc<Table>, origin: Origin, marks: Marks, key: &str) -> Self {
         let is_in_use = |&column: &usize| {
             let heading = &table.headings[column];
             !heading::is_missing(column, heading) && !heading::marks_notes(heading)
@@ -71,13 +76,13 @@ impl Sheet {
         let in_use = (0..table.columns.len()).filter(is_in_use).collect();
         let is_renamed = |&column: &usize| !heading::is_key(&table.headings[column], key);
         let renamed_key =
-            heading::find_key(&table.headings, key).filter(is_renamed).map(|column| (column, key));
+            heading::find_key(&table.headings, key).filter(is_renamed).map(|column| (column, key.to_owned()));
         Self { table, origin, marks, renamed_key, in_use }
     }
 
     fn heading(&self, column: usize) -> &str {
-        match self.renamed_key {
-            Some((renamed, key)) if renamed == column => key,
+        match &self.renamed_key {
+            Some((renamed, key)) if *renamed == column => key,
             _ => trim_cell(&self.table.headings[column]),
         }
     }

@@ -60,7 +60,7 @@ fn kept_runs_have_names_and_a_difference() {
 #[test]
 fn a_sweep_is_set_up_run_saved_and_one_of_its_runs_opened() {
     let mut user = User::open(Some(ROOM));
-    user.click("Page Sweep");
+    user.click("Page Studies");
     user.pick("Vary a parameter", "gain");
     user.fill("gain to", "4.5");
     user.fill("Seeds", "1");
@@ -80,9 +80,42 @@ fn a_sweep_is_set_up_run_saved_and_one_of_its_runs_opened() {
 }
 
 #[test]
+fn a_fit_to_data_becomes_a_set_with_one_click() {
+    let mut user = User::open(Some(ROOM));
+    let rows: String =
+        (0..50).map(|time| format!("{time},{}\n", 1.25 * (1.0 - f64::from(-time).exp()))).collect();
+    std::fs::write(user.path("seen.csv"), format!("time,height\n{rows}")).unwrap();
+    user.click("Page Studies");
+    user.click("Fit");
+    user.pick("Vary a parameter", "gain");
+    user.click("Choose a trace or coded events…");
+    user.enter_path("seen.csv");
+    user.fill("Matches", "height = y");
+    user.click("Copy the command");
+    assert!(user.sees("seen.csv --match 'height=y' -o fitted.toml"));
+    user.click("Start the fit");
+    user.wait_until(|user| user.sees("Plot of the fit"));
+    user.click("Add as a set");
+    let diagram: toml_edit::DocumentMut = user.text().parse().unwrap();
+    assert!((diagram["sets"]["fitted"]["gain"].as_float().unwrap() - 1.25).abs() < 1e-3);
+}
+
+#[test]
+fn a_sensitivity_analysis_takes_a_typed_measure() {
+    let mut user = User::open(Some(ROOM));
+    user.click("Page Studies");
+    user.click("Sensitivity");
+    user.pick("Vary a parameter", "gain");
+    user.fill("Type a measure", "early=max:y@..1");
+    user.click("Start the analysis");
+    user.wait_until(|user| user.sees("Plot of the indices"));
+    assert!(user.sees("early") && user.sees("1.00 ±"));
+}
+
+#[test]
 fn a_long_sweep_shows_its_progress_and_can_be_cancelled() {
     let mut user = User::open(Some(ROOM));
-    user.click("Page Sweep");
+    user.click("Page Studies");
     user.fill("Seeds", "10000");
     user.fill("Duration of each run", "1000000");
     user.click("Start the sweep");

@@ -1,89 +1,66 @@
 //! A sweep's plot, and its table of runs.
 
-use std::sync::Arc;
-
-use egui::{Align2, ColorImage, Image, ScrollArea, Sense, TextureHandle, TextureOptions, Ui, vec2};
+use egui::{Align2, ScrollArea, Sense, Ui, vec2};
 use reflexa_drafting::picture;
-use reflexa_studies::{Outcome, Point, Sweep};
+use reflexa_runtime::export::Labels;
+use reflexa_studies::{Output, Point, Progress, Study, Sweep};
 
-use crate::context::{Command, Cx, Purpose};
+use super::plot::Plot;
+use super::{Failure, Results, show_warnings, with_table};
+use crate::context::{Command, Cx};
 use crate::document::value::brief;
 use crate::widgets::{hint, named, paint_text, tabs};
 
 const COLUMN: f32 = 124.0;
-const PLOT_WIDTH: f32 = 460.0;
 const NUMBER: f32 = 44.0;
 
-pub struct Results {
+struct Swept {
     sweep: Sweep,
-    outcome: Outcome,
-    /// As the command writes it, with a row for each member.
-    table: Arc<[u8]>,
-    image: Option<ColorImage>,
-    texture: Option<TextureHandle>,
+    points: Vec<Point>,
+    warnings: Vec<String>,
+    plot: Plot,
     shows_table: bool,
 }
 
-impl Results {
-    pub fn new(sweep: Sweep, outcome: Outcome, table: Arc<[u8]>) -> Self {
-        let plot = picture::sweep::draw(&sweep, &outcome.points, PLOT_WIDTH);
-        let image = plot.pixels().map(|pixels| {
-            ColorImage::from_rgba_premultiplied(
-                [pixels.width() as usize, pixels.height() as usize],
-                pixels.data(),
-            )
-        });
-        Self { sweep, outcome, table, image, texture: None, shows_table: false }
-    }
+pub fn run(study: &Study, progress: &Progress) -> Result<Box<dyn Results>, Failure> {
+    let sweep = Sweep::new(study)?;
+    let (outcome, table) = with_table(|path| {
+        sweep.run(&Output { path, labels: Labels::default(), resumes: false, is_plotted: true }, progress)
+    })?;
+    let (done, runs) = (outcome.done, sweep.runs.end);
+    let mut warnings = Vec::from_iter((done < runs).then(|| {
+        format!(
+            "Cancelled after {done} of {runs} \
+        runs."
+        )
+    }));
+    warnings
+        .extend(sweep.warnings.iter().map(|warning| warning.message().to_owned()).chain(outcome.non_finite));
+    let points = outcome.points;
+    let plot = Plot::new("sweep", table, |width| picture::sweep::draw(&sweep, &points, width));
+    Ok(Box::new(Swept { sweep, points, warnings, plot, shows_table: false }))
+}
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Results for Swept {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         ui.horizontal(|ui| {
             tabs(ui, &mut self.shows_table, &[(false, "Plot"), (true, "Table")]);
             ui.separator();
-            if ui.add_enabled(!self.table.is_empty(), egui::Button::new("Save the table…")).clicked() {
-                cx.commands.push(Command::AskPath(Purpose::Keep(self.table.clone(), "sweep", &["csv"])));
-            }
-            if ui.button("Save the plot…").clicked() {
-                let plot = picture::sweep::draw(&self.sweep, &self.outcome.points, picture::USUAL_WIDTH);
-                cx.commands.push(Command::AskPath(Purpose::Keep(
-                    plot.svg().into_bytes().into(),
-                    "sweep",
-                    &["svg"],
-                )));
-            }
+            self.plot.buttons(ui, cx);
         });
-        let runs = self.sweep.runs.end;
-        if self.outcome.done < runs {
-            ui.colored_label(
-                cx.colours.positive,
-                format!("Cancelled after {} of {runs} runs.", self.outcome.done),
-            );
-        }
-        for warning in self
-            .sweep
-            .warnings
-            .iter()
-            .map(|warning| warning.message())
-            .chain(self.outcome.non_finite.as_deref())
-        {
-            ui.colored_label(cx.colours.positive, warning);
-        }
-        if let Some(image) = self.image.take() {
-            self.texture = Some(ui.ctx().load_texture("sweep", image, TextureOptions::LINEAR));
-        }
-        match &self.texture {
-            Some(texture) if !self.shows_table => {
-                ScrollArea::vertical().id_salt("sweep's plot").auto_shrink(false).show(ui, |ui| {
-                    let width = ui.available_width().min(1.4 * PLOT_WIDTH);
-                    let size = vec2(width, width / texture.aspect_ratio());
-                    ui.add(Image::new(texture).fit_to_exact_size(size).corner_radius(4))
-                        .accessible_name("Plot of the sweep");
-                });
-            }
-            _ => self.runs(ui, cx),
+        show_warnings(ui, cx, &self.warnings);
+        if self.shows_table {
+            self.runs(ui, cx);
+        } else {
+            ScrollArea::vertical()
+                .id_salt("sweep's plot")
+                .auto_shrink(false)
+                .show(ui, |ui| self.plot.show(ui));
         }
     }
+}
 
+impl Swept {
     fn runs(&self, ui: &mut Ui, cx: &mut Cx) {
         hint(ui, "Each measure is a mean over the members. Click a run to open it.");
         let factors = self.sweep.factors();
@@ -92,7 +69,7 @@ impl Results {
         ScrollArea::horizontal().id_salt("sweep's columns").auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             line(ui, "run", &headings, cx.colours.faint, Sense::hover());
-            let points = &self.outcome.points;
+            let points = &self.points;
             ScrollArea::vertical().id_salt("sweep's rows").auto_shrink([true, false]).show_rows(
                 ui,
                 20.0,

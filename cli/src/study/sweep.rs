@@ -1,30 +1,29 @@
 //! `reflexa sweep`.
 
 use std::io::IsTerminal;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use reflexa_drafting::picture;
 use reflexa_source::atomic_file::{is_standard_output, is_stream};
-use reflexa_source::interrupt;
 use reflexa_studies::{Outcome, Output, Sweep};
 
 use crate::args::SweepArgs;
 use crate::console::{self, Failure};
 use crate::outputs::{check_plot, refuse_shared_files};
-use crate::progress::Progress;
-use crate::system;
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;
     let sweep = Sweep::new(&args.study()?)?;
     console::show_problems(&sweep.warnings);
-    if let Some(path) = &args.extras.plot {
+    if let Some(path) = &args.study.extras.plot {
         check_plot(path, sweep.measures().count(), "--measure")?;
     }
-    let labels = args.extras.labels(&[&args.output], |labels| sweep.about(labels))?;
-    let output =
-        Output { path: &args.output, labels, resumes: args.resume, is_plotted: args.extras.plot.is_some() };
+    let labels = args.study.extras.labels(&[&args.output], |labels| sweep.about(labels))?;
+    let output = Output {
+        path: &args.output,
+        labels,
+        resumes: args.resume,
+        is_plotted: args.study.extras.plot.is_some(),
+    };
     if let Some(journal) = output.journal()
         && !args.resume
     {
@@ -34,29 +33,18 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         ));
     }
     let runs = sweep.runs.end - sweep.runs.start;
-    let steps = sweep.model.total_steps();
-    let shared = reflexa_studies::Progress::default();
     let rows_fill_the_terminal = is_standard_output(&args.output) && std::io::stdout().is_terminal();
-    let mut progress = Progress::new(runs.saturating_mul(steps), !rows_fill_the_terminal);
-    system::catch_interrupts();
-    let Outcome { points, done, resumed, is_written, non_finite } = std::thread::scope(|scope| {
-        let job = scope.spawn(|| sweep.run::<Failure>(&output, args.setup.threads(), &shared));
-        while !job.is_finished() {
-            std::thread::sleep(Duration::from_millis(20));
-            shared.should_stop.store(interrupt::is_raised(), Relaxed);
-            let done = shared.done.load(Relaxed);
-            progress.show(done, || format!("{} of {runs} runs", done / steps));
-        }
-        job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })?;
-    progress.clear();
+    let Outcome { points, done, resumed, is_written, non_finite } =
+        super::watch(Some(runs), sweep.model.total_steps(), !rows_fill_the_terminal, |progress| {
+            sweep.run::<Failure>(&output, progress)
+        })?;
     if let Some(non_finite) = non_finite {
         console::warn(&non_finite);
     }
     if args.resume {
         console::note(&format!("{resumed} of {runs} runs were finished before"));
     }
-    if let Some(path) = &args.extras.plot {
+    if let Some(path) = &args.study.extras.plot {
         if done == runs || (is_written && !path.exists()) {
             picture::sweep::draw(&sweep, &points, picture::USUAL_WIDTH).save(path)?;
         } else {
