@@ -134,7 +134,7 @@ fn summarise(
             let theirs = solver_name(analysis.model);
             format!(
                 "In place of {theirs} with no set step, the solver {solver} with a step of {step}. {}",
-                account.step_test
+                account.step_test.trim_start()
             )
         }
     };

@@ -15,7 +15,8 @@ const STEPS_A_CYCLE: f64 = 100.0;
 const TOLERANCE: f64 = 0.002;
 /// The share by which a sample time may grow, if no round step meets it.
 const SAMPLE_TOLERANCE: f64 = 0.005;
-/// Limits on a trial: its steps, its steps times the numbers that each works out, and the numbers that it keeps.
+/// Limits on a trial: its steps, its steps times the numbers that each works out, and the numbers that it
+/// keeps.
 const MOST_STEPS: f64 = 2e6;
 const MOST_WORK: f64 = 2e8;
 const MOST_KEPT: f64 = 2e7;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 pub use self::masks::Masked;
 use self::tags::Tags;
-use crate::matlab::Scope;
+use crate::matlab::{Class, Scope};
 use crate::model::{Block, BlockId, Model, Port, Source, SystemId};
 use crate::part::{Part, Site, Timing, translate};
 use crate::signal::{Rate, Shape, Signal};
@@ -122,7 +122,9 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn shape(&self, source: Source) -> Shape {
-        let mut shape = self.shapes[source.block].get(&source.port).cloned().unwrap_or_default();
+        // Any other class wins over this one, so a feedback loop ends up with that of what enters it.
+        let unknown = || Shape { class: Class::Boolean, ..Shape::default() };
+        let mut shape = self.shapes[source.block].get(&source.port).cloned().unwrap_or_else(unknown);
         // A name in angle brackets is one that the line only shows.
         match self.model.blocks[source.block].outputs.get(&source.port) {
             Some(name) if name.is_empty() || name.starts_with('<') => {}

@@ -40,6 +40,11 @@ impl Writer<'_> {
         let analysis = self.analysis;
         let model = analysis.model;
         let port = |kind| model.first_of_kind(inside, kind);
+        let mut dialog = Part::new(analysis.site(id), BTreeMap::new());
+        match dialog.port_sample_time() {
+            Ok(_) => self.diagrams.frozen.append(&mut dialog.frozen),
+            Err(cause) => self.remark(id, &format!("it has no sample time of its own, since {cause}")),
+        }
         let is_free = !analysis.site(id).is_triggered && !model.systems[inside].is_triggered;
         if let Some(period) = analysis.timings[id].sample_time
             && is_free

@@ -12,7 +12,8 @@ use crate::signal::Rate;
 use crate::term::Term;
 
 impl Writer<'_> {
-    /// What enters a port of the block `id`, as `taker` takes it. That is the block itself, or an Inport in it.
+    /// What enters a port of the block `id`, as `taker` takes it. That is the block itself, or an Inport in
+    /// it.
     pub(super) fn taken(&mut self, sheet: &mut Sheet, id: BlockId, port: Port, taker: BlockId) -> Term {
         let analysis = self.analysis;
         let block = &analysis.model.blocks[id];
@@ -24,7 +25,9 @@ impl Writer<'_> {
             self.remark(taker, &format!("it takes its signal at every step, since {cause}"));
             None
         });
-        self.diagrams.frozen.append(&mut dialog.frozen);
+        if period.is_some() {
+            self.diagrams.frozen.append(&mut dialog.frozen);
+        }
         let is_latched =
             ["LatchByDelayingOutsideSignal", "LatchInput"].iter().any(|key| dialog.block.is_on(key));
         let (title, draft) = match period {

@@ -36,8 +36,8 @@ pub struct Model<'f> {
     pub blocks: Vec<Block<'f>>,
     /// The model's own section, which has its callbacks.
     pub section: &'f Node,
-    /// The settings that are in force, with the solver's.
-    pub configuration: &'f Node,
+    /// The sections with the settings that are in force, such as the solver's.
+    settings: Vec<&'f Node>,
     pub stateflow: Option<&'f Node>,
 }
 
@@ -57,11 +57,17 @@ impl<'f> Model<'f> {
         let defaults =
             root.find("BlockParameterDefaults").into_iter().flat_map(|defaults| defaults.all("Block"));
         let defaults = defaults.map(|block| (block.text("BlockType"), block)).collect();
+        let configuration = configuration(root).unwrap_or(section);
+        let components = ["Simulink.SolverCC", "Simulink.DataIOCC", "Simulink.OptimizationCC"];
         let mut model = Self {
             systems: Vec::new(),
             blocks: Vec::new(),
             section,
-            configuration: configuration(root).unwrap_or(section),
+            settings: components
+                .into_iter()
+                .filter_map(|tag| configuration.find(tag))
+                .chain([configuration])
+                .collect(),
             stateflow: root.child("Stateflow"),
         };
         model.add_system(top, None, &defaults, 0)?;
@@ -143,10 +149,7 @@ impl<'f> Model<'f> {
 
     /// An entry of the settings, such as `StopTime`.
     pub fn setting(&self, key: &str) -> Option<&'f str> {
-        let configuration = self.configuration;
-        let component = |tag| configuration.find(tag).and_then(|component| component.get(key));
-        let components = ["Simulink.SolverCC", "Simulink.DataIOCC", "Simulink.OptimizationCC"];
-        components.into_iter().find_map(component).or(configuration.get(key))
+        self.settings.iter().find_map(|section| section.get(key))
     }
 }
 

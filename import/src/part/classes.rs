@@ -27,7 +27,6 @@ fn of_logic(part: &Part) -> Class {
 
 /// `None` where the block's translation has said it.
 fn inherited(part: &mut Part) -> Option<Class> {
-    let is_integer = |class| matches!(class, Class::Integer(_));
     Some(match part.block.kind.as_str() {
         "Logic" | "RelationalOperator" | "Compare To Constant" | "Compare To Zero" => of_logic(part),
         kind if kind.starts_with("Detect ") => of_logic(part),
@@ -38,10 +37,12 @@ fn inherited(part: &mut Part) -> Option<Class> {
         "Selector" | "Delay" => part.inputs.get(&0)?.shape.class,
         "Sum" | "Product" | "Gain" | "Bias" | "DotProduct" | "Math" | "Sqrt" | "UnaryMinus" | "Abs"
         | "Difference" => {
-            let class = part.inputs.get(&0)?.shape.class;
-            let follows_first = part.text(DECLARED, "").contains("Same as");
-            let all_are = part.inputs.values().all(|input| is_integer(input.shape.class));
-            if !is_integer(class) || !all_are && !follows_first {
+            let classes = || part.inputs.values().map(|input| input.shape.class);
+            let counted = if part.text(DECLARED, "").contains("Same as") { 1 } else { usize::MAX };
+            let class @ Class::Integer(_) = Class::common(classes().take(counted)) else {
+                return Some(Class::Double);
+            };
+            if classes().take(counted).any(|each| each == Class::Double) {
                 return Some(Class::Double);
             }
             part.remark(NOT_KEPT);

@@ -260,7 +260,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// For a block that takes `dt` for the seconds since it last ran, which in a triggered subsystem it is not.
+    /// For a block that takes `dt` for the seconds since it last ran, which in a triggered subsystem it is
+    /// not.
     fn measure_time(&self) -> Outcome {
         if self.site.is_triggered {
             return Err("working with the time between triggers has no counterpart".to_owned());

@@ -32,8 +32,8 @@ fn stairs(points: &[[f64; 2]], share: f64) -> Vec<[f64; 2]> {
     stairs
 }
 
-/// At a jump, a curve of ours has the value to its right. The old Lookup has the one nearer to the origin, and
-/// at the origin the middle one.
+/// At a jump, a curve of ours has the value to its right. The old Lookup has the one nearer to the origin,
+/// and at the origin the middle one.
 fn towards_origin(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
     const BESIDE_ORIGIN: f64 = 1e-100;
     let end = points[points.len() - 1][0];

@@ -255,6 +255,8 @@ fn a_switch_has_no_threshold_for_a_boolean() {
     let test = "is: @Compare To Zero; relop=> <- u";
     check(&format!("{test}\nb: Switch <- t, is, one"), &[1, 1, 1, 3]);
     check(&format!("{test}\nd: UnitDelay <- is\nb: Switch; Threshold=5 <- t, d, one"), &[1, 1, 1, 1, 4]);
+    let latch = "kept: UnitDelay <- s\nyes: Constant; Value=true\ns: Switch <- yes, is, kept";
+    check(&format!("{test}\n{latch}\nb: Switch <- t, s, one"), &[1, 1, 1, 3]);
     check("no: Constant; Value=false\nb: Switch <- t, no, one", &[1, 1, 1]);
     check(
         &format!("{test}\nd: DataTypeConversion; OutDataTypeStr=double <- is\nb: Switch <- t, d, one"),
@@ -269,6 +271,10 @@ fn a_switch_has_no_threshold_for_a_boolean() {
 #[test]
 fn arithmetic_on_integers_is_named() {
     check_said("c: Constant; Value=uint8(200)\nb: Sum <- c, c", "`b`: the data type is not kept");
+    check_said(
+        "c: Constant; Value=uint8(1)\nn: UnitDelay <- b\nb: Sum <- n, c",
+        "`b`: the data type is not kept",
+    );
 }
 
 #[test]

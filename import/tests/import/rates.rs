@@ -45,7 +45,8 @@ fn constants_ports_and_recorders_have_sample_times() {
 
 fn triggered(control: &str, inport: &str, block: &str) -> String {
     format!(
-        "p: DiscretePulseGenerator; Period=3\nb: SubSystem <- u, trigger=p\n  control: {control}\n  in: {inport}\n  \
+        "p: DiscretePulseGenerator; Period=3\nb: SubSystem <- u, trigger=p\n  control: {control}\n  in: \
+         {inport}\n  \
          x: {block} <- in\n  out: Outport <- x"
     )
 }
