@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +17,8 @@ import peers
 
 HERE = Path(__file__).resolve().parent
 REPEATS = 7
+# Members, and seconds.
+SIZES = [(10_000, 60), (40, 5000), (1, 100_000)]
 SEATS = "seat={uniform=[0, 9]}"
 
 
@@ -75,21 +79,36 @@ def against_c(reflexa: str, folder: Path, members: int, seconds: int, threads: i
     )
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """JAX has no switch for its threads."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 def compare(reflexa: str, folder: Path) -> None:
     run("cc", "-O3", "-march=native", "-ffp-contract=off", HERE / "reflex.c", "-o", folder / "c", "-lm")
     header("Tool", "Members", "ns a member and step", "Time against C")
-    for members, seconds, threads in [(10_000, 60, 1), (10_000, 60, 2), (1, 100_000, 1)]:
-        against_c(reflexa, folder, members, seconds, threads)
-    by_hand, cast = typical(folder / "c", 10_000, 60), peers.make_cast(10_000)
-    row("C, by hand", "10,000 for 60 s", f"{by_hand.seconds * 1e7 / 10_000 / 60:.1f}", 1)
-    for name, members, (taken, counts) in [
-        ("NumPy", 10_000, peers.in_numpy(cast, 6001)),
-        ("Brian2, C++ standalone", 10_000, peers.in_brian(cast, 6001, folder)),
-        ("PathSim", 1, peers.in_pathsim(cast, 6001)),
-    ]:
-        agree(name, counts, run(folder / "c", members, 60))
-        ratio = taken / members / (by_hand.seconds / 10_000)
-        row(name, f"{members:,} for 60 s", f"{taken * 1e7 / members / 60:,.0f}", f"{ratio:,.1f}")
+    for members, seconds in SIZES:
+        for threads in [1, 2] if members > 1000 else [1]:
+            against_c(reflexa, folder, members, seconds, threads)
+        by_hand, cast, steps = typical(folder / "c", members, seconds), peers.make_cast(members), 100 * seconds + 1
+        with one_core():
+            results = {"JAX": peers.in_jax(cast, steps), "Numba": peers.in_numba(cast, steps)}
+        if members > 1000:
+            results |= {"NumPy": peers.in_numpy(cast, steps), "Brian2": peers.in_brian(cast, steps, folder)}
+        for name, (_, counts) in results.items():
+            agree(name, counts, by_hand)
+        times = {"C": by_hand.seconds} | {name: taken for name, (taken, _) in results.items()}
+        if members == 1:
+            taken, counts = peers.in_pathsim(cast, 6001)
+            agree("PathSim", counts, run(folder / "c", 1, 60))
+            times["PathSim"] = taken * steps / 6001
+        for name, taken in times.items():
+            size = f"{members:,} for {seconds:,} s"
+            row(name, size, f"{taken * 1e9 / members / steps:,.1f}", f"{taken / by_hand.seconds:,.2f}")
 
 
 def scale(reflexa: str) -> None:

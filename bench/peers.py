@@ -58,6 +58,75 @@ def in_numpy(cast: Cast, steps: int) -> Result:
     return time.perf_counter() - start, totals.tolist()
 
 
+def in_jax(cast: Cast, steps: int) -> Result:
+    """As one `lax.scan` in 64 bits; the time is that of its second call, without compiling."""
+    import jax
+    import jax.numpy as jnp
+
+    jax.config.update("jax_enable_x64", True)
+    decay, refractory = np.exp(-DT / cast["shock_time"]), np.ceil(cast["recovery"] / DT - 1e-6)
+
+    def step(state: Any, given: Any) -> tuple[Any, None]:
+        before, shock, exposure, fatigue, blocked, was_sudden, was_interested, counts = state
+        sound, has_started = given
+        heard = sound * cast["nearness"]
+        sudden = ((heard - before) / DT > cast["startle_threshold"]) & has_started
+        startle = sudden & ~was_sudden & (blocked == 0)
+        audible = heard > 0.1
+        gated = heard * audible
+        interest = gated - 1 / (1 + jnp.exp(-6 * (exposure - 0.8))) > 0.05
+        shift = fatigue > 1
+        pulses = [startle, interest & ~was_interested, shift]
+        counts = [count + pulse for count, pulse in zip(counts, pulses, strict=True)]
+        fatigue = jnp.where(shift, 0, fatigue + DT * (cast["effort"] * ~(interest | (shock > 0.3))))
+        exposure = jnp.where((exposure > 2) | ~audible, 0, exposure + DT * (gated * cast["habituation_speed"]))
+        blocked = jnp.where(startle, refractory - 1, blocked - (blocked > 0))
+        return (heard, shock * decay + startle, exposure, fatigue, blocked, sudden, interest, counts), None
+
+    zeros, no = np.zeros(len(decay)), np.zeros(len(decay), dtype=bool)
+    run = jax.jit(lambda given: jax.lax.scan(step, (*[zeros] * 5, no, no, [zeros] * 3), given)[0][-1])
+    given = jax.device_put((np.array(sounds(steps)), np.arange(steps) > 0))
+    jax.block_until_ready(run(given))
+    start = time.perf_counter()
+    totals = [int(count.sum()) for count in jax.device_get(run(given))]
+    return time.perf_counter() - start, totals
+
+
+def in_numba(cast: Cast, steps: int) -> Result:
+    """As a loop over steps and members; the time is without compiling."""
+    import numba
+
+    def run(levels: NDArray[np.float64], params: NDArray[np.float64]) -> list[int]:
+        nearness, threshold, speed, effort, decay, refractory = params
+        before, shock, exposure, fatigue, blocked, was_sudden, was_interested = np.zeros((7, len(decay)))
+        startles, orients, shifts = 0, 0, 0
+        for step, sound in enumerate(levels):
+            for i in range(len(decay)):
+                heard = sound * nearness[i]
+                sudden = step > 0 and (heard - before[i]) / DT > threshold[i]
+                startle = sudden and not was_sudden[i] and blocked[i] == 0
+                gated = heard if heard > 0.1 else 0.0
+                interest = gated - 1 / (1 + math.exp(-6 * (exposure[i] - 0.8))) > 0.05
+                shift = fatigue[i] > 1
+                startles += startle
+                orients += interest and not was_interested[i]
+                shifts += shift
+                fatigue[i] = 0 if shift else fatigue[i] + DT * (0 if interest or shock[i] > 0.3 else effort[i])
+                exposure[i] = 0 if exposure[i] > 2 or gated == 0 else exposure[i] + DT * (gated * speed[i])
+                blocked[i] = refractory[i] - 1 if startle else max(blocked[i] - 1, 0)
+                shock[i] = shock[i] * decay[i] + startle
+                before[i], was_sudden[i], was_interested[i] = heard, sudden, interest
+        return [startles, orients, shifts]
+
+    given = [cast[name] for name in ["nearness", "startle_threshold", "habituation_speed", "effort"]]
+    params = np.array([*given, np.exp(-DT / cast["shock_time"]), np.ceil(cast["recovery"] / DT - 1e-6)])
+    compiled, levels = numba.njit(run), np.array(sounds(steps))
+    compiled(levels[:1], params)
+    start = time.perf_counter()
+    totals = compiled(levels, params)
+    return time.perf_counter() - start, totals
+
+
 BRIAN_STEP = """
 heard = sound(t) * nearness
 sudden = int((heard - before) / 0.01 > startle_threshold and t > 0 * second)

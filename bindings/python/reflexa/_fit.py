@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """What `fit` gives. `estimates` has a row for each person and param, and `errors` one for each behaviour and target.
+    """What `fit` gives. `estimates` has a row for each person and param, and `errors` for each behaviour and target.
 
     In both, the rows for everyone have an empty `person`.
     """

@@ -3,11 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import reflexa
 from SALib.analyze import sobol as analyze
 from SALib.sample import sobol as sample
 from scipy.optimize import curve_fit
-
-import reflexa
 
 LAG = """
 step = 0.01

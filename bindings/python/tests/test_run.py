@@ -32,7 +32,16 @@ def test_a_run_has_the_commands_columns_and_bits(command):
     assert [panel.get_title("left") for panel in run.plot(["startle", "posture"]).axes] == ["startle", "posture"]
 
 
-@pytest.mark.parametrize("name, keywords", [("run", RunKeywords), ("sweep", SweepKeywords), ("fit", FitKeywords), ("sensitivity", SensitivityKeywords), ("check", SetupKeywords)])
+@pytest.mark.parametrize(
+    "name, keywords",
+    [
+        ("run", RunKeywords),
+        ("sweep", SweepKeywords),
+        ("fit", FitKeywords),
+        ("sensitivity", SensitivityKeywords),
+        ("check", SetupKeywords),
+    ],
+)
 def test_every_flag_is_a_keyword(command, name, keywords):
     flags = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command(f"{name} --help").stdout, re.MULTILINE)
     assert {flag.replace("-", "_") for flag in flags} - {"help"} == keywords.__optional_keys__

@@ -82,11 +82,11 @@ pub enum Command {
     Sweep(Box<SweepArgs>),
     /// Find the params with which a diagram does what people did
     #[command(after_help = "Example:
-  reflexa fit lib:reflexive/agent --free head_rate=0..0.1 --target rate:head_adaptor=23/3600 -o fitted.toml")]
+  reflexa fit lib:reflexive/agent --free head_rate=0..0.1 --target rate:head_adaptor=23/3600")]
     Fit(Box<FitArgs>),
     /// Find how much each param matters to a measure, as Sobol indices
     #[command(after_help = "Example:
-  reflexa sensitivity lib:reflexive/agent --free mutual_dwell --free averted_dwell --measure mean:mutual")]
+  reflexa sensitivity lib:reflexive/agent --free mutual_dwell --measure mean:mutual --draws 64")]
     Sensitivity(Box<SensitivityArgs>),
     /// Write a diagram as a unit that runs in Simulink, OpenModelica or FMPy (FMI 2.0)
     #[command(after_help = "Example:\n  reflexa export lib:reflexive/agent -o agent.fmu")]

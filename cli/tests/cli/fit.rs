@@ -152,7 +152,8 @@ fn the_fitted_cast_keeps_the_given_one_and_hides_no_fitted_value() {
 fn a_random_traces_intervals_cover_the_truth_about_as_often_as_they_claim() {
     let drift = "step = 0.1\nduration = 100\nparams = { tau = 1, size = 2 }
         blocks.kick = { type = 'random' }
-        blocks.lag = { type = 'leaky_integrator', in = 'size * (kick - 0.5)', tau = 'tau' }\noutputs.y = 'lag'";
+        blocks.lag = { type = 'leaky_integrator', in = 'size * (kick - 0.5)', tau = 'tau' }
+        outputs.y = 'lag'";
     let folder = folder_with(&[("d.toml", drift)]);
     let mut covered = Vec::new();
     for seed in 0..15 {

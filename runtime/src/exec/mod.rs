@@ -2,7 +2,8 @@
 //!
 //! - The numbers: `memory`, made of the parts in `chunk` and `delay_line`.
 //! - Running: `settle` after a change of parameters, then `step`. Both run code through `shared` and
-//!   `members`. A step lends sections to `workers`, and ends with the channels (`exchange`, `grid`).
+//!   `members`. A step lends sections to `workers`, and ends with the channels (`exchange`, `neighbours`,
+//!   `grid`).
 //! - What a step gives: `capture` and `events`. `crowding` looks ahead at where the members are.
 //! - Moving state about: `carry`, `preview` and `saved`.
 
@@ -16,6 +17,7 @@ mod exchange;
 mod grid;
 mod members;
 mod memory;
+mod neighbours;
 pub mod preview;
 pub mod saved;
 mod settle;

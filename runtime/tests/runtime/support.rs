@@ -33,7 +33,7 @@ pub fn everything(simulation: &mut Simulation, steps: usize) -> Vec<u64> {
         simulation.step().unwrap();
         for member in simulation.model().members() {
             all.extend(
-                simulation.columns().map(|column| simulation.value(member, column).unwrap().to_bits()),
+                simulation.columns().map(|column| simulation.value(member, column).map_or(0, f64::to_bits)),
             );
         }
     }

@@ -1,6 +1,7 @@
 //! Channels between members.
 
 use proptest::prelude::*;
+use reflexa_runtime::Change;
 
 use crate::support::*;
 
@@ -21,7 +22,7 @@ fn gatherers() -> String {
         .concat()
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Person {
     place: [i32; 3],
     value: i32,
@@ -30,9 +31,14 @@ struct Person {
 }
 
 fn person() -> impl Strategy<Value = Person> {
-    let reach = prop::sample::select(vec![0.5, 2.5, 7.5, 1e6, f64::INFINITY]);
-    ([-9..9i32, -9..9, 0..2], -50..50i32, reach, any::<bool>())
-        .prop_map(|(place, value, reach, is_on)| Person { place, value, reach, is_on })
+    let reach = prop::sample::select(vec![0.5, 2.5, 7.5, 1e6, 1e6, f64::INFINITY]);
+    let place = prop_oneof![3 => [-9..9i32, -9..9, 0..2], 1 => Just([0; 3])];
+    (place, -50..50i32, reach, prop::bool::weighted(0.8)).prop_map(|(place, value, reach, is_on)| Person {
+        place,
+        value,
+        reach,
+        is_on,
+    })
 }
 
 /// What one of them should gather, found by looking at everyone.
@@ -63,10 +69,13 @@ fn gathered(people: &[Person], listener: usize) -> [f64; 7] {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 60, ..seeded() })]
+    #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
 
     #[test]
-    fn the_grid_finds_what_looking_at_everyone_finds(people in prop::collection::vec(person(), 1..60)) {
+    fn the_grid_finds_what_looking_at_everyone_finds(
+        mut people in prop::collection::vec(person(), 1..250),
+        changes in prop::collection::vec((any::<prop::sample::Index>(), person()), 4),
+    ) {
         let mut text = format!("{CROWD}{}", gatherers());
         for (index, Person { place, value, reach, is_on }) in people.iter().enumerate() {
             let params = format!("place = {place:?}, value = {value}, reach = {reach}, on = {is_on}");
@@ -74,14 +83,35 @@ proptest! {
         }
         let mut simulation = start(&diagram(&text));
         simulation.watch(["*_of", "near"]).unwrap();
-        simulation.step().unwrap();
-        simulation.step().unwrap();
         let columns = ["mean_of", "weighted_of", "sum_of", "min_of", "max_of", "near[0]", "near[1]"];
-        for index in 0..people.len() {
-            let got = columns.map(|column| simulation.value(&format!("m{index}"), column).expect(column));
-            assert_close(&got, &gathered(&people, index));
+        // Each change is of one kind, so that no other hides it from what is remembered.
+        for (kind, (who, new)) in changes.into_iter().enumerate() {
+            let who = who.index(people.len());
+            let person = &mut people[who];
+            let change = Change::for_members([format!("m{who}")]);
+            let change = match kind {
+                0 => change.param("place", &set(&mut person.place, new.place).map(f64::from)),
+                1 => change.param("reach", &[set(&mut person.reach, new.reach)]),
+                2 => change.param("on", &[set(&mut person.is_on, new.is_on).into()]),
+                _ => change.param("value", &[set(&mut person.value, new.value).into()]),
+            };
+            for step in 0..4 {
+                if step == 2 {
+                    simulation.apply(&change).unwrap();
+                }
+                simulation.step().unwrap();
+            }
+            for index in 0..people.len() {
+                let got = columns.map(|column| simulation.value(&format!("m{index}"), column).expect(column));
+                assert_close(&got, &gathered(&people, index));
+            }
         }
     }
+}
+
+fn set<T: Copy>(field: &mut T, value: T) -> T {
+    *field = value;
+    value
 }
 
 #[test]
@@ -131,5 +161,6 @@ fn many_who_listen_by_distance_from_one_place_are_warned_of() {
     };
     assert!(warnings("count = 700").contains("700 members share one place, so in block `near`"));
     assert_eq!(warnings("count = 3"), "");
+    assert_eq!(warnings("count = 700, params.on = 0"), "");
     assert_eq!(warnings("count = 700, params.place.grid.columns = 20"), "");
 }

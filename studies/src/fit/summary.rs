@@ -96,9 +96,10 @@ pub fn of_bouts(end: f64, bouts: &[Bout], has_lengths: bool, put: &mut impl FnMu
     let mut spent = [0.0; STRETCHES];
     for &[start, stop] in bouts {
         counts[stretch_of(start)] += 1.0;
-        for stretch in stretch_of(start)..=stretch_of(stop) {
-            spent[stretch] +=
-                (stop.min((stretch + 1) as f64 * length) - start.max(stretch as f64 * length)).max(0.0);
+        for (stretch, spent) in
+            spent.iter_mut().enumerate().take(stretch_of(stop) + 1).skip(stretch_of(start))
+        {
+            *spent += (stop.min((stretch + 1) as f64 * length) - start.max(stretch as f64 * length)).max(0.0);
         }
     }
     for (stretch, (count, spent)) in counts.into_iter().zip(spent).enumerate() {
