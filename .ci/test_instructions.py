@@ -26,10 +26,10 @@ def instructions(flags, members, steps):
 @pytest.mark.parametrize(
     "flags, members, steps, usual",
     [
-        (CROWD, 1024, 700, 1),
-        (CROWD, 40, 7000, 1),
-        (CROWD, 1, 70_000, 1),
-        (["lib:audience/hall"], 256, 200, 1),
+        (CROWD, 1024, 700, 55),
+        (CROWD, 40, 7000, 182),
+        (CROWD, 1, 70_000, 817),
+        (["lib:audience/hall"], 256, 200, 15_350),
     ],
     ids=["crowd", "room", "one", "hall"],
 )

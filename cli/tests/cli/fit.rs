@@ -88,6 +88,40 @@ fn a_damped_swing_is_found_among_its_many_false_minima() {
 }
 
 #[test]
+fn a_sine_is_found_from_any_seed() {
+    let sine = "step = 0.05\nparams = { f = 1, a = 1 }\nblocks.t.type = 'clock'\noutputs.y = 'a * sin(2 * \
+        pi * f * t)'";
+    let mut noise = noise(3, 0.3);
+    let wave = |time: f64| 2.0 * (std::f64::consts::TAU * 1.37 * time).sin();
+    let times = (0..1200).map(|sample| f64::from(sample) / 20.0);
+    let rows: String = times.map(|time| format!("{time},{}\n", wave(time) + noise())).collect();
+    let folder = folder_with(&[("d.toml", sine), ("data.csv", &format!("time,y\n{rows}"))]);
+    for seed in 0..8 {
+        let flags = format!("d.toml --free f=0.05..5 --free a=0..5 --data data.csv --seed {seed}");
+        assert_within_5_percent(&estimates(folder.path(), &flags), &[1.37, 2.0]);
+    }
+}
+
+#[test]
+fn little_data_or_people_who_differ_give_wide_intervals() {
+    let two_people = lag_rows("Ada,", 1.0, 2.0, 1) + &lag_rows("Bo,", 1.0, 4.0, 2);
+    let folder = folder_with(&[
+        ("d.toml", LAG),
+        ("rows.csv", "time,y\n00:01,1\n00:03,2"),
+        ("people.csv", &format!("time,person,y\n{two_people}")),
+        ("cast.csv", "name\nbo\nada"),
+    ]);
+    let found = estimates(folder.path(), "d.toml --free tau --free gain=0..9 --data rows.csv");
+    assert_eq!((column(&found, "low"), column(&found, "high")), (vec![0.05, 0.0], vec![5.0, 9.0]));
+    let found = estimates(
+        folder.path(),
+        "d.toml --free gain=0..9 --data people.csv --cast cast.csv \
+        --per-person",
+    );
+    assert!(covers(&found, &[2.0])[0] && covers(&found, &[4.0])[0] && rows(&found)[2][0] == "ada", "{found}");
+}
+
+#[test]
 fn a_param_on_its_limit_or_beyond_the_datas_reach_is_warned_of() {
     let folder = lag_folder();
     let warnings =
@@ -195,7 +229,9 @@ fn a_mistake_is_named_before_any_run() {
     let folder = lag_folder();
     std::fs::write(folder.path().join("other.csv"), "time,height\n0,1").unwrap();
     std::fs::write(folder.path().join("bad.csv"), "time,y\n0,1\n1,tall").unwrap();
+    std::fs::write(folder.path().join("dated.csv"), "time,y\n1700000000,1").unwrap();
     for (flags, words) in [
+        ("--free tau --data dated.csv", "not from a date"),
         ("--free tau", "nothing to fit to"),
         ("--free gain --data data.csv", "`gain` needs a range"),
         ("--free tau=0..9 --data data.csv", "past its limits"),

@@ -78,6 +78,24 @@ fn every_export_of_the_same_events_gives_the_same_fit() {
 }
 
 #[test]
+fn elans_files_are_observations_of_their_own_and_late_events_are_named() {
+    let elan =
+        lines(|who, time| format!("hands\t\t{time:.3}\t{:.3}\ttouch\t{who}.eaf\tC:/{who}.eaf\n", time + 0.2));
+    let folder = folder_with(&[("d.toml", TOUCHES), ("elan.txt", &elan)]);
+    let found = estimates(folder.path(), "d.toml --free rate --data elan.txt --duration 100");
+    assert!((column(&found, "value")[0] / 0.3 - 1.0).abs() < 0.1, "{found}");
+    assert!(
+        run(
+            folder.path(),
+            "fit d.toml --free rate --data elan.txt --duration \
+        50"
+        )
+        .stderr
+        .contains("are left out")
+    );
+}
+
+#[test]
 fn a_rates_intervals_cover_the_truth_about_as_often_as_they_claim() {
     let folder = folder_with(&[("d.toml", TOUCHES)]);
     let mut covered = 0;

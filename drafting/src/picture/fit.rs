@@ -15,7 +15,7 @@ const HELD_OUT: usize = 2;
 fn over_time(curve: &Curve) -> Panel {
     let line =
         |height: fn(&CurvePoint) -> f64| curve.points.iter().map(move |point| [point.time, height(point)]);
-    let band = line(|point| point.fitted + point.reach).chain(line(|point| point.fitted - point.reach).rev());
+    let band = line(|point| point.band[1]).chain(line(|point| point.band[0]).rev());
     let radius = if curve.points.len() > 200 { 1.2 } else { 2.5 };
     let dots = |is_held_out: bool, colour: usize| {
         let shown = curve.points.iter().step_by(curve.points.len().div_ceil(MOST_DOTS).max(1));
@@ -23,7 +23,7 @@ fn over_time(curve: &Curve) -> Panel {
         let points = own.map(|point| [point.time, point.observed]).collect();
         Series { style: Style::Dots(radius), colour: hue(colour), points }
     };
-    let is_random = curve.points.iter().any(|point| point.reach > 0.0);
+    let is_random = curve.points.iter().any(|point| point.band[0] < point.band[1]);
     let series = vec![
         Series {
             style: Style::Area,

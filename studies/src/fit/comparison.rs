@@ -237,8 +237,9 @@ impl Comparison {
             let noise = match entry.origin {
                 Origin::Target(index) => by_chance / count as f64 + square(self.targets[index].0.error),
                 _ if !entry.is_random => missed,
-                // A pattern that the model cannot make must not pull on its levels.
-                _ if entry.figure.kind.is_pattern() => by_chance.max(missed / 2.0),
+                // A pattern that the model cannot make must not pull on its levels, nor may one that
+                // happens to be the same in all these runs.
+                _ if entry.figure.kind.is_pattern() => by_chance.max(missed / 2.0).max(square(rough / 4.0)),
                 _ => by_chance,
             };
             if entry.figure.value.is_nan() { 0.0 } else { 1.0 / noise.sqrt().max(2e-3 * rough) }

@@ -6,10 +6,10 @@ use reflexa_runtime::blocks::math::{ln, pow};
 use reflexa_runtime::blocks::random::Stream;
 
 use super::intervals::{self, Interval};
-use super::judgement::{self, Judgement};
+use super::judgement::{self, Errors, Judgement};
 use super::scale;
 use super::search::{Point, Strategy};
-use super::slopes;
+use super::slopes::polished;
 use super::trials::{Halt, Seeds, Trials};
 use crate::numbers::{mean, scattered, square, stream};
 
@@ -72,17 +72,14 @@ impl<'a, 't> Descent<'a, 't> {
         let seeds = |series, count| if is_random { Seeds::Series(series, count) } else { Seeds::Own };
         let search_seeds =
             seeds("search", self.repeats.unwrap_or(SEARCH_REPEATS).min(self.enough(SEARCH_REPEATS)));
-        let weights = self.trials.comparison.first_weights();
-        let chains = self.scatter(guesses, search_seeds, &weights)?;
-        let entries = weights.iter().filter(|weight| **weight > 0.0).count() as f64;
-        let unit = |cost: f64| if is_random { (cost / entries).max(0.1) } else { (cost / entries).max(1e-6) };
-        let mut chain = self.descend(chains, search_seeds, &weights, unit)?;
-
-        let near = self.estimate(&chain, is_random);
-        let repeats = self.trials.repeats(
-            &near,
-            seeds("held out", self.repeats.unwrap_or(0).max(self.enough(2 * LEAST_REPEATS))),
-        )?;
+        let held_out_seeds = seeds("held out", self.repeats.unwrap_or(0).max(self.enough(2 * LEAST_REPEATS)));
+        let (mut chain, mut near) = self.search(guesses, search_seeds, 1)?;
+        let mut repeats = self.trials.repeats(&near, held_out_seeds)?;
+        if !is_random && judgement::errors(&self.trials.comparison, &repeats).iter().any(Errors::is_poor) {
+            // The best may lie in a valley that is narrower than the gaps of the scatter.
+            (chain, near) = self.search(&[near], search_seeds, 16)?;
+            repeats = self.trials.repeats(&near, held_out_seeds)?;
+        }
         self.findings.judgement.errors = judgement::errors(&self.trials.comparison, &repeats);
         let count = self.repeats.unwrap_or_else(|| self.enough(self.repeats_for_targets(&repeats)));
         let weights = self.trials.comparison.final_weights(&repeats, count);
@@ -93,10 +90,7 @@ impl<'a, 't> Descent<'a, 't> {
         chain.best =
             (self.trials.costs(std::slice::from_ref(&near), seeds("search", count), &weights)?[0], near);
         let chain = self.descend(vec![chain], seeds("search", count), &weights, |_| 1.0)?;
-        let mut best = self.estimate(&chain, is_random);
-        if is_random {
-            best = slopes::smoothed(self.trials, best, &weights, seeds("search", count))?;
-        }
+        let best = polished(self.trials, self.estimate(&chain, is_random), &weights, seeds("search", count))?;
         self.findings.best = Some(best.clone());
         self.findings.repeats = seeds("search", count).count();
         self.findings.has_settled = is_random || chain.has_settled();
@@ -108,6 +102,18 @@ impl<'a, 't> Descent<'a, 't> {
         self.findings.intervals =
             intervals::find(self.trials, &best, &repeats, &weights, fresh, count, is_misfit)?;
         Ok(())
+    }
+
+    /// Without the held-out data. `density` multiplies the points of the scatter.
+    fn search(&mut self, guesses: &[Point], seeds: Seeds, density: u64) -> Result<(Chain, Point), Halt> {
+        let is_random = seeds.count() > 1;
+        let weights = self.trials.comparison.first_weights();
+        let chains = self.scatter(guesses, seeds, &weights, density)?;
+        let entries = weights.iter().filter(|weight| **weight > 0.0).count() as f64;
+        let unit = |cost: f64| (cost / entries).max(if is_random { 0.1 } else { 1e-6 });
+        let chain = self.descend(chains, seeds, &weights, unit)?;
+        let near = self.estimate(&chain, is_random);
+        Ok((chain, if is_random { near } else { polished(self.trials, near, &weights, seeds)? }))
     }
 
     /// Of a random model's candidates the best may only be the luckiest, so their mean is the better
@@ -176,10 +182,16 @@ impl<'a, 't> Descent<'a, 't> {
 
     /// Where runs are cheap, one chain roams widely, and two stay near the best points in case those lie in
     /// narrow valleys.
-    fn scatter(&mut self, guesses: &[Point], seeds: Seeds, weights: &[f64]) -> Result<Vec<Chain>, Halt> {
+    fn scatter(
+        &mut self,
+        guesses: &[Point],
+        seeds: Seeds,
+        weights: &[f64],
+        density: u64,
+    ) -> Result<Vec<Chain>, Halt> {
         let size = self.trials.free.len();
         let lanes = seeds.count() * self.trials.model().members().len() as u64;
-        let count = (2048 / lanes).clamp(8 * size as u64, 512.max(8 * size as u64));
+        let count = density * (2048 / lanes).clamp(8 * size as u64, 512.max(8 * size as u64));
         let points = [guesses.to_vec(), vec![self.defaults()], self.scattered(count)].concat();
         let mut ranked: Vec<(f64, Point)> =
             self.trials.costs(&points, seeds, weights)?.into_iter().zip(points).collect();

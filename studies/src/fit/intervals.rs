@@ -57,9 +57,12 @@ impl Estimator<'_> {
             }
         }
         let entries = comparison.entries.len() as f64;
-        let apart = apart * entries / (entries - self.direction.len() as f64).max(1.0);
+        let spare = (entries - self.direction.len() as f64).max(1.0);
+        // With few to spare, the noise itself is in doubt. This is Student's t over z, as a series.
+        let doubt = 1.0 + (1.21 + (1.44 + 1.3 / spare) / spare) / spare;
+        let apart = apart * entries / spare * square(doubt);
         let by_person = people.len() as f64 * variance(people.values().copied());
-        apart.max(dot(&stretches, &stretches)).max(if people.len() > 2 { by_person } else { 0.0 })
+        apart.max(dot(&stretches, &stretches)).max(if people.len() > 1 { by_person } else { 0.0 })
     }
 
     /// The variance that the errors of the targets give it. One without any is as exact as its weight says.
@@ -167,6 +170,10 @@ pub fn find(
     is_misfit: bool,
 ) -> Result<Vec<Interval>, Halt> {
     let comparison = &trials.comparison;
+    if comparison.targets.is_empty() && comparison.entries.len() < best.len() + 2 {
+        // So few numbers can be met whatever their noise is.
+        return Ok(vec![Interval { ends: [0.0, 1.0], is_entangled: false }; best.len()]);
+    }
     let slopes = slopes(trials, best, weights, seeds)?;
     let products = products(&slopes);
     let root = Root::of(&products);

@@ -2,7 +2,7 @@
 
 use super::comparison::{Comparison, Entry, Origin, Repeats};
 use super::summary::Kind;
-use crate::numbers::{Z_95, square};
+use crate::numbers::square;
 
 const MOST_PLOTTED_PEOPLE: usize = 8;
 
@@ -14,6 +14,13 @@ pub struct Errors {
     pub held_out: f64,
     /// Of the held-out data from the mean of the rest: the error of having no model.
     pub without_model: f64,
+}
+
+impl Errors {
+    /// Whether the data's mean foretells the held-out data as well.
+    pub(super) fn is_poor(&self) -> bool {
+        self.held_out > 0.0 && self.held_out >= 0.95 * self.without_model
+    }
 }
 
 pub struct Reached {
@@ -36,8 +43,8 @@ pub struct CurvePoint {
     pub observed: f64,
     pub is_held_out: bool,
     pub fitted: f64,
-    /// About 95% of runs lie within this of the fit.
-    pub reach: f64,
+    /// About 95% of runs lie between these.
+    pub band: [f64; 2],
 }
 
 #[derive(Default)]
@@ -87,6 +94,12 @@ pub fn errors(comparison: &Comparison, repeats: &Repeats) -> Vec<Errors> {
     group_leaders(comparison).filter_map(errors).collect()
 }
 
+fn band(mut values: Vec<f64>) -> [f64; 2] {
+    values.sort_by(f64::total_cmp);
+    let outside = values.len() / 40;
+    [values[outside], values[values.len() - 1 - outside]]
+}
+
 impl Judgement {
     /// From runs of the final estimate that the search has not seen. That rested on `count` runs.
     pub fn add_fit(&mut self, comparison: &Comparison, repeats: &Repeats, count: u64) {
@@ -114,13 +127,12 @@ impl Judgement {
                     });
                 }
                 (Origin::Record(record), Some(name)) => {
-                    let reach = Z_95 * chance[index].sqrt();
                     let point = CurvePoint {
                         time: entry.figure.time,
                         observed,
                         is_held_out: entry.is_held_out(),
                         fitted,
-                        reach,
+                        band: band(repeats.iter().map(|run| run[index]).collect()),
                     };
                     self.add_point(name, &comparison.records[record].person, point);
                 }
@@ -174,20 +186,9 @@ impl Judgement {
                 .zip(&comparison.is_random)
                 .any(|(record, is_random)| !is_random && record.source.name() == errors.name)
         };
-        let poor = self
-            .errors
-            .iter()
-            .filter(is_exact)
-            .filter(|errors| errors.held_out > 0.0 && errors.held_out >= 0.95 * errors.without_model);
-        let poor: Vec<String> = poor
-            .map(|errors| {
-                format!(
-                    "the fit foretells `{}` no better than its mean \
-            does",
-                    errors.name
-                )
-            })
-            .collect();
-        self.warnings.extend(poor);
+        let poor = self.errors.iter().filter(is_exact).filter(|errors| errors.is_poor());
+        let advice = "the model or the ranges may be wrong";
+        let warning = |name| format!("the fit foretells `{name}` no better than its mean does; {advice}");
+        self.warnings.extend(poor.map(|errors| warning(&errors.name)));
     }
 }

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexSet;
 use reflexa_runtime::{Error, Model, Table};
+use reflexa_source::suggest::listed;
 
 use self::comparison::Comparison;
 use self::descent::{Descent, Findings};
@@ -100,11 +101,12 @@ impl Fit {
         let targets: Vec<Target> =
             request.targets.iter().map(|text| Target::parse(text)).collect::<Result<_, _>>()?;
         if Comparison::new(records.clone(), &targets, &model)?.has_strangers() {
-            warnings.push(
-                "the data's people are not the cast's members, so those take turns to stand for \
-                them"
-                    .to_owned(),
-            );
+            let strangers =
+                listed(people.iter().copied().filter(|person| model.member_index(person).is_none()));
+            warnings.push(format!(
+                "the cast has no {strangers}, so its members stand in for the data's \
+                people in turn"
+            ));
         }
         warnings.extend(model.warnings().iter().map(|warning| warning.message().to_owned()));
         Ok(Self { conditions, model, is_cast_from_data, free, records, targets, request, warnings })

@@ -47,16 +47,29 @@ pub fn products(slopes: &[Vec<f64>]) -> Vec<Vec<f64>> {
     slopes.iter().map(|a| slopes.iter().map(|b| dot(a, b)).collect()).collect()
 }
 
-/// A step of Gauss and Newton's method. Chance roughens a random model's cost, so a search ends in some dent
-/// near the best. Slopes that are taken over a wide reach do not see the dents.
-pub fn smoothed(trials: &Trials, near: Point, weights: &[f64], seeds: Seeds) -> Result<Point, Halt> {
-    let slopes = slopes(trials, &near, weights, seeds)?;
-    let residuals = trials.residuals(&trials.repeats(&near, seeds)?, weights);
-    let gradient: Vec<f64> = slopes.iter().map(|slope| dot(slope, &residuals)).collect();
-    let step = Root::of(&products(&slopes)).solve(&gradient);
-    let dents = 1.0 + 6.0 * (dot(&residuals, &residuals) / seeds.count() as f64).sqrt();
-    let tries = [1.0, 0.5, 0.25].map(|share| moved(&near, &step, -share));
-    let costs = trials.costs(&tries, seeds, weights)?;
-    let sound = tries.into_iter().zip(costs).find(|(_, cost)| *cost <= dot(&residuals, &residuals) + dents);
-    Ok(sound.map_or(near, |(point, _)| point))
+/// Goes on from where a search has ended, by Gauss and Newton's method.
+///
+/// A search can stall in a narrow valley. And chance roughens a random model's cost, so that it ends in some
+/// dent near the best. Slopes that are taken over a wide reach do not see the dents.
+pub fn polished(trials: &Trials, mut best: Point, weights: &[f64], seeds: Seeds) -> Result<Point, Halt> {
+    let is_random = seeds.count() > 1;
+    for _ in 0..if is_random { 2 } else { 20 } {
+        let slopes = slopes(trials, &best, weights, seeds)?;
+        let residuals = trials.residuals(&trials.repeats(&best, seeds)?, weights);
+        let cost = dot(&residuals, &residuals);
+        let gradient: Vec<f64> = slopes.iter().map(|slope| dot(slope, &residuals)).collect();
+        let step = Root::of(&products(&slopes)).solve(&gradient);
+        let expected_gain = dot(&step, &gradient);
+        let dents = if is_random { 1.0 + 6.0 * (cost / seeds.count() as f64).sqrt() } else { 0.0 };
+        let tries = [1.0, 0.5, 0.2, 0.05].map(|share| moved(&best, &step, -share));
+        let costs = trials.costs(&tries, seeds, weights)?;
+        let Some((point, _)) = tries.into_iter().zip(costs).find(|(_, tried)| *tried < cost + dents) else {
+            break;
+        };
+        best = point;
+        if expected_gain < if is_random { 1.0 } else { 0.01 * cost / residuals.len() as f64 } {
+            break;
+        }
+    }
+    Ok(best)
 }

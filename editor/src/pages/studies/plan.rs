@@ -75,6 +75,8 @@ pub struct Plan {
     /// As typed: `THEIRS=OURS`, with commas between.
     pub matches: String,
     pub is_per_person: bool,
+    /// Whether `duration` is how long the data's people were observed.
+    pub is_data_timed: bool,
 }
 
 impl Plan {
@@ -90,6 +92,7 @@ impl Plan {
             targets: Measures::default(),
             matches: String::new(),
             is_per_person: false,
+            is_data_timed: false,
         };
         plan.targets.are_targets = true;
         if let Some(output) = model.outputs().next() {
@@ -174,6 +177,12 @@ impl Plan {
             ) {
                 self.matches = typed;
             }
+            ui.horizontal(|ui| {
+                ui.checkbox(&mut self.is_data_timed, "Give the duration");
+                if self.is_data_timed {
+                    self.choose_duration(ui, "as");
+                }
+            });
             ui.checkbox(&mut self.is_per_person, "A set for each person");
         } else {
             ui.horizontal(|ui| self.choose_duration(ui, "With none, a run takes"));

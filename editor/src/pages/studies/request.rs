@@ -49,8 +49,9 @@ impl Plan {
             targets: self.targets.texts(),
             matches: matches.collect::<Result<_, _>>()?,
             is_per_person: self.is_per_person && data.is_some(),
+            duration: (self.is_data_timed || data.is_none()).then_some(self.duration),
+            repeats: None,
             data,
-            ..FitRequest::default()
         })
     }
 
@@ -139,7 +140,7 @@ impl Plan {
                     &Vec::from_iter(request.matches.iter().map(|(theirs, ours)| format!("{theirs}={ours}"))),
                 );
                 add("--target", &request.targets);
-                add("--duration", if request.data.is_none() { &duration } else { &[] });
+                add("--duration", if request.duration.is_some() { &duration } else { &[] });
                 words.extend(request.is_per_person.then(|| "--per-person".to_owned()));
                 ("fit", "fitted.toml")
             }

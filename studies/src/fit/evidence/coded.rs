@@ -5,7 +5,7 @@ use reflexa_runtime::Error;
 use reflexa_source::problem::Problems;
 use reflexa_source::table::{Row, Sheet};
 
-use super::{Bout, Matcher, Observed, Record, Source};
+use super::{Bout, Matcher, Observed, Record, Source, warn_of_the_rest};
 
 /// The headings of the column that says what was done.
 pub const KEYS: [&str; 3] = ["behavior", "behaviour", "action"];
@@ -126,6 +126,17 @@ pub fn records(
             event; --duration gives it"
                 .to_owned(),
         );
+    }
+    let is_outside = |event: &&Event| !(0.0..=length.unwrap_or(f64::INFINITY)).contains(&event.bout[0]);
+    warn_of_the_rest(events.iter().filter(is_outside).count(), warnings);
+    if length.is_none()
+        && ends.values().any(|(stated, last)| stated.is_some_and(|stated| stated + 1.0 < *last))
+    {
+        let cause = "the data has events after the length that it states";
+        warnings.push(format!(
+            "{cause}; if its times have an offset, take that off, since a run starts at \
+            0"
+        ));
     }
     let mut records = Vec::new();
     for (source, by_person) in &bouts {

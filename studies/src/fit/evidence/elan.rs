@@ -11,6 +11,8 @@ use super::coded::{Event, clock_time, seconds};
 pub const BEGINS: [&str; 3] = ["begin_time_-_ss.msec", "begin_time_-_hh:mm:ss.ms", "begin_time_-_msec"];
 
 struct Annotation {
+    /// In an export of several.
+    file: String,
     tier: String,
     participant: String,
     value: String,
@@ -40,7 +42,7 @@ fn events(annotations: Vec<Annotation>, matcher: &Matcher) -> Vec<Event> {
         let is_person = each.participant.is_empty() && tiers_are_people && !is_by_tier;
         let person = if is_person { each.tier.clone() } else { each.participant };
         let behaviour = if is_by_tier { each.tier } else { each.value };
-        Event { observation: String::new(), person, behaviour, bout: each.bout, length: None }
+        Event { observation: each.file, person, behaviour, bout: each.bout, length: None }
     };
     annotations.into_iter().zip(by_tier).map(event).collect()
 }
@@ -53,7 +55,7 @@ pub fn read_sheet(sheet: Sheet, matcher: &Matcher, problems: &mut Problems) -> V
             .find_map(|(format, parts)| Some((sheet.column(&format!("{what}_-_{format}"))?, parts)))
     };
     let [begin, end, duration] = ["begin_time", "end_time", "duration"].map(time_column);
-    let [tier, participant] = ["tier", "participant"].map(|name| sheet.column(name));
+    let [tier, participant, file] = ["tier", "participant", "file"].map(|name| sheet.column(name));
     let is_annotation = |heading: &str| {
         let heading = loosely(heading);
         !heading.contains("_-_")
@@ -71,6 +73,7 @@ pub fn read_sheet(sheet: Sheet, matcher: &Matcher, problems: &mut Problems) -> V
             columns.iter().filter(|(column, _)| tier.is_some() || !row.is_empty(*column))
         {
             annotations.push(Annotation {
+                file: text(file).unwrap_or_default(),
                 tier: text(tier).unwrap_or(heading.to_owned()),
                 participant: text(participant).unwrap_or_default(),
                 value: row.text(column).into_owned(),
@@ -158,7 +161,14 @@ pub fn read_bare(file: &str, contents: &Contents, matcher: &Matcher) -> Option<R
         };
         let participant = if layout.begin == 2 { row[1].to_owned() } else { String::new() };
         let value = row.get(layout.value).unwrap_or_default().to_owned();
-        annotations.push(Annotation { tier: row[0].to_owned(), participant, value, bout: [begin, second] });
+        let file = row.iter().skip(layout.value + 1).filter(|cell| cell.ends_with(".eaf")).collect();
+        annotations.push(Annotation {
+            file,
+            tier: row[0].to_owned(),
+            participant,
+            value,
+            bout: [begin, second],
+        });
     }
     if annotations.iter().any(|each| each.bout[1] < each.bout[0]) {
         // The second time is the duration.

@@ -14,6 +14,9 @@ use reflexa_source::table::{Contents, Sheet, loosely};
 
 use crate::measure::action_names;
 
+/// A year. Later times are dates.
+const LATEST: f64 = 365.0 * 86_400.0;
+
 /// What stands for a behaviour in the model.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -136,6 +139,15 @@ impl<'a> Matcher<'a> {
     }
 }
 
+fn warn_of_the_rest(count: usize, warnings: &mut Vec<String>) {
+    if count > 0 {
+        warnings.push(format!(
+            "of the data, {count} values or events lie before time 0 or after the \
+            duration, and are left out"
+        ));
+    }
+}
+
 /// Reads a trace or coded events. `length` is that of the observation, where the user has given it.
 pub fn read(
     path: &Path,
@@ -167,7 +179,7 @@ pub fn read(
     } else {
         None
     };
-    let records = match (events, Sheet::new(file.clone(), contents.clone(), "time")) {
+    let mut records = match (events, Sheet::new(file.clone(), contents.clone(), "time")) {
         (Some(events), _) => coded::records(events, &mut matcher, length, warnings),
         (None, Ok(sheet)) => trace::read(&sheet, &mut matcher, length, &mut problems, warnings),
         (None, Err(error)) => {
@@ -176,6 +188,16 @@ pub fn read(
         }
     };
     warnings.extend(problems.finish()?.iter().map(|warning| warning.message().to_owned()));
+
+    if let Some(record) = records.iter().find(|record| record.end > LATEST) {
+        let help = "count the seconds from the start of the observation, not from a date".to_owned();
+        return Err(Error::new(format!("{file} has the time {} s", record.end)).with_help(help));
+    }
+    for record in records.iter_mut().filter(|record| model.member_index(&record.person).is_none()) {
+        if let Some(member) = model.members().find(|member| loosely(member) == loosely(&record.person)) {
+            member.clone_into(&mut record.person);
+        }
+    }
 
     let strangers = matcher.strangers();
     let advice = "--match 'NAME=action or signal' says what a name stands for";

@@ -5,7 +5,8 @@ use reflexa_runtime::Error;
 use reflexa_source::problem::Problems;
 use reflexa_source::table::{Row, Sheet};
 
-use super::{Matcher, Observed, Record};
+use super::coded::clock_time;
+use super::{Matcher, Observed, Record, warn_of_the_rest};
 
 /// How other programs mark a gap.
 const MISSING: [&str; 7] = ["na", "nan", "n/a", "#n/a", "null", "none", "-"];
@@ -54,7 +55,7 @@ pub fn read(
     let mut outside = 0;
     sheet.for_each_row(problems, |row, problems| {
         let person = person_column.map_or(String::new(), |column| row.text(column).into_owned());
-        let time = number(row, time_column, problems);
+        let time = clock_time(&row.text(time_column)).or_else(|| number(row, time_column, problems));
         for (index, (column, _)) in columns.iter().enumerate() {
             match (time, number(row, *column, problems)) {
                 (_, None) => {}
@@ -66,12 +67,7 @@ pub fn read(
             }
         }
     });
-    if outside > 0 {
-        warnings.push(format!(
-            "{outside} of the data's values lie before time 0 or after the duration, \
-            and are left out"
-        ));
-    }
+    warn_of_the_rest(outside, warnings);
     let record = |((person, index), mut samples): ((String, usize), Vec<[f64; 2]>)| {
         samples.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let end = samples[samples.len() - 1][0];
