@@ -174,6 +174,9 @@ def hearing(reflexa: str, folder: Path) -> None:
     run("sox", folder / "spoken.wav", "-r", 48_000, folder / "hour.wav", "repeat", 2000, "trim", 0, 3600)
     heard = typical("taskset", "-c", 0, reflexa, "run", folder / "ears.toml", "--voice", folder / "hour.wav")
     row("Hearing it", f"{heard.seconds:.1f}", f"{heard.megabytes:.0f}")
+    hall = [reflexa, "run", "lib:audience/hall", "--members", 10_000, "--voice", folder / "hour.wav"]
+    paced = run(*hall, "--duration", 25, "--threads", 2, "--realtime")
+    print("\n10,000 in the hall, with a voice;", *(line for line in paced.printed.splitlines() if "overruns" in line))
 
 
 def main(reflexa: str) -> None:
