@@ -53,8 +53,10 @@ pub fn products(slopes: &[Vec<f64>]) -> Vec<Vec<f64>> {
 /// dent near the best. Slopes that are taken over a wide reach do not see the dents.
 pub fn polished(trials: &Trials, mut best: Point, weights: &[f64], seeds: Seeds) -> Result<Point, Halt> {
     let is_random = seeds.count() > 1;
+    // With the residuals' own seeds, the errors of both would go together, and favour a calmer model.
+    let others = if is_random { Seeds::Series("slopes", 2 * seeds.count()) } else { seeds };
     for _ in 0..if is_random { 2 } else { 20 } {
-        let slopes = slopes(trials, &best, weights, seeds)?;
+        let slopes = slopes(trials, &best, weights, others)?;
         let residuals = trials.residuals(&trials.repeats(&best, seeds)?, weights);
         let cost = dot(&residuals, &residuals);
         let gradient: Vec<f64> = slopes.iter().map(|slope| dot(slope, &residuals)).collect();
