@@ -164,6 +164,17 @@ fn each_person_gets_a_set_and_the_group_a_spread() {
 }
 
 #[test]
+fn a_groups_cues_still_reach_its_members_once_each_has_a_set() {
+    let diagram = "duration = 4\nparams = { k = 1, z = 0 }\noutputs.y = 'k + z'\nmembers.g.count = 2
+        cues = [{ at = 2, members = 'g', params.z = 5 }]";
+    let data = "time,member,y\n0,g_1,2\n1,g_1,2\n3,g_1,7\n0,g_2,3\n1,g_2,3\n3,g_2,8";
+    let folder = folder_with(&[("d.toml", diagram), ("data.csv", data)]);
+    printed(folder.path(), "fit d.toml --free k=0..9 --data data.csv --per-person -o fitted.toml");
+    let last = column(&printed(folder.path(), "sweep d.toml --cast fitted.toml --measure last:y"), "last_y");
+    assert!((last[0] - 7.0).abs() < 1e-3 && (last[1] - 8.0).abs() < 1e-3, "{last:?}");
+}
+
+#[test]
 fn the_fitted_cast_keeps_the_given_one_and_hides_no_fitted_value() {
     let cast = "sets.keen.extra = 2\nmembers.g = { count = 2, set = 'keen', params = { gain = 9, idle = 4 \
         } }";

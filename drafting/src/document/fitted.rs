@@ -66,7 +66,7 @@ pub struct Audience<'a> {
 impl Audience<'_> {
     /// The text of a cast at `to`, which runs as the fit did.
     pub fn fitted_cast(&self, fitted: &Fitted, to: &Address) -> Result<String, String> {
-        let mut toml = self.as_cast(to)?;
+        let mut toml = self.as_cast(to, fitted.groups.len() > 1)?;
         let mut sets = sets(fitted);
         // Under the fit's own values, lest they hide one.
         sets[0].1.splice(0..0, parsed(self.params));
@@ -94,12 +94,13 @@ impl Audience<'_> {
         Ok(toml.text())
     }
 
-    fn as_cast(&self, to: &Address) -> Result<Toml, String> {
+    /// A set for each person may dissolve groups, and then the cues that name those must follow.
+    fn as_cast(&self, to: &Address, takes_cues: bool) -> Result<Toml, String> {
         let workspace = Workspace::of_setup(self.setup);
         let diagram = workspace.text(&workspace.top).unwrap_or_default();
         let mut toml = Toml::parse(&cast_text(diagram, &workspace.top, to)?)?;
         // The diagram goes on giving these itself.
-        for table in ["sets", "colours", "cues"] {
+        for table in ["sets", "colours"].into_iter().chain((!takes_cues).then_some("cues")) {
             toml.remove(&[table]);
         }
         if let Some((text, from)) = self.cast.clone() {
