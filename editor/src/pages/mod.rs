@@ -23,3 +23,9 @@ impl Pages {
         *self = Self { gallery: std::mem::take(&mut self.gallery), ..Self::default() };
     }
 }
+
+/// The stem with the first number that makes it new.
+fn free_name<'a>(stem: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
+    let mut names = (1..).map(|number| format!("{stem}{number}"));
+    names.find(|name| taken.clone().all(|taken| taken != name)).unwrap_or_default()
+}

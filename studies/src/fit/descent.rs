@@ -135,14 +135,9 @@ impl<'a, 't> Descent<'a, 't> {
 
     /// Tells the comparison which of its records and targets depend on chance, and says whether any does.
     fn find_chance(&mut self) -> Result<bool, Halt> {
-        if self.repeats == Some(1) {
-            return Ok(false);
-        }
         let comparison = &self.trials.comparison;
         let mut is_random = comparison.is_random.clone();
-        let points =
-            [vec![self.defaults()], self.scattered(TRIED_FOR_CHANCE.min(self.enough(TRIED_FOR_CHANCE)))]
-                .concat();
+        let points = [vec![self.defaults()], self.scattered(self.enough(TRIED_FOR_CHANCE))].concat();
         self.trials.run(&points, Seeds::Series("search", 2), |_, pair| {
             for (index, entry) in comparison.entries.iter().enumerate() {
                 is_random[comparison.place(entry)] |= pair[0][index].to_bits() != pair[1][index].to_bits();

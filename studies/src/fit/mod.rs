@@ -41,7 +41,7 @@ pub struct FitRequest {
     pub matches: Vec<(String, String)>,
     /// How long people were observed, if the user says.
     pub duration: Option<f64>,
-    /// The seeds for each candidate of a random model, if the user says.
+    /// The seeds for each candidate of a random model, if the user says. At least 2.
     pub repeats: Option<u64>,
     pub is_per_person: bool,
 }

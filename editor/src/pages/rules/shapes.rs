@@ -8,6 +8,7 @@ use crate::document::edit::{Edit, Entry, Target};
 use crate::document::outline::Part;
 use crate::document::value::brief;
 use crate::graph::{Graph, Point, extent, round_to};
+use crate::pages::free_name;
 use crate::theme;
 use crate::widgets::{as_name, named, paint_text, text_box};
 
@@ -28,11 +29,6 @@ pub fn show(ui: &mut Ui, editing: &mut Editing, chosen: &mut Option<usize>) {
             ui.horizontal(|ui| new_variables(ui, editing));
         }
     });
-}
-
-fn free_name<'a>(stem: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
-    let mut names = (1..).map(|number| format!("{stem}{number}"));
-    names.find(|name| taken.clone().all(|taken| taken != name)).unwrap_or_default()
 }
 
 fn new_variables(ui: &mut Ui, editing: &mut Editing) {

@@ -88,7 +88,6 @@ impl Table {
 
     pub fn free_name(&self, stem: &str) -> String {
         let stem = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-        let mut names = (1..).map(|number| format!("{stem}{number}"));
-        names.find(|name| self.sets.iter().all(|set| set.name != *name)).unwrap_or_default()
+        crate::pages::free_name(stem, self.sets.iter().map(|set| &set.name))
     }
 }
