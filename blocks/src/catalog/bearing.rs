@@ -23,12 +23,12 @@ fn build(b: &mut Builder) {
     let facing = b.point("facing");
     let offset = |b: &mut Builder, to: [_; 3]| {
         let [x, y, z] = std::array::from_fn(|axis| b.map([to[axis], from[axis]], |[to, from]| to - from));
-        [x, y, b.map([x, y, z], |[x, y, z]| atan2(z, (x * x + y * y).sqrt()).to_degrees())]
+        [x, y, b.map_costly([x, y, z], |[x, y, z]| atan2(z, (x * x + y * y).sqrt()).to_degrees())]
     };
     let [ahead_x, ahead_y, pitch] = offset(b, facing);
     for point in b.points_in_space("to") {
         let [x, y, elevation] = offset(b, point);
-        let across = b.map([ahead_x, ahead_y, x, y], |[p, q, x, y]| {
+        let across = b.map_costly([ahead_x, ahead_y, x, y], |[p, q, x, y]| {
             atan2(p * y - q * x, p * x + q * y + 0.0).to_degrees()
         });
         let up = b.map([elevation, pitch], |[elevation, pitch]| elevation - pitch);

@@ -70,6 +70,8 @@ pub struct Op {
     pub outputs: Vec<Value>,
     /// Whether it only picks its second or third input by the truth of its first.
     pub is_choice: bool,
+    /// Whether it takes so long that its results are worth remembering while its inputs stay the same.
+    pub is_costly: bool,
     /// The inputs that make no difference where the first is false.
     pub conditional: Range<usize>,
     /// Whether its results stand for a whole step, and are not computed again at a solver's stages.
@@ -188,6 +190,15 @@ impl Circuit {
         None
     }
 
+    /// Makes an operation read what its pending inputs stand for.
+    pub fn resolve_inputs(&mut self, op: usize) {
+        for position in 0..self.ops[op].inputs.len() {
+            if let Some(input) = self.resolve(self.ops[op].inputs[position]) {
+                self.ops[op].inputs[position] = input;
+            }
+        }
+    }
+
     pub fn push<const O: usize>(&mut self, work: Work, inputs: Vec<Value>) -> [Value; O] {
         let outputs = self.push_many(work, inputs, O);
         std::array::from_fn(|o| outputs[o])
@@ -205,6 +216,7 @@ impl Circuit {
             inputs,
             outputs: outputs.clone(),
             is_choice: false,
+            is_costly: false,
             conditional,
             is_discrete: false,
         });
@@ -242,6 +254,17 @@ impl Circuit {
             #[inline(always)]
             move |numbers| [function(numbers)],
         )[0]
+    }
+
+    /// As `map`, for a function that takes one member at a time, such as `sin`.
+    pub fn map_costly<const I: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> f64 + Send + Sync + 'static,
+    ) -> Value {
+        let result = self.map(inputs, function);
+        self.mark(result, |op| op.is_costly = true);
+        result
     }
 
     pub fn map_many<const I: usize, const O: usize>(

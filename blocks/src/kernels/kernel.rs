@@ -1,11 +1,14 @@
 //! Turns functions of one member into loops over many.
 
+use std::any::{Any, TypeId};
+use std::cell::Cell;
+
 use super::lanes::{Lanes, Slot, Vectors};
 use super::rows::{GROUP, Group, Row};
 use crate::math::{flag, is_true, pick};
 
 /// A pure function from the values in the first slots to those in the rest.
-pub trait Kernel: Send + Sync {
+pub trait Kernel: Any + Send + Sync {
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]);
 
     /// For one member, whose values are at these places among the numbers.
@@ -23,6 +26,11 @@ pub trait Kernel: Send + Sync {
     fn run_along(&self, numbers: &mut [f64], places: &[u32], steps: usize, _: Vectors) {
         self.run_in_turn(numbers, places, steps);
     }
+}
+
+/// Two kernels with the same identity compute the same function. One that holds data has none.
+pub fn identity(kernel: &dyn Kernel) -> Option<TypeId> {
+    (size_of_val(kernel) == 0).then(|| (kernel as &dyn Any).type_id())
 }
 
 /// Runs a kernel for one member.
@@ -46,14 +54,45 @@ pub(super) trait Groupwise<const I: usize, const O: usize> {
             numbers[places[I + o] as usize] = results[o];
         }
     }
+
+    /// What a step takes from the one before stays in a register, since the way through memory is slower.
+    #[inline(always)]
+    fn compute_in_turn(&self, numbers: &mut [f64], places: &[u32], steps: usize) {
+        let cells = Cell::from_mut(numbers).as_slice_of_cells();
+        let (from, to) = places[..I + O].split_at(I);
+        let inputs: [_; I] = std::array::from_fn(|i| &cells[from[i] as usize..][..steps]);
+        let outputs: [_; O] = std::array::from_fn(|o| &cells[to[o] as usize..][..steps]);
+        let is_fed_back: [[bool; O]; I] =
+            std::array::from_fn(|i| std::array::from_fn(|o| from[i] + 1 == to[o]));
+        let mut results: [f64; O] = std::array::from_fn(|o| cells[to[o] as usize - 1].get());
+        for at in 0..steps {
+            let mut arguments = [0.0; I];
+            for i in 0..I {
+                arguments[i] = inputs[i][at].get();
+                for o in 0..O {
+                    if is_fed_back[i][o] {
+                        arguments[i] = results[o];
+                    }
+                }
+            }
+            results = self.compute_one(arguments);
+            for o in 0..O {
+                outputs[o][at].set(results[o]);
+            }
+        }
+    }
 }
 
-/// The two methods of a kernel that go by one member's numbers.
+/// The methods of a kernel that go by one member's numbers.
 macro_rules! by_numbers {
     ($self:ident => $work:expr) => {
         #[inline]
         fn run_one(&$self, numbers: &mut [f64], places: &[u32]) {
             $work.compute_at(numbers, places);
+        }
+
+        fn run_in_turn(&$self, numbers: &mut [f64], places: &[u32], steps: usize) {
+            $work.compute_in_turn(numbers, places, steps);
         }
 
         fn run_along(&$self, numbers: &mut [f64], places: &[u32], steps: usize, vectors: Vectors) {
@@ -98,7 +137,9 @@ impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O
     }
 }
 
-impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for Map<F, I, O> {
+impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync + 'static, const I: usize, const O: usize> Kernel
+    for Map<F, I, O>
+{
     by_numbers!(self => self);
 
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {
@@ -136,7 +177,9 @@ impl<F: Fn([f64; I]) -> [f64; O], const I: usize, const O: usize> Groupwise<I, O
     }
 }
 
-impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync, const I: usize, const O: usize> Kernel for MapWhen<F, I, O> {
+impl<F: Fn([f64; I]) -> [f64; O] + Send + Sync + 'static, const I: usize, const O: usize> Kernel
+    for MapWhen<F, I, O>
+{
     by_numbers!(self => self);
 
     fn run(&self, lanes: &mut Lanes, slots: &[Slot]) {

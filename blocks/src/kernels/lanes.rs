@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::{Ordering, compiler_fence};
 
@@ -31,24 +32,42 @@ pub struct Slot {
 
 /// The vector instructions to use. They never change a result.
 #[derive(Clone, Copy, Debug)]
-pub struct Vectors {
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    avx2: bool,
+pub struct Vectors(InstructionSet);
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum InstructionSet {
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
 }
 
 impl Vectors {
-    pub const BASELINE: Self = Self { avx2: false };
+    pub const BASELINE: Self = Self(InstructionSet::Baseline);
+
+    /// All that this processor has, from the narrowest.
+    pub fn available() -> Vec<Self> {
+        #[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
+        let mut available = vec![Self::BASELINE];
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            available.push(Self(InstructionSet::Avx2));
+            if is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vl") {
+                available.push(Self(InstructionSet::Avx512));
+            }
+        }
+        available
+    }
 
     pub fn widest() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        return Self { avx2: std::arch::is_x86_feature_detected!("avx2") };
-        #[cfg(not(target_arch = "x86_64"))]
-        Self::BASELINE
+        Self::available().pop().unwrap_or(Self::BASELINE)
     }
 }
 
 /// A borrowed region, as in [`Rows`]. One that has only heads has a `length` of 0.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Span {
     heads: *mut f64,
     bodies: *mut Group,
@@ -92,7 +111,6 @@ impl Span {
 pub struct Lanes<'a> {
     spans: [Span; 4],
     groups: usize,
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     vectors: Vectors,
     borrow: PhantomData<&'a mut Group>,
 }
@@ -120,17 +138,26 @@ impl<'a> Lanes<'a> {
 
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Row<'_> {
+        match self.uniform(slot) {
+            Some(value) => Row::Uniform(value),
+            // SAFETY: a varying row has a body of at least `groups` groups.
+            None => Row::Varying(unsafe { std::slice::from_raw_parts(self.body(slot), self.groups) }),
+        }
+    }
+
+    /// The value, unless it is varying.
+    #[inline(always)]
+    fn uniform(&self, slot: Slot) -> Option<f64> {
         let span = &self.spans[slot.region as usize];
         let row = slot.row as usize;
-        assert!(row < span.readable);
-        // SAFETY: a borrowed span has a head for each of its rows. One with bodies also has a flag for each,
-        // and a body of at least `groups` groups.
+        // SAFETY: a borrowed span has a head for each row that can be read, and a flag and a body for each
+        // that can be written to.
         unsafe {
-            if span.length > 0 && *span.is_varying.add(row) {
-                Row::Varying(std::slice::from_raw_parts(span.bodies.add(row * span.length), self.groups))
-            } else {
-                Row::Uniform(*span.heads.add(row))
+            if row < span.writable && *span.is_varying.add(row) {
+                return None;
             }
+            assert!(row < span.readable);
+            Some(*span.heads.add(row))
         }
     }
 
@@ -140,7 +167,7 @@ impl<'a> Lanes<'a> {
         let span = &self.spans[slot.region as usize];
         let row = slot.row as usize;
         assert!(row < span.writable);
-        // SAFETY: as in `get`; a span that can be written to has bodies, and is borrowed exclusively.
+        // SAFETY: as in `uniform`; a span that can be written to has bodies, and is borrowed exclusively.
         unsafe {
             *span.is_varying.add(row) = true;
             span.bodies.add(row * span.length)
@@ -175,7 +202,7 @@ impl<'a> Lanes<'a> {
 
     #[inline(always)]
     pub fn copy(&mut self, from: Slot, to: Slot) {
-        if let Row::Uniform(value) = self.get(from) {
+        if let Some(value) = self.uniform(from) {
             self.set_uniform(to, value);
         } else if from != to {
             // SAFETY: both are bodies of at least `groups` groups, as above, and different slots do not
@@ -191,12 +218,21 @@ impl<'a> Lanes<'a> {
         slots: &[Slot],
         work: &impl Groupwise<I, O>,
     ) {
-        #[cfg(target_arch = "x86_64")]
-        if self.vectors.avx2 {
-            // SAFETY: only `Vectors::widest` sets the flag, after asking the processor.
-            return unsafe { self.apply_avx2(slots, work) };
+        match self.vectors.0 {
+            InstructionSet::Baseline => self.apply_baseline(slots, work),
+            // SAFETY: only `Vectors::available` gives it, after asking the processor.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { self.apply_avx2(slots, work) },
+            // SAFETY: likewise.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { self.apply_avx512(slots, work) },
         }
-        self.apply_baseline(slots, work);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512dq,avx512vl")]
+    fn apply_avx512<const I: usize, const O: usize>(&mut self, slots: &[Slot], work: &impl Groupwise<I, O>) {
+        self.sweep(slots, work);
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -218,14 +254,18 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     fn sweep<const I: usize, const O: usize>(&mut self, slots: &[Slot], work: &impl Groupwise<I, O>) {
         assert!(slots.len() == I + O);
+        let mut splats = [MaybeUninit::<Group>::uninit(); I];
         let mut uniforms = [0.0; I];
-        let mut bodies = [ptr::null(); I];
+        let mut sources = [(ptr::null(), 0); I];
         let mut is_varying = false;
-        for i in 0..I {
-            match self.get(slots[i]) {
-                Row::Uniform(value) => uniforms[i] = value,
-                Row::Varying(_) => {
-                    bodies[i] = self.body(slots[i]);
+        for (i, splat) in splats.iter_mut().enumerate() {
+            match self.uniform(slots[i]) {
+                Some(value) => {
+                    uniforms[i] = value;
+                    sources[i] = (ptr::from_ref(splat.write(Group::splat(value))), 0);
+                }
+                None => {
+                    sources[i] = (self.body(slots[i]), size_of::<Group>());
                     is_varying = true;
                 }
             }
@@ -237,16 +277,7 @@ impl<'a> Lanes<'a> {
             }
             return;
         }
-        let splats = uniforms.map(Group::splat);
-        let mut sources = [(ptr::null(), 0); I];
         let mut targets = [ptr::null_mut(); O];
-        for i in 0..I {
-            sources[i] =
-                if bodies[i].is_null() { (&raw const splats[i], 0) } else { (bodies[i], size_of::<Group>()) };
-        }
-        // Hides that a stride has only two values, from which the compiler would make a choice for each
-        // group.
-        sources = std::hint::black_box(sources);
         for o in 0..O {
             targets[o] = self.target(slots[I + o]);
         }
@@ -268,32 +299,26 @@ impl<'a> Lanes<'a> {
                 unsafe { *targets[o].add(group) = outputs[o] };
             }
         }
-        for &slot in &slots[I..] {
-            if let Some(value) = agreed(self.overwrite(slot)) {
-                self.set_uniform(slot, value);
+        for o in 0..O {
+            // SAFETY: as in `overwrite`.
+            let groups = unsafe { std::slice::from_raw_parts(targets[o], self.groups) };
+            let first = groups[0].0[0];
+            if all_are(groups, first) {
+                self.set_uniform(slots[I + o], first);
             }
         }
     }
 }
 
-/// The number, if all are the same. Most rows that differ do so in their first group.
+/// A plain loop, so that it is compiled for the caller's vectors.
 #[inline(always)]
-fn agreed(groups: &[Group]) -> Option<f64> {
-    let first = groups[0].0[0];
-    // Plain loops, so that all of it is compiled for the caller's vectors.
-    for part in [&groups[..1]].into_iter().chain(groups[1..].chunks(8)) {
-        let mut differences = [0; GROUP];
-        for group in part {
-            for (bits, value) in differences.iter_mut().zip(group.0) {
-                *bits |= value.to_bits() ^ first.to_bits();
-            }
-            compiler_fence(Ordering::SeqCst);
-        }
-        if differences.into_iter().fold(0, |all, bits| all | bits) != 0 {
-            return None;
+fn all_are(groups: &[Group], value: f64) -> bool {
+    for group in groups {
+        if !group.is_same_as(&Group::splat(value)) {
+            return false;
         }
     }
-    Some(first)
+    true
 }
 
 impl Vectors {
@@ -308,7 +333,7 @@ impl Vectors {
         work: &impl Groupwise<I, O>,
     ) {
         #[cfg(target_arch = "x86_64")]
-        if self.avx2 {
+        if self.0 >= InstructionSet::Avx2 {
             #[target_feature(enable = "avx2")]
             fn along_avx2<const I: usize, const O: usize>(
                 numbers: &mut [f64],

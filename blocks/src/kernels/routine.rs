@@ -21,7 +21,7 @@ pub struct Routine<F> {
     pub scratch: usize,
 }
 
-impl<F: Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync> Kernel for Routine<F> {
+impl<F: Fn(&[f64], &mut [f64], &mut [f64]) + Send + Sync + 'static> Kernel for Routine<F> {
     fn run_one(&self, numbers: &mut [f64], places: &[u32]) {
         let (taken, outputs) = places.split_at(places.len() - self.results);
         MEMORY.with_borrow_mut(|memory| {

@@ -21,6 +21,16 @@ impl Group {
     pub fn any_true(&self) -> bool {
         self.0.iter().fold(false, |any, &x| any | (x > 0.0))
     }
+
+    /// Bit for bit.
+    #[inline(always)]
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let mut differences = 0;
+        for lane in 0..GROUP {
+            differences |= self.0[lane].to_bits() ^ other.0[lane].to_bits();
+        }
+        differences == 0
+    }
 }
 
 /// One value of every member in a chunk.
@@ -44,6 +54,16 @@ impl Row<'_> {
         match self {
             Self::Uniform(value) => value,
             Self::Varying(groups) => groups[lane / GROUP].0[lane % GROUP],
+        }
+    }
+
+    /// Whether it is known to be the same, bit for bit.
+    #[inline]
+    pub fn is_same_as(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Uniform(a), Self::Uniform(b)) => a.to_bits() == b.to_bits(),
+            (Self::Varying(a), Self::Varying(b)) => a.iter().zip(b).all(|(a, b)| a.is_same_as(b)),
+            _ => false,
         }
     }
 

@@ -38,11 +38,15 @@ impl Common {
             if !phase.registers.is_empty() || !phase.stepwise.is_empty() {
                 run_stepwise(phase, frame, delay_buffers, range, input_table, plan.program.h);
             }
+            if steps == 1 {
+                run_one_step(&phase.at_once, frame, delay_buffers);
+                continue;
+            }
             for op in &phase.at_once {
                 run_at_once(op, frame, delay_buffers, steps, *vectors);
             }
         }
-        for register in &code.lagging {
+        for register in code.lagging.iter().filter(|register| register.is_read) {
             let previous = register.previous();
             frame.copy_within(previous..previous + steps, register.now as usize);
         }
@@ -52,7 +56,8 @@ impl Common {
     }
 }
 
-#[inline]
+/// Apart, so that its loop has the registers to itself.
+#[inline(never)]
 fn run_stepwise(
     phase: &Phase,
     frame: &mut [f64],
@@ -85,6 +90,14 @@ fn shared_input(input_table: &InputTable, element: usize, step: u64, h: f64) -> 
     input_table.value(&input_table.series[index], None, step, h)
 }
 
+/// As a paced run or another program takes them, with no loop over steps to set up.
+#[inline(never)]
+fn run_one_step(ops: &[AtOnce], frame: &mut [f64], delay_buffers: &mut [DelayBuffer]) {
+    for AtOnce { op, .. } in ops {
+        run_scalar(op, frame, delay_buffers);
+    }
+}
+
 #[inline]
 fn run_at_once(
     AtOnce { op, feeds_itself }: &AtOnce,
@@ -108,6 +121,14 @@ fn run_at_once(
 fn run_scalar(ScalarOp { work, places }: &ScalarOp, numbers: &mut [f64], delay_buffers: &mut [DelayBuffer]) {
     match work {
         Work::Kernel(kernel) => kernel.run_one(numbers, places),
+        _ => run_on_delay_line(work, places, numbers, delay_buffers),
+    }
+}
+
+/// Apart, so that a kernel is reached without a table of jumps.
+#[inline(never)]
+fn run_on_delay_line(work: &Work, places: &[u32], numbers: &mut [f64], delay_buffers: &mut [DelayBuffer]) {
+    match work {
         Work::Recall(line) => {
             let position = numbers[places[0] as usize];
             numbers[places[1] as usize] = delay_buffers[*line].recall_one(position);
@@ -117,6 +138,6 @@ fn run_scalar(ScalarOp { work, places }: &ScalarOp, numbers: &mut [f64], delay_b
             delay_buffers[*line].store_one(position, numbers[places[1] as usize]);
         }
         Work::Tape(routine) => delay_buffers[routine.delay_line].run_one(routine, numbers, places),
-        Work::Emit(_) => {}
+        Work::Kernel(_) | Work::Emit(_) => {}
     }
 }

@@ -10,6 +10,9 @@ pub enum Instruction {
     Do(Work),
     /// Skips this much if its own slot is true for nobody.
     Guard(Extent),
+    /// Skips the next instruction if its inputs are as when it last ran. The slots are one that is true once
+    /// it has run, and then each input with a copy of it.
+    SkipIfUnchanged,
 }
 
 /// The length of some code.
@@ -37,6 +40,11 @@ impl Code {
 
     pub(super) fn push_copy(&mut self, from: Slot, to: Slot) {
         self.push(Work::Kernel(Arc::new(Identity)), &[from, to]);
+    }
+
+    pub(super) fn skip_next_if_unchanged(&mut self, slots: &[Slot]) {
+        self.instructions.push((Instruction::SkipIfUnchanged, slots.len()));
+        self.slots.extend(slots);
     }
 
     pub(super) fn begin_guard(&mut self, condition: Slot) {

@@ -3,6 +3,7 @@
 
 mod classify;
 pub mod code;
+mod merge;
 mod phases;
 mod planner;
 mod sequence;

@@ -45,6 +45,8 @@ pub struct RegisterRows {
     pub now: u32,
     /// The row of its next value; its own if it has none.
     pub next: u32,
+    /// Whether anything but the shared code reads `now`.
+    pub is_read: bool,
 }
 
 impl RegisterRows {

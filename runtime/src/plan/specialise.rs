@@ -9,6 +9,7 @@ use reflexa_blocks::kernels::kernel::evaluate;
 use reflexa_blocks::math::is_true;
 
 use super::PlanRequest;
+use super::merge::merge_repeats;
 use crate::compile::program::Program;
 
 pub struct Specialised {
@@ -20,12 +21,17 @@ pub struct Specialised {
 pub fn specialise(program: &Program, request: &PlanRequest) -> Specialised {
     let mut specialiser = Specialiser::new(program, request);
     for &index in &program.order {
-        let op = specialiser.resolve_inputs(index);
+        specialiser.circuit.resolve_inputs(index);
+        let op = specialiser.circuit.ops[index].clone();
         if !specialiser.fold(&op) && op.is_choice {
             specialiser.decide(&op);
         }
     }
     let Specialiser { mut circuit, mut assumptions, .. } = specialiser;
+    merge_repeats(&mut circuit, &program.order);
+    for (condition, _) in &mut assumptions {
+        *condition = circuit.resolve(*condition).unwrap_or(*condition);
+    }
     assumptions.sort_by_key(|(condition, _)| condition.index());
     assumptions.dedup();
     for index in 0..circuit.delay_lines.len() {
@@ -61,16 +67,6 @@ impl Specialiser {
         let registers = circuit.registers.iter().enumerate();
         let updated = registers.filter_map(|(index, register)| Some((register.next?, index))).collect();
         Self { circuit, assumptions: Vec::new(), known, updated }
-    }
-
-    /// Makes an operation read past the choices that are already decided, and gives a copy of it.
-    fn resolve_inputs(&mut self, index: usize) -> Op {
-        let mut op = self.circuit.ops[index].clone();
-        for input in &mut op.inputs {
-            *input = self.circuit.resolve(*input).unwrap_or(*input);
-        }
-        self.circuit.ops[index].inputs.clone_from(&op.inputs);
-        op
     }
 
     /// Computes an operation whose inputs are all known, unless it updates state. Says whether it did.

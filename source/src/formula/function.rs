@@ -15,12 +15,15 @@ pub struct Function {
 /// A function from the names of its arguments and an expression in them.
 macro_rules! function {
     ($name:literal, |$($argument:ident),+| $result:expr) => {
+        function!($name, map, |$($argument),+| $result)
+    };
+    ($name:literal, $map:ident, |$($argument:ident),+| $result:expr) => {
         Function {
             name: $name,
             arity: [$(stringify!($argument)),+].len(),
             apply: |circuit, values| {
                 let inputs = std::array::from_fn(|i| values[i]);
-                circuit.map(inputs, #[inline(always)] |[$($argument),+]: [f64; _]| $result)
+                circuit.$map(inputs, #[inline(always)] |[$($argument),+]: [f64; _]| $result)
             },
         }
     };
@@ -69,17 +72,17 @@ pub static FUNCTIONS: [Function; 22] = [
     function!("max", |a, b| math::max(a, b)),
     function!("clamp", |x, low, high| math::clamp(x, low, high)),
     function!("exp", |x| math::exp(x)),
-    function!("ln", |x| math::ln(x)),
-    function!("log10", |x| math::log10(x)),
+    function!("ln", map_costly, |x| math::ln(x)),
+    function!("log10", map_costly, |x| math::log10(x)),
     function!("sqrt", |x| x.sqrt()),
-    function!("sin", |x| math::sin(x)),
-    function!("cos", |x| math::cos(x)),
-    function!("tan", |x| math::tan(x)),
-    function!("asin", |x| math::asin(x)),
-    function!("acos", |x| math::acos(x)),
-    function!("atan", |x| math::atan(x)),
-    function!("tanh", |x| math::tanh(x)),
-    function!("atan2", |y, x| math::atan2(y, x)),
+    function!("sin", map_costly, |x| math::sin(x)),
+    function!("cos", map_costly, |x| math::cos(x)),
+    function!("tan", map_costly, |x| math::tan(x)),
+    function!("asin", map_costly, |x| math::asin(x)),
+    function!("acos", map_costly, |x| math::acos(x)),
+    function!("atan", map_costly, |x| math::atan(x)),
+    function!("tanh", map_costly, |x| math::tanh(x)),
+    function!("atan2", map_costly, |y, x| math::atan2(y, x)),
     function!("floor", |x| x.floor()),
     function!("ceil", |x| x.ceil() + 0.0),
     function!("mod", |a, b| modulo(a, b)),
@@ -153,5 +156,5 @@ fn power(circuit: &mut Circuit, values: &[Value]) -> Value {
     if circuit.fixed(values[1]) == Some(2.0) {
         return circuit.map([values[0]], |[x]| x * x);
     }
-    circuit.map([values[0], values[1]], |[x, y]| if y == 2.0 { x * x } else { math::pow(x, y) })
+    circuit.map_costly([values[0], values[1]], |[x, y]| if y == 2.0 { x * x } else { math::pow(x, y) })
 }

@@ -188,6 +188,15 @@ impl Builder<'_> {
         self.circuit.map(inputs, function)
     }
 
+    /// As `map`, for a slow function whose inputs often stay the same from step to step.
+    pub(crate) fn map_costly<const I: usize>(
+        &mut self,
+        inputs: [Value; I],
+        function: impl Fn([f64; I]) -> f64 + Send + Sync + 'static,
+    ) -> Value {
+        self.circuit.map_costly(inputs, function)
+    }
+
     /// As [`map`](Self::map), with several results.
     pub fn map_many<const I: usize, const O: usize>(
         &mut self,

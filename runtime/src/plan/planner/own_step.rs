@@ -91,13 +91,31 @@ impl StepWriter<'_, '_> {
     fn write_op(&mut self, op: &Op, position: usize) {
         let mut slots: Vec<Slot> = op.inputs.iter().map(|&input| self.input_slot(input)).collect();
         self.release(&op.inputs, &slots, position);
+        let is_remembered =
+            op.is_costly && !op.outputs.iter().any(|output| self.replaces.contains_key(output));
+        if is_remembered {
+            self.remember(&slots);
+        }
         for &output in &op.outputs {
-            let slot = self.output_slot(output, position);
+            let slot = if is_remembered {
+                self.planner.allocate(Region::Own)
+            } else {
+                self.output_slot(output, position)
+            };
             self.planner.homes[output.index()] = Some(slot);
             slots.push(slot);
         }
         self.release(&op.outputs, &slots[op.inputs.len()..], position);
         self.code.push(op.work.clone(), &slots);
+    }
+
+    /// Has the next operation run only when one of its inputs has changed.
+    fn remember(&mut self, inputs: &[Slot]) {
+        let mut slots = vec![self.planner.allocate(Region::Own)];
+        for &input in inputs {
+            slots.extend([input, self.planner.allocate(Region::Own)]);
+        }
+        self.code.skip_next_if_unchanged(&slots);
     }
 
     /// This code runs after the shared code has updated its registers.

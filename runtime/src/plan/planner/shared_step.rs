@@ -1,6 +1,6 @@
 //! Gives rows of the frame to the operations and registers that all members share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use reflexa_blocks::Value;
@@ -15,6 +15,7 @@ impl Planner<'_> {
     pub(super) fn shared_step(&mut self, program: &Program, ops: &[usize]) -> SharedCode {
         let circuit = self.circuit;
         let mut steady = IndexMap::new();
+        let read_elsewhere: HashSet<Value> = self.before_update.keys().copied().collect();
 
         let mut shared_ops = Vec::new();
         for &index in ops {
@@ -34,6 +35,7 @@ impl Planner<'_> {
                 now: self.frame_row(register.now, &mut steady),
                 next: self.frame_row(register.next.unwrap_or(register.now), &mut steady),
                 home: self.home(register.now).row,
+                is_read: read_elsewhere.contains(&register.now),
             };
             let input_element = input_elements.get(&register.now).copied();
             registers.push(SharedRegister { index, rows, input_element });

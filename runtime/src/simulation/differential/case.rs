@@ -124,9 +124,11 @@ fn members() -> impl Strategy<Value = Vec<Member>> {
 }
 
 fn machine() -> impl Strategy<Value = Machine> {
-    (1..3usize, 1..4usize, any::<bool>()).prop_map(|(threads, chunk_groups, is_wide)| Machine {
+    // Drawn alike on every processor, so that the seed gives the same diagrams.
+    let available = Vectors::available();
+    (1..3usize, 1..4usize, 0..3usize).prop_map(move |(threads, chunk_groups, width)| Machine {
         threads,
         chunk_groups,
-        vectors: if is_wide { Vectors::widest() } else { Vectors::BASELINE },
+        vectors: available[width.min(available.len() - 1)],
     })
 }
