@@ -7,6 +7,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use reflexa_runtime::export::WriteError;
 use reflexa_runtime::{Error, Problem};
 use reflexa_source::interrupt;
+use reflexa_source::text::counted;
 
 use crate::host::{self, Remark};
 
@@ -94,8 +95,4 @@ pub fn show_problems(problems: &[Problem]) {
             None => note(&format!("{}\n", problem.render(true))),
         }
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

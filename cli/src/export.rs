@@ -16,7 +16,8 @@ const LIBRARY_VARIABLE: &str = "REFLEXA_C_LIBRARY";
 
 pub fn export(diagram: &Path, output: &Path, args: &SetupArgs) -> Result<(), Failure> {
     if !has_ending(output, "fmu") {
-        return Err(format!("cannot write {}: a unit's name must end in .fmu", output.display()).into());
+        let error = Error::new(format!("cannot write {}: a unit's name must end in .fmu", output.display()));
+        return Err(error.with_help("for a trace, use `reflexa run` with -o".to_owned()).into());
     }
     let setup = args.setup(diagram);
     console::show_problems(setup.load()?.warnings());

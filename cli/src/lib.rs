@@ -5,6 +5,7 @@
 
 mod args;
 mod console;
+mod describe;
 mod export;
 #[cfg(feature = "film")]
 mod film;
@@ -25,6 +26,7 @@ use clap::{CommandFactory, Parser};
 use reflexa_drafting::{reference, schema};
 use reflexa_import::Import;
 use reflexa_runtime::{Setup, Simulation, bundled_diagrams};
+use reflexa_source::text::counted;
 
 use crate::args::{Cli, Command, LinkArgs, SetupArgs};
 use crate::console::Failure;
@@ -54,6 +56,7 @@ fn carry_out(command: Command) -> Result<(), Failure> {
         Command::Run(args) => run::run(&args),
         Command::Film(args) => run::run(&args.into_run()),
         Command::Check { diagram, setup } => check(&diagram, &setup),
+        Command::Describe { diagram } => describe::describe(&diagram),
         Command::Blocks { markdown: true, .. } => console::print(&reference::markdown()),
         Command::Blocks { name: None, .. } => console::print(&reference::overview()),
         Command::Blocks { name: Some(name), .. } => console::print(&reference::describe(&name)?),
@@ -82,6 +85,9 @@ fn carry_out(command: Command) -> Result<(), Failure> {
 #[cfg(feature = "editor")]
 fn open_window(diagram: Option<&Path>, links: &LinkArgs, rehearses: bool) -> Result<(), Failure> {
     links.check()?;
+    let mut read = links.read();
+    read.extend(diagram.map(|path| ("the diagram", path.to_owned())));
+    reflexa_source::atomic_file::refuse_shared_files(&read, &links.written())?;
     let settings = links.settings(true, Default::default());
     Ok(reflexa_editor::run(diagram, links.wanted(), settings, rehearses)?)
 }
@@ -100,8 +106,8 @@ fn check(diagram: &Path, args: &SetupArgs) -> Result<(), Failure> {
     if !model.members_interact() {
         simulation.step()?;
     }
-    let blocks = console::counted(model.blocks().len(), "block");
-    let members = console::counted(model.members().len(), "member");
+    let blocks = counted(model.blocks().len(), "block");
+    let members = counted(model.members().len(), "member");
     console::print(&format!("{} is ready to run: {blocks}, {members}\n", diagram.display()))
 }
 

@@ -7,44 +7,11 @@ use reflexa_drafting::picture::trace::{MOST_PANELS, TracePlot};
 use reflexa_runtime::export::{EventWriter, Summary, TraceWriter, WriteError};
 use reflexa_runtime::{Batch, Simulation};
 use reflexa_source::atomic_file::{is_standard_output, is_stream};
-use reflexa_source::text::has_ending;
 
 use crate::args::RunArgs;
 use crate::console::{self, Failure};
 use crate::observers::Observers;
 use crate::progress::Progress;
-
-/// Refused by the flags that take any other ending: a user's own work, and tables that we do not write.
-const FOREIGN_ENDINGS: [&str; 13] =
-    ["toml", "fcl", "fis", "wav", "flac", "mp3", "ogg", "m4a", "aiff", "tsv", "xls", "xlsx", "ods"];
-
-/// The same for every way of writing one file's path. A file that is not there yet is known by its folder.
-fn identity(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let by_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
-    whole.canonicalize().ok().or_else(by_folder).unwrap_or(whole)
-}
-
-/// An output must not replace an input, nor another output. Each file comes with its flag.
-pub fn refuse_shared_files(inputs: &[(&str, PathBuf)], outputs: &[(&str, PathBuf)]) -> Result<(), Failure> {
-    for (index, (flag, path)) in outputs.iter().enumerate() {
-        let name = path.display();
-        if !["-o", "--plot"].contains(flag)
-            && let Some(ending) = FOREIGN_ENDINGS.iter().find(|ending| has_ending(path, ending))
-        {
-            return Err(format!("{flag} does not write .{ending} files; give {name} another ending").into());
-        }
-        let is_device = path.metadata().is_ok_and(|file| !file.is_file());
-        if is_device {
-            continue;
-        }
-        let mut others = inputs.iter().filter(|(_, other)| other != Path::new("-")).chain(&outputs[..index]);
-        if let Some((other, _)) = others.find(|(_, other)| identity(other) == identity(path)) {
-            return Err(format!("{flag} and {other} are both {name}; give each its own file").into());
-        }
-    }
-    Ok(())
-}
 
 /// Before the work is done. `flag` is the one that chooses what is plotted.
 pub fn check_plot(path: &Path, panels: usize, flag: &str) -> Result<(), Failure> {

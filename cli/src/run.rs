@@ -8,12 +8,13 @@ use reflexa_links::Links;
 use reflexa_runtime::realtime::{Command, Paced, Report};
 use reflexa_runtime::replay::{Log, Playback, Recording, Tracing};
 use reflexa_runtime::{Batch, Simulation};
+use reflexa_source::atomic_file::refuse_shared_files;
 use reflexa_source::interrupt;
 
 use crate::args::{RunArgs, long_enough};
 use crate::console::{self, Failure};
 use crate::links::{self, Reporter};
-use crate::outputs::{Outputs, refuse_shared_files};
+use crate::outputs::Outputs;
 use crate::system;
 
 /// All that a run tells of its steps.

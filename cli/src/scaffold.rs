@@ -6,11 +6,11 @@ use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::picture;
 use reflexa_import::Import;
 use reflexa_runtime::Setup;
-use reflexa_source::atomic_file::write_file;
+use reflexa_source::atomic_file::{refuse_shared_files, write_file};
 use reflexa_source::document::Address;
+use reflexa_source::text::counted;
 
 use crate::console::{self, Failure};
-use crate::outputs::refuse_shared_files;
 
 pub fn new(path: &Path) -> Result<(), Failure> {
     let path = if path.extension().is_none() { path.with_extension("toml") } else { path.to_owned() };
@@ -38,7 +38,7 @@ pub fn copy(diagram: &Path, folder: Option<&Path>) -> Result<(), Failure> {
     }
     let namesake = Path::new(diagram.file_stem().unwrap_or_default());
     let paths = workspace.copy_out(folder.unwrap_or(namesake))?;
-    let others = console::counted(paths.len() - 1, "file");
+    let others = counted(paths.len() - 1, "file");
     console::print(&format!("wrote {}, and {others} that it uses\n", paths[0].display()))
 }
 

@@ -6,6 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use egui::Color32;
+use reflexa_drafting::document::edit::{Edit, Target};
+use reflexa_drafting::document::members::{Chosen, MemberEdit};
+use reflexa_drafting::document::outline::{Key, Outline, Part};
+use reflexa_drafting::document::toml::find;
+use reflexa_drafting::document::value::brief_all;
+use reflexa_drafting::document::workspace::{Workspace, split_path};
 use reflexa_links::LinkKind;
 use reflexa_runtime::{MemberState, Model, Problem, Variant};
 use reflexa_source::document::Address;
@@ -13,12 +19,6 @@ use reflexa_source::document::role_path::role_prefix;
 use reflexa_stage::{Camera, Viewpoint};
 use toml_edit::Item;
 
-use crate::document::edit::{Edit, Target};
-use crate::document::members::{Chosen, MemberEdit};
-use crate::document::outline::{Key, Outline, Part};
-use crate::document::toml::find;
-use crate::document::value::brief_all;
-use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::{Live, Why};
 use crate::driver::{Driver, Order};
 use crate::lookup::{self, member_name, plain_name, prefix_of};

@@ -3,9 +3,9 @@
 use egui::{
     Align2, Color32, CursorIcon, Id, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2,
 };
+use reflexa_drafting::document::value::brief;
 use reflexa_drafting::ticks::round_gap;
 
-use crate::document::value::brief;
 use crate::theme::{self, Colours};
 use crate::widgets::{named, paint_text};
 

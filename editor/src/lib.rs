@@ -24,7 +24,6 @@ use std::path::Path;
 
 #[doc(hidden)]
 pub use app::Editor;
-use reflexa_drafting::document;
 use reflexa_links::{LinkKind, Settings};
 
 /// Opens the editor's window on a diagram, or on the demo, and returns when it is closed.

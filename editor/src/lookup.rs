@@ -1,10 +1,10 @@
 //! What several panels ask of the running model.
 
+use reflexa_drafting::document::members::ParamNames;
 use reflexa_runtime::replay::Revision;
 use reflexa_runtime::{MemberState, Model, Variable};
+use reflexa_source::document::names::whole_name;
 use reflexa_source::document::role_path::within_role;
-
-use crate::document::members::ParamNames;
 
 /// Empty for a member who is gone.
 pub fn member_name(model: &Model, member: usize) -> &str {
@@ -69,7 +69,7 @@ pub fn hears_a_voice(model: &Model) -> bool {
 
 /// What a probe is called in the `edited` model. An output keeps its name when a block of that name moves.
 pub fn renamed_probe(probe: &str, revision: &Revision, edited: &Model) -> String {
-    let whole = probe.split('[').next().unwrap_or(probe);
+    let whole = whole_name(probe);
     if edited.outputs().any(|output| output.name() == whole) {
         probe.to_owned()
     } else {

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use egui::{Align2, Color32, Rect, Response, Sense, Ui, vec2};
+use reflexa_drafting::document::edit::Template;
+use reflexa_drafting::document::outline::{CATALOG, Key, Outline, Part, type_of};
+use reflexa_drafting::document::toml::find;
 use reflexa_runtime::bundled_diagrams;
 use reflexa_source::document::{Address, Document};
 
-use crate::document::edit::Template;
-use crate::document::outline::{CATALOG, Key, Outline, Part, type_of};
-use crate::document::toml::find;
 use crate::pages::gallery::is_scene;
 use crate::theme;
 use crate::widgets::{named, paint_text};

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use egui::ThemePreference;
+use reflexa_drafting::document::toml::{Toml, names};
 use reflexa_source::atomic_file::write_file;
-
-use crate::document::toml::{Toml, names};
 
 const MOST_RECENT: usize = 10;
 const THEMES: [(ThemePreference, &str); 3] =

@@ -6,6 +6,7 @@ use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::figure;
 use reflexa_runtime::{Problem, Setup};
 use reflexa_source::document::Address;
+use reflexa_source::text::counted;
 use toml_edit::DocumentMut;
 
 use crate::account::{Account, is_news, seconds};
@@ -98,10 +99,6 @@ fn list_problems(problems: &[Problem], account: &mut Account) {
         let file = problem.file().and_then(|path| path.rsplit(['/', '\\']).next());
         account.left_to_do(problem.message(), file);
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn summarise(

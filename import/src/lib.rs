@@ -17,7 +17,6 @@ mod conversion;
 mod diagram;
 mod draft;
 mod file;
-mod folder;
 mod layout;
 mod limits;
 mod matlab;
@@ -35,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 pub use account::Account;
 use reflexa_source::Error;
+use reflexa_source::atomic_file::{refuse_existing, write_new_files};
 use reflexa_source::text::{describe, folder_of};
 
 use crate::analysis::Analysis;
@@ -69,9 +69,9 @@ impl Import {
         read.map_err(|cause| {
             Error::new(format!("cannot read {}: {}", self.model.display(), describe(&cause)))
         })?;
-        folder::refuse_existing(&top)?;
+        refuse_existing(&top)?;
         let imported = self.convert(&bytes)?;
-        folder::write(folder, &imported.files)?;
+        write_new_files(folder, &imported.files)?;
         Ok((top, imported.account))
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use reflexa_runtime::replay::Log;
 use reflexa_runtime::{Batch, Change, Error, Model, Simulation};
+use reflexa_source::atomic_file::refuse_foreign_ending;
 
 use crate::osc::Listener;
 use crate::outlet::Outlet;
@@ -42,6 +43,9 @@ impl Link {
         model: &Model,
         monitor: &Arc<Monitor>,
     ) -> Result<Self, Error> {
+        if matches!(kind, LinkKind::Bml | LinkKind::Record) {
+            refuse_foreign_ending("this link", target.as_ref()).map_err(Error::new)?;
+        }
         let end = match kind {
             LinkKind::OscIn => End::Listener(Listener::open(target, model, monitor)?),
             LinkKind::OscOut => End::Outlets(osc::open_outlets(target, settings, monitor)?),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crossbeam_channel::Sender;
 use reflexa_runtime::{Error, Model, Simulation, Snapshot, Variable, VariableKind};
+use reflexa_source::document::names::whole_name;
 use reflexa_speech::{Analyser, FRAME_RATE, Frame};
 use reflexa_stage::{BONES, Pose, Scene, roots};
 
@@ -54,7 +55,7 @@ impl Session {
     /// An output, or else an input or a param, or else any signal.
     pub fn variable(&self, name: &str) -> Result<Variable, Error> {
         let model = self.simulation.model();
-        let whole = name.split('[').next().unwrap_or(name);
+        let whole = whole_name(name);
         if model.outputs().any(|output| output.name() == whole) {
             return model.signal(name);
         }

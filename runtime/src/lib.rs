@@ -25,6 +25,7 @@
 //! All are on by default.
 //!
 //! - `parquet` reads casts and input tables in Parquet.
+//! - `workbooks` reads them in `.xlsx`, `.xls` and `.ods`.
 //! - `export` adds the module of that name, which writes traces and events. It needs `parquet`.
 //! - `realtime` adds the module of that name, which paces a run by the clock.
 

@@ -95,6 +95,30 @@ impl Factor {
         Self { name: column, levels, kind, varied, bundle: None, param: name.to_owned(), stride: 1 }
     }
 
+    fn applied(&self, level: &str, variant: Variant) -> Variant {
+        match self.varied {
+            _ if level.is_empty() => variant,
+            Varied::Set => level.split_whitespace().fold(variant, Variant::set),
+            Varied::Param => variant.param(&self.param, level),
+            Varied::Input => variant.input(&self.param, level),
+            Varied::Seed => variant.seed(level.parse().expect("the level was printed from a seed")),
+            Varied::Cast | Varied::Inputs | Varied::Label => variant,
+        }
+    }
+
+    /// An error names the level, in place of a flag that the user never typed.
+    fn check(&self, level: &str, model: &Model) -> Result<(), Error> {
+        self.applied(level, Variant::new("")).check(model).map_err(|error| {
+            let problem = &error.problems()[0];
+            let help = match (self.varied, self.param.as_str()) {
+                (Varied::Param, name @ ("seed" | "set")) => Some(format!("to vary that, use --{name}s")),
+                _ => problem.help().map(str::to_owned),
+            };
+            Error::new(format!("factor `{}`, level `{level}`: {}", self.param, problem.message()))
+                .with_help(help)
+        })
+    }
+
     pub fn is_seed(&self) -> bool {
         self.varied == Varied::Seed
     }
@@ -206,14 +230,7 @@ impl Design {
     pub fn variant(&self, run: u64) -> Variant {
         let mut variant = Variant::new(format!("run {}", run + 1));
         for (factor, level) in self.chosen(run) {
-            variant = match factor.varied {
-                _ if level.is_empty() => variant,
-                Varied::Set => level.split_whitespace().fold(variant, Variant::set),
-                Varied::Param => variant.param(&factor.param, level),
-                Varied::Input => variant.input(&factor.param, level),
-                Varied::Seed => variant.seed(level.parse().expect("the level was printed from a seed")),
-                Varied::Cast | Varied::Inputs | Varied::Label => variant,
-            };
+            variant = factor.applied(level, variant);
         }
         variant
     }
@@ -237,6 +254,21 @@ impl Design {
         }
     }
 
+    /// Warns of each param or input whose levels can make no difference.
+    pub fn warn_of_idle_factors(&self, model: &Model, has_voice: bool, problems: &mut Problems) {
+        for Factor { param: name, .. } in self.varying(Varied::Param).chain(self.varying(Varied::Input)) {
+            let Ok(variable) = model.param(name).or_else(|_| model.input(name)) else { continue };
+            if !variable.is_used() {
+                problems.warning(
+                    None,
+                    format!("nothing in the diagram uses `{name}`, so its levels make no difference"),
+                );
+            } else if has_voice && variable.hears().is_some() {
+                problems.warning(None, format!("the voice takes the place of the levels of `{name}`"));
+            }
+        }
+    }
+
     /// Whether the model takes each set and each level of each param and input.
     pub fn check(&self, model: &Model) -> Result<(), Error> {
         for factor in
@@ -246,8 +278,8 @@ impl Design {
             if factor.is_bundled() {
                 continue;
             }
-            for level in 0..factor.levels.len() as u64 {
-                self.variant(level * factor.stride).check(model)?;
+            for level in &factor.levels {
+                factor.check(level, model)?;
             }
         }
         Ok(())

@@ -51,10 +51,7 @@ fn cell(row: &Row, column: usize, name: &str, model: &Model) -> Result<String, E
     let level = match name {
         "seed" if text.is_empty() => return Ok(model.seed().to_string()),
         "seed" if text.parse::<u64>().is_err() => {
-            return Err(Error::new(format!(
-                "`{text}` is no whole \
-         number from 0"
-            )));
+            return Err(Error::new(format!("`{text}` is no whole number from 0")));
         }
         _ if text.is_empty() || name == "name" || name == "seed" => return Ok(text),
         "set" => {

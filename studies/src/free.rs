@@ -64,8 +64,7 @@ impl Free {
                 .with_help(help)),
             Some(None) => Err(Error::new(format!("`{}` is no range", written.unwrap_or(""))).with_help(help)),
             Some(Some([low, high])) if low < min || high > max => Err(Error::new(format!(
-                "the range of `{name}` goes past its limits, which are {min} and \
-                    {max}"
+                "the range of `{name}` goes past its limits, which are {min} and {max}"
             ))),
             Some(Some(ends)) => Ok(ends),
         }

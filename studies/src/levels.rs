@@ -10,6 +10,9 @@ pub fn levels(list: &str) -> Result<Vec<String>, String> {
         if item.is_empty() {
             return Err("a level is empty".to_owned());
         }
+        if !item.contains("..") && item.contains(':') {
+            return Err(format!("`{item}` is no range; write 0..2:5 for five values from 0 to 2"));
+        }
         if !item.contains("..") {
             levels.push(item.to_owned());
             continue;

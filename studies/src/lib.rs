@@ -1,7 +1,6 @@
 //! Studies of a model: sweeps, fits, sensitivity analyses, and the gathering of how an audience took a talk.
 //!
-//! This crate serves the project's own command and may change in any release. It uses only the public API of
-//! `reflexa-runtime`, so a program of your own can do all that it does.
+//! This crate serves the project's own command and may change in any release.
 
 #![allow(missing_docs)]
 
@@ -22,6 +21,7 @@ mod sweep;
 pub use design::{Factor, Study};
 pub use levels::levels;
 pub use measure::Statistic;
+pub use numbers::mean;
 pub use reception::{LOST_AND_BACK, Listener, Reception, Sample};
 use reflexa_runtime::export::Cell;
 pub use rows::{Outcome, Output, Point};

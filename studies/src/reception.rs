@@ -5,6 +5,8 @@ use reflexa_runtime::{Error, Model, Simulation, Variable};
 use reflexa_source::document::feature::Feature;
 use reflexa_source::time;
 
+use crate::numbers::mean;
+
 const SAMPLE_SECONDS: f64 = 1.0;
 /// The output that a diagram must have.
 const ENGAGEMENT: &str = "engagement";
@@ -85,10 +87,6 @@ fn present(mut values: Vec<f64>) -> Vec<f64> {
     values
 }
 
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
 impl Reception {
     pub fn is_possible(model: &Model) -> bool {
         scalar_output(model, ENGAGEMENT).is_some()
@@ -138,16 +136,16 @@ impl Reception {
         }
         let mut delivery = [f64::NAN; 3];
         for (value, signal) in delivery.iter_mut().zip(&self.taps.delivery) {
-            *value = mean(&present(read(simulation, signal)?));
+            *value = mean(present(read(simulation, signal)?));
         }
         let tenth = engagement.len() / 10;
         self.samples.push(Sample {
             time,
-            engagement: mean(&engagement),
+            engagement: mean(engagement.iter().copied()),
             spread: [engagement[tenth], engagement[engagement.len() - 1 - tenth]],
             delivery,
-            has_voice: mean(&read(simulation, &self.taps.connected)?) > 0.0,
-            has_ended: mean(&read(simulation, &self.taps.ended)?) > 0.0,
+            has_voice: mean(read(simulation, &self.taps.connected)?) > 0.0,
+            has_ended: mean(read(simulation, &self.taps.ended)?) > 0.0,
         });
         self.read_usual_ranges(simulation)
     }

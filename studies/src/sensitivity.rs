@@ -147,8 +147,7 @@ impl Sensitivity {
             let lost = self.draws - draws.len() as u64;
             if lost > 0 {
                 indices.warnings.push(format!(
-                    "`{measure}` has no value in some run of {lost} of {} \
-                    draws, which are left out",
+                    "`{measure}` has no value in some run of {lost} of {} draws, which are left out",
                     self.draws
                 ));
             } else if shares[0][0].value.is_nan() {

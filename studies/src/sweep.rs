@@ -45,6 +45,7 @@ impl Sweep {
         measures.check()?;
         let mut problems = Problems::default();
         design.warn_of_hidden_values(&model, &mut problems);
+        design.warn_of_idle_factors(&model, study.conditions.talk.is_some(), &mut problems);
         warnings.extend(problems.finish()?);
         let (index, shards) = study.shard;
         let edge = |shard: u64| (u128::from(design.count) * u128::from(shard) / u128::from(shards)) as u64;

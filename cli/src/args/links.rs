@@ -6,7 +6,7 @@ use clap::Args;
 use reflexa_links::{LinkKind, Raw, Settings};
 use reflexa_runtime::replay::Tracing;
 
-use super::{VoiceArgs, not_negative};
+use super::{VoiceArgs, flagged, not_negative};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Links")]
@@ -61,6 +61,18 @@ impl LinkArgs {
             wanted.extend(targets.iter().map(|target| (kind, target.clone())));
         }
         wanted
+    }
+
+    /// The files that they read, each with its flag.
+    pub fn read(&self) -> Vec<(&str, PathBuf)> {
+        let sounds = self.sound.iter().map(|sound| ("--sound", LinkKind::Sound.file_of_sound(sound)));
+        let voice = ("--voice", self.voice.voice.as_ref().map(PathBuf::from));
+        flagged([voice, ("--mapping", self.mapping.clone())].into_iter().chain(sounds))
+    }
+
+    pub fn written(&self) -> Vec<(&str, PathBuf)> {
+        let record = self.record.iter().map(|path| ("--record", path.into()));
+        record.chain(self.bml.iter().map(|path| ("--bml", path.into()))).collect()
     }
 
     /// Two readers would each get a part of the sound.

@@ -144,6 +144,12 @@ pub enum Command {
         #[command(flatten)]
         setup: SetupArgs,
     },
+    /// List a diagram's inputs, params, outputs, actions and sets
+    #[command(after_help = "Example:\n  reflexa describe lib:reflexive/agent")]
+    Describe {
+        /// A TOML file or a bundled diagram
+        diagram: PathBuf,
+    },
     /// List the types of block, or describe one
     Blocks {
         /// The type to describe

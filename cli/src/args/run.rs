@@ -62,32 +62,23 @@ impl RunArgs {
 
     /// The files that the run reads, each with its flag.
     pub fn read(&self) -> Vec<(&str, PathBuf)> {
-        let mut files = flagged([
+        let own = flagged([
             ("the diagram", self.diagram.clone()),
             ("--cast", self.setup.cast.clone()),
             ("--inputs", self.setup.inputs.clone()),
             ("--replay", self.replay.clone()),
-            ("--voice", self.links.voice.voice.as_ref().map(PathBuf::from)),
-            ("--mapping", self.links.mapping.clone()),
         ]);
-        for sound in &self.links.sound {
-            files.extend(LinkKind::Sound.file_of_sound(sound).map(|path| ("--sound", path)));
-        }
-        files
+        [own, self.links.read()].concat()
     }
 
     pub fn written(&self) -> Vec<(&str, PathBuf)> {
-        let mut files = flagged([
+        let own = flagged([
             ("-o", self.output.clone()),
             ("-o", self.filming.as_ref().map(|filming| filming.path.clone())),
             ("--events", self.events.clone()),
             ("--plot", self.extras.plot.clone()),
             ("--report", self.report.clone()),
-            ("--record", self.links.record.as_ref().map(PathBuf::from)),
         ]);
-        for path in &self.links.bml {
-            files.push(("--bml", path.into()));
-        }
-        files
+        [own, self.links.written()].concat()
     }
 }

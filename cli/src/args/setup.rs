@@ -28,7 +28,7 @@ pub struct SetupArgs {
     /// Seed of the members' drawn params, so that the same audience can meet other seeds
     #[arg(long, value_name = "N", help_heading = "Audience")]
     cast_seed: Option<u64>,
-    /// Members, sets and cues from a TOML file, or members from a CSV or Parquet file
+    /// Members, sets and cues from a TOML file, or members from CSV, Parquet or a workbook
     #[arg(long, value_name = "FILE", help_heading = "Audience")]
     pub cast: Option<PathBuf>,
     /// Members m_1 to m_N, in place of the cast
@@ -41,7 +41,7 @@ pub struct SetupArgs {
     #[arg(long = "param", value_name = "NAME=VALUE", help_heading = "Audience")]
     #[arg(value_parser = name_and_value)]
     pub params: Vec<(String, String)>,
-    /// Inputs from a CSV or Parquet file with a `time` column
+    /// Inputs from CSV, Parquet or a workbook, with a `time` column
     #[arg(long, value_name = "FILE")]
     pub inputs: Option<PathBuf>,
     /// Hold an input at a value, as in TOML: amplitude=0.5; repeatable

@@ -45,8 +45,15 @@ impl VoiceArgs {
 
 /// Makes the diagram's duration longer, if a talk of so many seconds would not fit into it.
 pub fn long_enough(setup: Setup, talk: f64) -> Result<Setup, Error> {
+    let own = setup.load()?.duration();
+    if own.is_finite() && own > 2.0 * (talk + AFTER_A_TALK) {
+        console::note(&format!(
+            "the voice lasts {talk:.0} s of the run's {own} s, and the silence after it counts too; \
+             --duration makes the run shorter"
+        ));
+    }
     // The seconds of a file add up to its length only roughly.
-    if talk < setup.load()?.duration() + 0.01 {
+    if talk < own + 0.01 {
         return Ok(setup);
     }
     let duration = talk.round() + AFTER_A_TALK;

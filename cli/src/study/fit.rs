@@ -2,18 +2,21 @@
 
 use std::path::Path;
 
-use reflexa_drafting::document::fitted::{Audience, verdicts};
+use reflexa_drafting::document::fitted::Audience;
 use reflexa_drafting::document::value::brief;
+use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::picture;
+use reflexa_drafting::report::fit::verdicts;
 use reflexa_runtime::{Setup, Simulation};
-use reflexa_source::atomic_file::{is_standard_output, is_stream, write_file};
+use reflexa_source::atomic_file::{
+    check_folder, is_standard_output, is_stream, refuse_shared_files, write_file,
+};
 use reflexa_source::document::{Address, Document};
 use reflexa_source::text::has_ending;
 use reflexa_studies::fit::{Fit, Fitted, Group};
 
 use crate::args::FitArgs;
 use crate::console::{self, Failure};
-use crate::outputs::refuse_shared_files;
 
 pub fn fit(args: &FitArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;
@@ -24,12 +27,15 @@ pub fn fit(args: &FitArgs) -> Result<(), Failure> {
                 format!("-o writes a cast, so {name} must end in .toml; --estimates writes a table").into()
             );
         }
-        picture::check_folder(path)?;
+        check_folder(path)?;
     }
     let extras = &args.study.extras;
     extras.plot.as_deref().map_or(Ok(()), picture::check_path)?;
     let conditions = args.study.conditions()?;
     let setup = conditions.setup.clone();
+    let workspace = Workspace::of_setup(&setup);
+    let parts = Vec::from_iter(workspace.addresses().map(|part| ("a part of the diagram", part.to_path())));
+    refuse_shared_files(&parts, &args.written())?;
     let fit = Fit::new(conditions, args.request())?;
     for warning in &fit.warnings {
         console::warn(warning);

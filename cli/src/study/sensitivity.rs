@@ -2,11 +2,12 @@
 
 use reflexa_drafting::picture;
 use reflexa_runtime::Simulation;
+use reflexa_source::atomic_file::refuse_shared_files;
 use reflexa_studies::sensitivity::{Indices, Sensitivity};
 
 use crate::args::SensitivityArgs;
 use crate::console::{self, Failure};
-use crate::outputs::{check_plot, refuse_shared_files};
+use crate::outputs::check_plot;
 
 pub fn sensitivity(args: &SensitivityArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.study.read(), &args.written())?;

@@ -3,12 +3,12 @@
 use std::io::IsTerminal;
 
 use reflexa_drafting::picture;
-use reflexa_source::atomic_file::{is_standard_output, is_stream};
+use reflexa_source::atomic_file::{is_standard_output, is_stream, refuse_shared_files};
 use reflexa_studies::{Outcome, Output, Sweep};
 
 use crate::args::SweepArgs;
 use crate::console::{self, Failure};
-use crate::outputs::{check_plot, refuse_shared_files};
+use crate::outputs::check_plot;
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     refuse_shared_files(&args.read(), &args.written())?;

@@ -113,11 +113,8 @@ fn little_data_or_people_who_differ_give_wide_intervals() {
     ]);
     let found = estimates(folder.path(), "d.toml --free tau --free gain=0..9 --data rows.csv");
     assert_eq!((column(&found, "low"), column(&found, "high")), (vec![0.05, 0.0], vec![5.0, 9.0]));
-    let found = estimates(
-        folder.path(),
-        "d.toml --free gain=0..9 --data people.csv --cast cast.csv \
-        --per-person",
-    );
+    let found =
+        estimates(folder.path(), "d.toml --free gain=0..9 --data people.csv --cast cast.csv --per-person");
     assert!(covers(&found, &[2.0])[0] && covers(&found, &[4.0])[0] && rows(&found)[2][0] == "ada", "{found}");
 }
 
@@ -144,11 +141,8 @@ fn each_person_gets_a_set_and_the_group_a_spread() {
         .collect();
     let folder = folder_with(&[("d.toml", LAG), ("data.csv", &format!("time,member,y\n{rows}"))]);
     let folder = folder.path();
-    let found = estimates(
-        folder,
-        "d.toml --free tau --param gain=3 --data data.csv --per-person -o \
-        fitted.toml",
-    );
+    let found =
+        estimates(folder, "d.toml --free tau --param gain=3 --data data.csv --per-person -o fitted.toml");
     let taus = &column(&found, "value")[1..];
     assert!(taus.iter().zip(people).all(|(tau, (_, truth))| (tau / truth - 1.0).abs() < 0.05), "{found}");
     let at_one =
@@ -181,13 +175,11 @@ fn the_fitted_cast_keeps_the_given_one_and_hides_no_fitted_value() {
     let folder = folder_with(&[("d.toml", LAG), ("cast.toml", cast)]);
     printed(
         folder.path(),
-        "fit d.toml --cast cast.toml --duration 30 --free gain=0..4 --target last:y=5 \
-        -o fitted.toml",
+        "fit d.toml --cast cast.toml --duration 30 --free gain=0..4 --target last:y=5 -o fitted.toml",
     );
     let rows = printed(
         folder.path(),
-        "sweep d.toml --cast fitted.toml --duration 30 --measure last:y \
-        --measure last:z",
+        "sweep d.toml --cast fitted.toml --duration 30 --measure last:y --measure last:z",
     );
     assert_eq!(column(&rows, "last_z"), [4.0, 4.0]);
     assert!(column(&rows, "last_y").iter().all(|y| (y - 5.0).abs() < 1e-3), "{rows}");
@@ -205,10 +197,7 @@ fn a_random_traces_intervals_cover_the_truth_about_as_often_as_they_claim() {
         printed(folder.path(), &format!("run d.toml --seed {} -o data.csv", 100 + seed));
         let found = estimates(
             folder.path(),
-            &format!(
-                "d.toml --free tau=0.2..5 --free size=0.5..8 --data \
-            data.csv --seed {seed}"
-            ),
+            &format!("d.toml --free tau=0.2..5 --free size=0.5..8 --data data.csv --seed {seed}"),
         );
         assert!(column(&found, "high")[0] < 3.0 * column(&found, "low")[0], "{found}");
         covered.extend(covers(&found, &[1.0, 2.0]));

@@ -32,12 +32,8 @@ fn every_export_of_the_same_events_gives_the_same_fit() {
              length,FPS,Subject,Behavior,Status\n"
                 .to_owned()
                 + &lines(|who, time| {
-                    let row = |time: f64, status| {
-                        format!(
-                            "{time:.3},a.mp4,100.000,25,{who},Face \
-                        touch,{status}\n"
-                        )
-                    };
+                    let row =
+                        |time: f64, status| format!("{time:.3},a.mp4,100.000,25,{who},Face touch,{status}\n");
                     row(time, "START") + &row(time + 0.25, "STOP")
                 }),
         ),
@@ -62,8 +58,7 @@ fn every_export_of_the_same_events_gives_the_same_fit() {
     for (name, text) in exports {
         std::fs::write(folder.path().join(name), text).unwrap();
         let flags = format!(
-            "d.toml --free rate --data {name} --match 'face touch=touch' --duration 100 \
-            --per-person"
+            "d.toml --free rate --data {name} --match 'face touch=touch' --duration 100 --per-person"
         );
         all.push(estimates(folder.path(), &flags));
         assert_eq!(all.last(), all.first(), "{name}");
@@ -85,13 +80,9 @@ fn elans_files_are_observations_of_their_own_and_late_events_are_named() {
     let found = estimates(folder.path(), "d.toml --free rate --data elan.txt --duration 100");
     assert!((column(&found, "value")[0] / 0.3 - 1.0).abs() < 0.1, "{found}");
     assert!(
-        run(
-            folder.path(),
-            "fit d.toml --free rate --data elan.txt --duration \
-        50"
-        )
-        .stderr
-        .contains("are left out")
+        run(folder.path(), "fit d.toml --free rate --data elan.txt --duration 50")
+            .stderr
+            .contains("are left out")
     );
 }
 
@@ -103,10 +94,7 @@ fn a_rates_intervals_cover_the_truth_about_as_often_as_they_claim() {
         printed(folder.path(), &format!("run d.toml --seed {} --events data.csv", 100 + seed));
         let found = estimates(
             folder.path(),
-            &format!(
-                "d.toml --free rate --data data.csv --duration 100 \
-            --seed {seed}"
-            ),
+            &format!("d.toml --free rate --data data.csv --duration 100 --seed {seed}"),
         );
         // With 50 events, a Poisson rate is known to 1.96 / √50 of itself on each side.
         let width = column(&found, "high")[0] - column(&found, "low")[0];

@@ -43,17 +43,13 @@ fn chance_gets_its_share_and_a_measure_that_never_moves_is_named() {
     let folder = folder_with(&[("d.toml", diagram)]);
     let outcome = run(
         folder.path(),
-        "sensitivity d.toml --free level=0..2 --measure last:y --measure \
-        last:flat --draws 4096",
+        "sensitivity d.toml --free level=0..2 --measure last:y --measure last:flat --draws 4096",
     );
     // The variances are 4/12 and 1/12.
     let total = column(&outcome.stdout, "total");
     assert!((total[0] - 0.8).abs() < 0.03 && (total[1] - 0.2).abs() < 0.03 && total[2].is_nan(), "{total:?}");
     assert!(
         outcome.stdout.contains("last_y,(chance),")
-            && outcome.stderr.contains(
-                "`last_flat` is the \
-        same in every run"
-            )
+            && outcome.stderr.contains("`last_flat` is the same in every run")
     );
 }

@@ -5,6 +5,8 @@ use reflexa_runtime::{Member, Model};
 use reflexa_source::document::Address;
 use reflexa_source::text::csv::next_cell;
 
+use super::saving::link;
+
 #[derive(Clone, Debug)]
 pub struct Casting {
     pub name: String,
@@ -31,8 +33,8 @@ impl Casting {
     }
 }
 
-/// The cast as CSV.
-pub fn cast_table(model: &Model) -> Vec<u8> {
+/// The cast as CSV, for a file at `to`.
+pub fn cast_table(model: &Model, to: &Address) -> Vec<u8> {
     let members = Casting::of_all(model);
     let columns: IndexSet<&str> =
         members.iter().flat_map(|member| &member.params).map(|(name, _)| name.as_str()).collect();
@@ -47,7 +49,8 @@ pub fn cast_table(model: &Model) -> Vec<u8> {
         text.extend(&next_cell(&member.name)[1..]);
         text.extend(next_cell(&member.sets.join(" ")));
         if is_mixed {
-            text.extend(next_cell(&member.diagram.as_ref().map_or(String::new(), Address::to_string)));
+            let diagram = member.diagram.as_ref().map(|diagram| link(to, &diagram.identity()));
+            text.extend(next_cell(&diagram.unwrap_or_default()));
         }
         for column in &columns {
             let value = member.params.iter().find(|(name, _)| name == column).map_or("", |(_, value)| value);

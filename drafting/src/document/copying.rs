@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use reflexa_source::atomic_file::write_file;
+use reflexa_source::atomic_file::write_new_files;
 use reflexa_source::document::Address;
 
 use super::saving::{relink, stem};
@@ -23,22 +23,17 @@ impl Workspace {
         let moved = |address: Address| Address::File(whole.join(name(&address)));
         let mut addresses: Vec<&Address> = self.addresses().collect();
         addresses.sort_by_key(|address| (**address != self.top, address.to_string()));
-        let paths: Vec<PathBuf> = addresses.iter().map(|address| folder.join(name(address))).collect();
-        if let Some(taken) = paths.iter().find(|path| path.exists()) {
-            return Err(format!("{} is there already; give another folder", taken.display()));
-        }
-        for (&address, path) in addresses.iter().zip(&paths) {
+        let mut files = Vec::new();
+        for address in addresses {
             let mut text = self.text(address).unwrap_or_default().to_owned();
             if let Ok(mut toml) = Toml::parse(&text)
                 && relink(&mut toml, address, &moved(address.clone()), moved)
             {
                 text = toml.text();
             }
-            if let Some(parent) = path.parent() {
-                std::fs::create_dir_all(parent).map_err(unwritable)?;
-            }
-            write_file(path, text.as_bytes()).map_err(|error| error.to_string())?;
+            files.push((name(address), text));
         }
-        Ok(paths)
+        write_new_files(folder, &files).map_err(|error| error.sentence())?;
+        Ok(files.iter().map(|(name, _)| folder.join(name)).collect())
     }
 }

@@ -1,16 +1,17 @@
-//! A fit's result in words, as sets, and as a cast whose members use them.
+//! A fit's result as sets, and as a cast whose members use them.
 
 use std::collections::BTreeSet;
 
 use reflexa_runtime::{Model, Setup};
 use reflexa_source::document::Address;
-use reflexa_studies::fit::{Errors, FITTED, Fitted, Group, Reached, SPREAD};
+use reflexa_source::document::names::whole_name;
+use reflexa_studies::fit::{FITTED, Fitted, SPREAD};
 use toml_edit::{Array, Value};
 
 use super::casting::Casting;
 use super::members::{Chosen, MemberEdit, ParamNames, cast_text, clear_param, keys_of_param};
 use super::toml::{Toml, detached};
-use super::value::{self, brief};
+use super::value;
 use super::workspace::Workspace;
 
 pub type Values = Vec<(String, Value)>;
@@ -26,24 +27,6 @@ pub fn sets(fitted: &Fitted) -> Vec<(String, Values)> {
         sets.push((SPREAD.to_owned(), parsed(&fitted.spread)));
     }
     sets
-}
-
-/// How near the fit has come, in a sentence for each behaviour and target.
-pub fn verdicts(group: &Group) -> Vec<String> {
-    let errors = group.judgement.errors.iter().map(|Errors { name, fitted, held_out, without_model }| {
-        let on_the_rest = format!(
-            ", and by {} on held-out data ({} with no model)",
-            brief(*held_out),
-            brief(*without_model)
-        );
-        format!("{name} is off by {}{}.", brief(*fitted), if held_out.is_nan() { "" } else { &on_the_rest })
-    });
-    let targets = group.judgement.targets.iter().map(|Reached { measure, target, value, error }| {
-        let by_chance =
-            if *error > 0.0 { format!(" ± {} on fresh seeds", brief(*error)) } else { String::new() };
-        format!("{measure} is {}{by_chance}, for a target of {}.", brief(*value), brief(*target))
-    });
-    errors.chain(targets).collect()
 }
 
 fn parsed(texts: &[(String, String)]) -> Values {
@@ -66,7 +49,11 @@ pub struct Audience<'a> {
 impl Audience<'_> {
     /// The text of a cast at `to`, which runs as the fit did.
     pub fn fitted_cast(&self, fitted: &Fitted, to: &Address) -> Result<String, String> {
-        let mut toml = self.as_cast(to, fitted.groups.len() > 1)?;
+        let mut with_cues = self.as_cast(to, true)?;
+        let cues_replace_sets = with_cues.cues().iter().any(|cue| cue.contains_key("set"));
+        // A set for each person may dissolve groups, and then the cues that name those must follow.
+        let mut toml =
+            if cues_replace_sets || fitted.groups.len() > 1 { with_cues } else { self.as_cast(to, false)? };
         let mut sets = sets(fitted);
         // Under the fit's own values, lest they hide one.
         sets[0].1.splice(0..0, parsed(self.params));
@@ -82,19 +69,26 @@ impl Audience<'_> {
         }
         for member in toml.keys(&["members"]) {
             for set in self.sets {
-                add_set(&mut toml, &member, set);
+                add_set(&mut toml, &["members", &member, "set"], set);
             }
-            self.give(&mut toml, &member, FITTED, &sets[0].1);
+            self.give(&mut toml, &member, (FITTED, &sets[0].1), cues_replace_sets);
+        }
+        for cue in toml.entries(&["cues"]) {
+            let path = ["cues", &cue, "set"];
+            if toml.get(&path).is_some() {
+                for set in self.sets {
+                    add_set(&mut toml, &path, set);
+                }
+            }
         }
         for (group, (set, values)) in fitted.groups.iter().zip(&sets).skip(1) {
             if toml.get(&["members", &group.person]).is_some() {
-                self.give(&mut toml, &group.person, set, values);
+                self.give(&mut toml, &group.person, (set, values), cues_replace_sets);
             }
         }
         Ok(toml.text())
     }
 
-    /// A set for each person may dissolve groups, and then the cues that name those must follow.
     fn as_cast(&self, to: &Address, takes_cues: bool) -> Result<Toml, String> {
         let workspace = Workspace::of_setup(self.setup);
         let diagram = workspace.text(&workspace.top).unwrap_or_default();
@@ -112,33 +106,38 @@ impl Audience<'_> {
         Ok(toml)
     }
 
-    /// Has a member use a set, which its own values would hide.
-    fn give(&self, toml: &mut Toml, member: &str, set: &str, values: &Values) {
-        add_set(toml, member, set);
+    /// Has a member use a set, which its own values would hide. If the values `must_outlast` the member's
+    /// sets, they become its own too.
+    fn give(&self, toml: &mut Toml, member: &str, (set, values): (&str, &Values), must_outlast: bool) {
+        add_set(toml, &["members", member, "set"], set);
         for (name, value) in values {
-            let whole_name = name.split('[').next().unwrap_or(name);
-            let Ok(param) = self.model.param(whole_name) else { continue };
+            let whole = whole_name(name);
+            let Ok(param) = self.model.param(whole) else { continue };
             let names = ParamNames { path: param.name().to_owned(), short: param.short_name().to_owned() };
-            let given = values.iter().filter(|(other, _)| other.starts_with(&format!("{whole_name}[")));
-            if name == whole_name || given.count() == param.width() {
+            let given = values.iter().filter(|(other, _)| other.starts_with(&format!("{whole}[")));
+            if name == whole || given.count() == param.width() {
                 clear_param(toml, member, &names, None);
             } else if !keys_of_param(toml, &["members", member, "params"], &names).is_empty() {
                 // The other elements stay the member's own.
                 toml.set(&["members", member, "params", name], value.clone());
             }
         }
+        if must_outlast {
+            for (name, value) in values {
+                toml.set(&["members", member, "params", name], value.clone());
+            }
+        }
     }
 }
 
-/// Makes it the last of the member's sets.
-fn add_set(toml: &mut Toml, member: &str, set: &str) {
-    let path = ["members", member, "set"];
-    let mut list = match toml.get(&path).and_then(|choice| detached(choice).into_value().ok()) {
+/// Makes it the last of the sets at a path.
+fn add_set(toml: &mut Toml, path: &[&str], set: &str) {
+    let mut list = match toml.get(path).and_then(|choice| detached(choice).into_value().ok()) {
         Some(Value::Array(list)) => list,
         only => Array::from_iter(only),
     };
     list.retain(|known| known.as_str() != Some(set));
     list.push(set);
     list.fmt();
-    toml.set(&path, list);
+    toml.set(path, list);
 }

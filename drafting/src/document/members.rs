@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use reflexa_runtime::Model;
 use reflexa_source::document::Address;
+use reflexa_source::document::names::whole_name;
 use toml_edit::{Array, InlineTable, Item, Value};
 
 use super::casting::Casting;
@@ -141,7 +142,7 @@ fn write_member(toml: &mut Toml, address: &Address, member: &Casting) {
 pub(super) fn keys_of_param(toml: &Toml, table: &[&str], names: &ParamNames) -> Vec<String> {
     let mut keys = toml.keys(table);
     keys.retain(|key| {
-        let name = key.split('[').next().unwrap_or(key);
+        let name = whole_name(key);
         name == names.path || name == names.short
     });
     keys

@@ -2,6 +2,7 @@
 
 use reflexa_runtime::{Model, Setup};
 use reflexa_source::document::Address;
+use reflexa_source::document::diagram::{USUAL_DURATION, USUAL_STEP};
 use reflexa_source::text::has_ending;
 use toml_edit::InlineTable;
 
@@ -54,7 +55,9 @@ fn write_run(toml: &mut Toml, model: &Model) {
         let given = toml.get(&[key])?;
         value::as_number(given).or_else(|| reflexa_runtime::evaluate(given.as_str()?).ok())
     };
-    for (key, number, usual) in [("step", model.step_size(), 0.01), ("duration", model.duration(), 10.0)] {
+    for (key, number, usual) in
+        [("step", model.step_size(), USUAL_STEP), ("duration", model.duration(), USUAL_DURATION)]
+    {
         if said(toml, key).unwrap_or(usual) != number {
             toml.set(&[key], value::number(number));
         }

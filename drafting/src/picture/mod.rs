@@ -13,7 +13,7 @@ use std::path::Path;
 
 use ecolor::Color32;
 use emath::{Pos2, Rect, Vec2};
-use reflexa_source::atomic_file::write_file;
+use reflexa_source::atomic_file::{check_folder, write_file};
 use reflexa_source::text::{has_ending, xml};
 use resvg::{tiny_skia, usvg};
 
@@ -63,16 +63,6 @@ fn is_png(path: &Path) -> Result<bool, String> {
 pub fn check_path(path: &Path) -> Result<(), String> {
     is_png(path)?;
     check_folder(path)
-}
-
-pub fn check_folder(path: &Path) -> Result<(), String> {
-    if let Some(folder) = path.parent()
-        && !folder.as_os_str().is_empty()
-        && !folder.is_dir()
-    {
-        return Err(format!("cannot write {}: there is no folder {}", path.display(), folder.display()));
-    }
-    Ok(())
 }
 
 impl Picture {

@@ -1,18 +1,19 @@
-//! The report that a speaker gets after a talk, for a page or for the editor to show.
+//! The report that a speaker gets after a talk, for a page or for the editor to show. `fit` has a fit's.
 
 mod delivery;
 mod engagement;
+pub mod fit;
 mod html;
 mod losses;
 
 use std::path::Path;
 
-use reflexa_source::atomic_file::write_file;
-use reflexa_source::text::has_ending;
-use reflexa_studies::{Reception, Sample};
+use reflexa_source::atomic_file::{check_folder, write_file};
+use reflexa_source::text::{counted, has_ending};
+use reflexa_studies::{Reception, Sample, mean};
 
+use crate::picture::Picture;
 use crate::picture::talk::clock;
-use crate::picture::{Picture, check_folder};
 
 pub const CAVEAT: &str = "This is a model's reaction, not that of real people. The model has not been \
                           validated against audiences. It hears how you speak, and understands nothing of \
@@ -56,10 +57,6 @@ impl Talk<'_> {
     }
 }
 
-fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    values.clone().sum::<f64>() / values.count() as f64
-}
-
 /// For finding out before a talk that its report could not be written.
 pub fn check_path(path: &Path) -> Result<(), String> {
     if !has_ending(path, "html") && !has_ending(path, "htm") {
@@ -75,10 +72,9 @@ impl Report {
             return Err("there is nothing to report: `engagement` was never a number".to_owned());
         }
         let talk = Talk(samples);
-        let listeners = reception.listeners.len();
-        let noun = if listeners == 1 { "listener" } else { "listeners" };
+        let listeners = counted(reception.listeners.len(), "listener");
         let mut report = Self {
-            occasion: format!("{}: {listeners} {noun} for {} min", reception.title(), clock(talk.length())),
+            occasion: format!("{}: {listeners} for {} min", reception.title(), clock(talk.length())),
             figures: Vec::new(),
             sections: Vec::new(),
         };

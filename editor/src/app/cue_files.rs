@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use reflexa_drafting::document::cues::{CueEdit, written};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::toml::{entries, find};
 use reflexa_links::sound_levels;
 use reflexa_runtime::transcript::{self, Cue};
 use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
 
 use super::Editor;
-use crate::document::cues::{CueEdit, written};
-use crate::document::edit::Edit;
-use crate::document::toml::{entries, find};
 use crate::panels::timeline::{check_points, run_past};
 
 impl Editor {

@@ -4,8 +4,13 @@ use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use crossbeam_channel::Sender;
-use egui::{ColorImage, Context, ViewportCommand};
-use reflexa_links::{LinkKind, write_png};
+use egui::{Context, ViewportCommand};
+use reflexa_drafting::document::casting::{Casting, cast_table};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::link;
+use reflexa_drafting::document::members::{MemberEdit, cast_text};
+use reflexa_drafting::document::workspace::Workspace;
+use reflexa_links::LinkKind;
 use reflexa_runtime::replay::Recording;
 use reflexa_source::atomic_file::write_file;
 use reflexa_source::document::{Address, Document, is_simulink_model};
@@ -14,15 +19,7 @@ use reflexa_source::text::{describe, gzip, has_ending};
 use super::Editor;
 use crate::context::{Next, Purpose, View};
 use crate::dialogs::{Dialog, Outcome};
-use crate::document::casting::{Casting, cast_table};
-use crate::document::edit::Edit;
-use crate::document::link;
-use crate::document::members::{MemberEdit, cast_text};
-use crate::document::workspace::Workspace;
 use crate::driver::Order;
-
-/// Seconds between looks at the files, and between copies of unsaved work.
-const UPKEEP_EVERY: f64 = 1.0;
 
 const OTHER_FLAGS: &str =
     "The run had sets, params or inputs from the command line. They count here, but are not saved.";
@@ -138,7 +135,8 @@ impl Editor {
         let Some(dialog) = self.dialog.take() else { return };
         match (dialog, outcome) {
             (Dialog::Path { purpose, path, .. }, Outcome::Path(chosen)) => {
-                if let Err(error) = self.use_path(purpose.clone(), chosen, context) {
+                let used = path.check_ending().and_then(|()| self.use_path(purpose.clone(), chosen, context));
+                if let Err(error) = used {
                     self.dialog = Some(Dialog::Path { purpose, path, error: Some(error) });
                 }
             }
@@ -227,53 +225,8 @@ impl Editor {
         let bytes = if has_ending(path, "toml") {
             cast_text(self.workspace.text(top).unwrap_or_default(), top, &target)?.into_bytes()
         } else {
-            cast_table(&self.workspace.setup().load().map_err(|error| error.sentence())?)
+            cast_table(&self.workspace.setup().load().map_err(|error| error.sentence())?, &target)
         };
         write_file(path, &bytes).map_err(|error| error.to_string())
     }
-
-    /// The chores of a frame: settings, a picture, changes from outside, and the copy of unsaved work.
-    pub(super) fn keep_up(&mut self, context: &Context, settings_have_changed: bool) {
-        if settings_have_changed && let Err(message) = self.settings.write(&self.folder) {
-            self.window.tell(message, context);
-        }
-        self.take_picture(context);
-        let now = context.input(|input| input.time);
-        if now - self.last_upkeep < UPKEEP_EVERY || self.may_quit {
-            return;
-        }
-        self.last_upkeep = now;
-        if self.dialog.is_none() {
-            self.dialog = self.workspace.reload().map(Dialog::Conflict);
-        }
-        if self.kept != self.workspace.revision {
-            self.kept = self.workspace.revision;
-            if let Err(message) = self.recovery.keep(&self.workspace) {
-                self.window.tell(message, context);
-            }
-        }
-    }
-
-    fn take_picture(&mut self, context: &Context) {
-        let Some((path, frames)) = self.picture.take() else { return };
-        if frames > 1 {
-            self.picture = Some((path, frames - 1));
-            return;
-        }
-        let area = self.window.scopes.area.expand(4.0).intersect(context.content_rect().shrink(1.0));
-        let scale = context.pixels_per_point();
-        let messenger = self.messenger.clone();
-        context.request_screenshot(move |image| {
-            let message = match write_picture(&image.region(&area, Some(scale)), &path) {
-                Ok(()) => format!("Saved {}", path.display()),
-                Err(error) => error,
-            };
-            _ = messenger.try_send(message);
-        });
-    }
-}
-
-fn write_picture(image: &ColorImage, path: &Path) -> Result<(), String> {
-    let pixels: Vec<u8> = image.pixels().iter().flat_map(|pixel| pixel.to_opaque().to_array()).collect();
-    write_png(path, [image.width() as u32, image.height() as u32], &pixels)
 }

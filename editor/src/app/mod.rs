@@ -5,6 +5,7 @@ mod file_commands;
 mod rehearsing;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 mod window;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,11 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use egui::{Context, Ui, ViewportCommand};
 use file_commands::Opened;
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::outline::{Key, Outline, Part};
+use reflexa_drafting::document::recovery::Recovery;
+use reflexa_drafting::document::toml::find;
+use reflexa_drafting::document::workspace::{Workspace, split_path};
 use reflexa_links::LinkKind;
 use reflexa_runtime::Problem;
 use reflexa_source::document::{Address, is_simulink_model};
@@ -22,11 +28,6 @@ use window::Window;
 
 use crate::context::{Command, Cx, Inspecting, Mark, Next, Page, View};
 use crate::dialogs::{Dialog, Outcome};
-use crate::document::edit::Edit;
-use crate::document::outline::{Key, Outline, Part};
-use crate::document::recovery::Recovery;
-use crate::document::toml::find;
-use crate::document::workspace::{Workspace, split_path};
 use crate::driver::live::Live;
 use crate::driver::sampler::Interest;
 use crate::driver::{Driver, Order};

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
+use reflexa_drafting::document::edit::{Edit, Target};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::value;
 
 use super::Canvas;
 use super::figure::{Hit, Port, Wire, frame, snapped};
 use super::node::HEADER;
 use super::picker::{Picker, Purpose};
 use crate::context::{Cx, Page};
-use crate::document::edit::{Edit, Target};
-use crate::document::outline::{Key, Part};
-use crate::document::value;
 
 /// Points are the figure's, so that zooming in the middle of a drag does no harm.
 pub enum Drag {

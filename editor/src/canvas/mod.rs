@@ -14,13 +14,13 @@ use egui::{Align2, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 use gestures::Drag;
 use paint::Brush;
 use picker::Picker;
+use reflexa_drafting::document::edit::{Edit, Template};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::workspace::Workspace;
 use reflexa_drafting::figure::{self, Figure, Hit, Port, layout, node, routing};
 pub use verbs::Verb;
 
 use crate::context::Cx;
-use crate::document::edit::{Edit, Template};
-use crate::document::outline::{Key, Part};
-use crate::document::workspace::Workspace;
 use crate::widgets::{label_area, named, paint_selection_box, paint_text};
 
 /// With more blocks in sight than this, they are drawn plainly.

@@ -2,14 +2,14 @@
 
 use egui::emath::TSTransform;
 use egui::{Align2, Color32, CornerRadius, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
+use reflexa_drafting::document::outline::Part;
+use reflexa_drafting::document::value::brief_all;
 
 use super::aids::paint_recent;
 use super::figure::{Figure, Port, Wire};
 use super::node::{HEADER, Node, note_lines};
 use super::routing::rounded;
 use crate::context::Cx;
-use crate::document::outline::Part;
-use crate::document::value::brief_all;
 use crate::driver::live::Reading;
 use crate::theme::Colours;
 use crate::widgets::{paint_icon, paint_text};

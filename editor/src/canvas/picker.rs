@@ -1,10 +1,10 @@
 //! A list that narrows as the user types: to add a block, or to find one.
 
 use egui::{Area, Event, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui};
+use reflexa_drafting::document::edit::{Edit, Target, Template};
+use reflexa_drafting::document::outline::{Key as DocumentKey, all_keys};
 
 use crate::context::Cx;
-use crate::document::edit::{Edit, Target, Template};
-use crate::document::outline::{Key as DocumentKey, all_keys};
 use crate::offers::{self, Offer};
 
 const MOST_SHOWN: usize = 60;

@@ -1,16 +1,16 @@
 //! What can be done to the selection, from the keyboard or a menu.
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers, Ui, vec2};
+use reflexa_drafting::document;
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::outline::{Key as DocumentKey, Part};
+use reflexa_drafting::document::workspace::split_path;
 
 use super::Canvas;
 use super::figure::Hit;
 use super::figure::frame::Frame;
 use super::picker::{Picker, Purpose, typed};
 use crate::context::{Command, Cx, Inspecting};
-use crate::document;
-use crate::document::edit::Edit;
-use crate::document::outline::{Key as DocumentKey, Part};
-use crate::document::workspace::split_path;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verb {

@@ -13,12 +13,12 @@ use egui::{Align, Button, Id, Layout, Modal, Ui};
 use export::Export;
 use import::Importing;
 use path::PathBox;
+use reflexa_drafting::document::recovery::Recovery;
+use reflexa_drafting::document::workspace::Workspace;
 use reflexa_source::document::Address;
 pub use report::ReportView;
 
 use crate::context::{Cx, Next, Purpose};
-use crate::document::recovery::Recovery;
-use crate::document::workspace::Workspace;
 use crate::widgets::hint;
 
 pub enum Dialog {
@@ -80,13 +80,15 @@ impl Dialog {
         let path = match &purpose {
             Purpose::Open => PathBox::new(workspace, None, &["toml", "slx", "mdl", "jsonl", "gz"]),
             Purpose::SaveAs(_) => PathBox::new(workspace, Some(&stem), &["toml"]),
-            Purpose::LoadCast => PathBox::new(workspace, None, &["toml", "csv", "tsv"]),
+            Purpose::LoadCast => {
+                PathBox::new(workspace, None, &["toml", "csv", "tsv", "parquet", "xlsx", "xls", "ods", "gz"])
+            }
             Purpose::SaveCast => PathBox::new(workspace, Some("cast"), &["toml", "csv"]),
             Purpose::InputTable | Purpose::Design => {
-                PathBox::new(workspace, None, &["csv", "tsv", "parquet", "xlsx", "gz"])
+                PathBox::new(workspace, None, &["csv", "tsv", "parquet", "xlsx", "xls", "ods", "gz"])
             }
             Purpose::Observations => {
-                PathBox::new(workspace, None, &["csv", "tsv", "txt", "parquet", "xlsx", "gz"])
+                PathBox::new(workspace, None, &["csv", "tsv", "txt", "parquet", "xlsx", "xls", "ods", "gz"])
             }
             Purpose::FileOf(_) => PathBox::new(workspace, None, &["fcl", "fis"]),
             Purpose::Keep(_, name, endings) => PathBox::new(workspace, Some(name), endings),
@@ -137,7 +139,7 @@ impl Dialog {
                     ),
                     Purpose::LoadCast => (
                         "Load a cast",
-                        "A .toml or .csv file. Its members take the place of the diagram's.",
+                        "A .toml file or a spreadsheet. Its members take the place of the diagram's.",
                         "Open the file",
                     ),
                     Purpose::SaveCast => (
@@ -154,18 +156,12 @@ impl Dialog {
                         "It has a column time, and one for each input. Its values are copied in.",
                         "Open the file",
                     ),
-                    Purpose::Design => (
-                        "Sweep a design",
-                        "A table with a row for each setting.",
-                        "Open \
-                        the file",
-                    ),
-                    Purpose::Observations => (
-                        "Fit to data",
-                        "A trace, or coded events from BORIS or \
-                        ELAN.",
-                        "Open the file",
-                    ),
+                    Purpose::Design => {
+                        ("Sweep a design", "A table with a row for each setting.", "Open the file")
+                    }
+                    Purpose::Observations => {
+                        ("Fit to data", "A trace, or coded events from BORIS or ELAN.", "Open the file")
+                    }
                     Purpose::FileOf(_) => ("Choose the rules", "A .fcl or .fis file.", "Open the file"),
                     Purpose::Keep(..) => ("Save", "Choose where the file goes.", "Save the file"),
                     Purpose::Picture => ("Save the scopes as a picture", "A .png file.", "Save the file"),

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crossbeam_channel::{Receiver, bounded};
 use egui::{Id, TextEdit, Ui};
+use reflexa_drafting::document::workspace::Workspace;
+use reflexa_source::text::has_ending;
 
-use crate::document::workspace::Workspace;
 use crate::widgets::select_all;
 
 pub struct PathBox {
@@ -56,6 +57,14 @@ impl PathBox {
         } else {
             path
         }
+    }
+
+    /// A new file's ending must say what is in it.
+    pub fn check_ending(&self) -> Result<(), String> {
+        if self.is_new_file && !self.endings.iter().any(|ending| has_ending(&self.path(), ending)) {
+            return Err(format!("The name must end in .{}.", self.endings.join(" or .")));
+        }
+        Ok(())
     }
 
     pub fn would_replace(&self) -> bool {

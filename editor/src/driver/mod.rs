@@ -18,13 +18,12 @@ use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 use linking::Linking;
 use live::Live;
 pub use order::Order;
+use reflexa_drafting::document::workspace::{Renames, Workspace};
 use reflexa_links::Mapping;
 use reflexa_runtime::replay::Revision;
 use reflexa_runtime::{Error, Model, Problem, Variant};
 use runner::Runner;
 use sampler::Interest;
-
-use crate::document::workspace::{Renames, Workspace};
 
 const QUEUED_ORDERS: usize = 256;
 

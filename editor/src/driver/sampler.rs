@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use reflexa_drafting::document::value::brief_all;
 use reflexa_runtime::blocks::Output;
 use reflexa_runtime::{Action, BlockInstance, Error, Model, Simulation, Variable};
 
 use super::live::{Contents, Event, Sample};
-use crate::document::value::brief_all;
 use crate::lookup;
 
 /// Of a wide signal, so many elements are probed.

@@ -1,6 +1,10 @@
 //! The fields and outputs of a block or a subsystem.
 
 use egui::{RichText, Ui};
+use reflexa_drafting::document::edit::Entry;
+use reflexa_drafting::document::outline::{CATALOG, Key, Outline, Part};
+use reflexa_drafting::document::toml::{find, keys};
+use reflexa_drafting::document::value;
 use reflexa_runtime::blocks::fuzzy::RuleBase;
 use reflexa_runtime::blocks::hosting::definition;
 use reflexa_runtime::blocks::{BlockType, FieldKind};
@@ -11,10 +15,6 @@ use super::member::in_force;
 use super::points::Points;
 use super::{field, response, rules};
 use crate::context::Page;
-use crate::document::edit::Entry;
-use crate::document::outline::{CATALOG, Key, Outline, Part};
-use crate::document::toml::{find, keys};
-use crate::document::value;
 use crate::widgets::{hint, one_line, section};
 
 pub fn show(ui: &mut Ui, form: &mut Form) {

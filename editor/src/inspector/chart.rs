@@ -1,13 +1,13 @@
 //! The fields of the state or the transition that is selected in a chart.
 
 use egui::{Id, Ui};
+use reflexa_drafting::document::edit::{Edit, Entry};
+use reflexa_drafting::document::outline::type_named;
+use reflexa_drafting::document::states::StateEdit;
 
 use super::field;
 use super::form::{Form, line};
 use crate::context::ChartPart;
-use crate::document::edit::{Edit, Entry};
-use crate::document::outline::type_named;
-use crate::document::states::StateEdit;
 use crate::pages::chart::delete;
 use crate::widgets::{as_name, text_box};
 

@@ -1,6 +1,11 @@
 //! The fields of the cue that is selected on the timeline.
 
 use egui::{Button, Id, RichText, Ui};
+use reflexa_drafting::document::cues::curve_value;
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::members::Chosen;
+use reflexa_drafting::document::toml::{find, keys, names};
+use reflexa_drafting::document::value;
 use reflexa_runtime::transcript::Curve;
 use reflexa_runtime::{Model, Variable};
 use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
@@ -9,11 +14,6 @@ use toml_edit::{Array, InlineTable, Item, Value};
 use super::form::{line, scrubbed};
 use super::points::Points;
 use crate::context::{Command, Cx, Purpose};
-use crate::document::cues::curve_value;
-use crate::document::edit::Edit;
-use crate::document::members::Chosen;
-use crate::document::toml::{find, keys, names};
-use crate::document::value;
 use crate::driver::sound::SOURCE;
 use crate::lookup::params_of;
 use crate::panels::timeline::{self, seconds};

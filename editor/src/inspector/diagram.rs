@@ -1,6 +1,10 @@
 //! A diagram's own settings, and its params, inputs, outputs and notes.
 
 use egui::{Id, Ui};
+use reflexa_drafting::document::edit::{Edit, Entry, Template};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::value;
+use reflexa_drafting::document::workspace::split_path;
 use reflexa_runtime::Solver;
 use reflexa_source::document::feature::Feature;
 
@@ -9,10 +13,6 @@ use super::grid;
 use super::member::in_force;
 use crate::canvas::Canvas;
 use crate::context::Cx;
-use crate::document::edit::{Edit, Entry, Template};
-use crate::document::outline::{Key, Part};
-use crate::document::value;
-use crate::document::workspace::split_path;
 use crate::widgets::{hint, section, text_box};
 
 /// A key at the top of the file.

@@ -1,14 +1,14 @@
 //! One field of a block, or of a table within it, as its declaration has it.
 
 use egui::{CollapsingHeader, Ui};
+use reflexa_drafting::document::edit::Entry;
+use reflexa_drafting::document::toml::entries;
+use reflexa_drafting::document::value;
 use reflexa_runtime::blocks::{Field, FieldKind};
 use toml_edit::{Array, InlineTable, Value};
 
 use super::form::{About, Form, line};
 use super::grid::Grid;
-use crate::document::edit::Entry;
-use crate::document::toml::entries;
-use crate::document::value;
 use crate::widgets::{section, text_box};
 
 /// A field of the block, and the way from that to the one meant.

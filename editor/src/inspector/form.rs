@@ -1,13 +1,13 @@
 //! Lines of a form: a label, and a way to change one field.
 
 use egui::{Align2, ComboBox, CursorIcon, Id, Response, ScrollArea, Sense, Ui, vec2};
+use reflexa_drafting::document::edit::{Edit, Entry, Target};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::toml::find;
+use reflexa_drafting::document::value;
 use toml_edit::{Item, Value};
 
 use crate::context::Cx;
-use crate::document::edit::{Edit, Entry, Target};
-use crate::document::outline::{Key, Part};
-use crate::document::toml::find;
-use crate::document::value;
 use crate::widgets::{named, one_line, paint_text, text_area, text_box};
 
 const LABEL_WIDTH: &str = "label width";

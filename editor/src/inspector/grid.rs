@@ -1,13 +1,13 @@
 //! A matrix, or a vector with labels, as cells that can be dragged or typed in.
 
 use egui::{DragValue, Label, Response, RichText, ScrollArea, Ui};
+use reflexa_drafting::document::edit::{Edit, Target};
+use reflexa_drafting::document::outline::Key;
+use reflexa_drafting::document::value;
 use toml_edit::Value;
 
 use super::form::About;
 use crate::context::Cx;
-use crate::document::edit::{Edit, Target};
-use crate::document::outline::Key;
-use crate::document::value;
 
 const MOST_CELLS: usize = 400;
 

@@ -1,6 +1,8 @@
 //! The parameters of the chosen members.
 
 use egui::{Button, Id, RichText, Ui};
+use reflexa_drafting::document::members::MemberEdit;
+use reflexa_drafting::document::value;
 use reflexa_runtime::{MemberState, Model, Variable};
 use reflexa_source::document::role_path::within_role;
 use toml_edit::Value;
@@ -8,8 +10,6 @@ use toml_edit::Value;
 use super::form::{About, line, scrubbed};
 use super::grid::Grid;
 use crate::context::{Cx, Inspecting, Page};
-use crate::document::members::MemberEdit;
-use crate::document::value;
 use crate::lookup::{is_own_value, member_name, param_names, params_of, seat_param};
 use crate::widgets::{dot, hint, section, text_box};
 

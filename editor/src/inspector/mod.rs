@@ -15,11 +15,11 @@ mod rules;
 pub mod voice;
 
 use egui::{Id, ScrollArea, Ui};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::outline::{Key, Part};
 
 use crate::canvas::Canvas;
 use crate::context::{Cx, Inspecting, Page};
-use crate::document::edit::Edit;
-use crate::document::outline::{Key, Part};
 use crate::widgets::{as_name, hint, select_all, tabs, text_box};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &mut Canvas) {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use egui::{Id, Stroke, Ui};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::toml::{Toml, detached, find};
+use reflexa_drafting::document::value;
 use reflexa_runtime::{Error, Setup, Simulation};
 
 use super::form::Form;
 use crate::context::Cx;
-use crate::document::outline::{Key, Part};
-use crate::document::toml::{Toml, detached, find};
-use crate::document::value;
 use crate::graph::{Graph, Point, extent};
 
 /// Those whose output follows from the present input, and those that answer a step in it over time.

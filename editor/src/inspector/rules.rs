@@ -1,14 +1,14 @@
 //! A fuzzy block's file, and the rules that are firing for the chosen member.
 
 use egui::{RichText, ScrollArea, Sense, Ui, vec2};
+use reflexa_drafting::document::edit::{Entry, Target};
+use reflexa_drafting::document::toml::entries;
+use reflexa_drafting::document::value::brief;
 use reflexa_runtime::blocks::fuzzy::RuleBase;
 use toml_edit::{InlineTable, Item};
 
 use super::form::Form;
 use crate::context::{Command, Purpose};
-use crate::document::edit::{Entry, Target};
-use crate::document::toml::entries;
-use crate::document::value::brief;
 use crate::pages::rules::{explain, read};
 use crate::widgets::{hint, one_line};
 

@@ -1,13 +1,13 @@
 //! The shortcuts and gestures, and a page for each type of block.
 
 use egui::{Frame, Grid, Label, Panel, RichText, ScrollArea, TextEdit, Ui};
+use reflexa_drafting::document::edit::Template;
+use reflexa_drafting::document::outline::type_named;
 use reflexa_drafting::reference;
 use reflexa_runtime::blocks::BlockType;
 
 use crate::canvas::Verb;
 use crate::context::{Cx, Page};
-use crate::document::edit::Template;
-use crate::document::outline::type_named;
 use crate::offers::matching;
 use crate::panels::toolbar::Item;
 use crate::widgets::{hint, section};

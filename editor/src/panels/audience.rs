@@ -1,13 +1,13 @@
 //! A table of members and their parameters, edited in place.
 
 use egui::{Align2, Color32, Id, Popup, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::members::{Chosen, MemberEdit};
+use reflexa_drafting::document::value::{self, brief_all};
 use reflexa_runtime::{MemberState, Model, Variable};
 
 use super::members;
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::members::{Chosen, MemberEdit};
-use crate::document::value::{self, brief_all};
 use crate::lookup::{is_own_value, member_name, param_names, params_of};
 use crate::widgets::{named, paint_text, select_all, text_box};
 

@@ -1,11 +1,11 @@
 //! The lists of events and of problems. A click on a line leads to its block.
 
 use egui::{Align2, Frame, Margin, Modifiers, Panel, RichText, ScrollArea, Sense, Ui, vec2};
+use reflexa_drafting::document::outline::{Part, all_keys};
+use reflexa_drafting::document::workspace::split_path;
 use reflexa_runtime::Model;
 
 use crate::context::Cx;
-use crate::document::outline::{Part, all_keys};
-use crate::document::workspace::split_path;
 use crate::driver::Order;
 use crate::driver::live::Event;
 use crate::lookup::member_name;

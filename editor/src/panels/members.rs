@@ -1,13 +1,13 @@
 //! The list of members, and what can be done to the chosen ones.
 
 use egui::{Align2, ComboBox, DragValue, Response, ScrollArea, Sense, Ui, vec2};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::members::MemberEdit;
+use reflexa_drafting::document::value;
 use reflexa_runtime::Model;
 use toml_edit::{InlineTable, Value};
 
 use crate::context::{Cx, Inspecting, Page};
-use crate::document::edit::Edit;
-use crate::document::members::MemberEdit;
-use crate::document::value;
 use crate::lookup::{member_name, prefix_of, seat_param};
 use crate::widgets::{named, paint_text};
 

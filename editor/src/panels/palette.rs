@@ -1,10 +1,10 @@
 //! The lists of blocks and of bundled diagrams.
 
 use egui::{ScrollArea, TextEdit, Ui};
+use reflexa_drafting::document::edit::Template;
 
 use crate::canvas::Canvas;
 use crate::context::{Command, Cx, Next, Page};
-use crate::document::edit::Template;
 use crate::offers::{LIBRARY, OFFERS, matching};
 use crate::widgets::{hint, section};
 

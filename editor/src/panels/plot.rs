@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use egui::{Align2, Color32, ColorImage, Painter, Pos2, Rangef, Rect, Stroke, pos2};
+use reflexa_drafting::document::value::brief;
 use reflexa_drafting::ticks::{multiples, round_gap};
 
-use crate::document::value::brief;
 use crate::driver::track::{Extent, Track};
 use crate::theme::{self, Colours};
 use crate::widgets::paint_text;

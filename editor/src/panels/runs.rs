@@ -7,6 +7,7 @@ use egui::{Color32, Frame, Id, Margin, Panel, ScrollArea, Ui};
 use reflexa_links::recorded;
 use reflexa_runtime::replay::{Log, Playback};
 use reflexa_runtime::{Batch, Error, Model, Variable};
+use reflexa_source::document::names::whole_name;
 
 use crate::context::{Command, Cx, Purpose};
 use crate::driver::track::Track;
@@ -193,7 +194,7 @@ fn replay(run: &Kept, wish: &Wish, progress: &Progress) -> Result<Vec<Vec<f64>>,
 }
 
 fn element(model: &Model, column: &str) -> Option<Variable> {
-    let whole = signal(model, column.split('[').next()?)?;
+    let whole = signal(model, whole_name(column))?;
     whole.elements().find(|element| element.name() == column)
 }
 

@@ -7,6 +7,7 @@ use egui::{
     Align2, Color32, Painter, Rect, Response, ScrollArea, Sense, Stroke, TextureHandle, TextureOptions, Ui,
     UiBuilder, pos2, vec2,
 };
+use reflexa_drafting::document::value::brief;
 
 use reflexa_runtime::Variable;
 
@@ -14,7 +15,6 @@ use super::annotations::{LABELS, MARKS, TIMES, annotate, overlaid, ruler};
 use super::plot::{self, Axis};
 use super::runs::{Line, Runs};
 use crate::context::{Command, Cx, Purpose};
-use crate::document::value::brief;
 use crate::driver::Order;
 use crate::driver::sampler::probed_columns;
 use crate::driver::track::{NOTHING, Track, widened};

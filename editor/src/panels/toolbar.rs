@@ -4,11 +4,11 @@ use egui::{
     Align, Button, ComboBox, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, Rect, RichText, Sense,
     Slider, StrokeKind, ThemePreference, Ui, vec2,
 };
+use reflexa_drafting::document::outline::CATALOG;
 use reflexa_source::document::Address;
 
 use crate::canvas::{Canvas, Verb};
 use crate::context::{Command, Cx, Next, Page, Purpose};
-use crate::document::outline::CATALOG;
 use crate::driver::Order;
 use crate::lookup::hears_a_voice;
 use crate::settings::{PANELS, Settings};

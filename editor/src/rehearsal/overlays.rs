@@ -1,11 +1,11 @@
 //! The few controls that lie over the hall.
 
 use egui::{Align2, Area, Button, Color32, Context, Frame, Grid, Id, RichText, ScrollArea, Ui, vec2};
+use reflexa_drafting::document::toml::find;
 use reflexa_links::LinkKind;
 
 use super::{Rehearsal, set_full_screen};
 use crate::context::Cx;
-use crate::document::toml::find;
 use crate::inspector::voice;
 use crate::widgets::{hint, section};
 

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use reflexa_runtime::{Action, Error};
+use reflexa_source::document::diagram::entries;
 use reflexa_source::document::diagram::parse_versioned;
 use reflexa_source::document::{Address, Document};
 use reflexa_source::formula::literal::read_number;
 use reflexa_source::problem::{Location, Problems};
-use reflexa_source::text::tree::{Entry, Node, NodeValue};
+use reflexa_source::text::tree::{Node, NodeValue};
 use reflexa_stage::Actor;
 
 use super::showing::Showing;
@@ -42,10 +43,6 @@ pub struct Mapping {
     pub(super) smartbody_units: Vec<u64>,
     pub(super) shapes: BlendShapes,
     rules: Vec<Rule>,
-}
-
-fn entries<'a>(table: Option<&'a Node>, what: &str, problems: &mut Problems) -> &'a [Entry] {
-    table.map_or(&[], |table| table.entries(what, problems))
 }
 
 fn items(list: Option<&Node>) -> &[Node] {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use reflexa_source::atomic_file::write_file;
-use reflexa_source::text::{folder_of, has_ending};
+use reflexa_source::atomic_file::{check_folder, write_file};
+use reflexa_source::text::has_ending;
 use reflexa_stage::Image;
 
 use super::Take;
@@ -42,9 +42,7 @@ impl Reel {
     pub fn open(take: &Take) -> Result<Self, String> {
         let path = &take.path;
         let refusal = |cause: &str| Err(format!("cannot write {}: {cause}", path.display()));
-        if !folder_of(path).is_dir() {
-            return refusal(&format!("there is no folder {}", folder_of(path).display()));
-        }
+        check_folder(path)?;
         match (take.until, has_ending(path, "png")) {
             (None, true) => Ok(Self::Still(path.clone())),
             (None, false) => refusal("a still's name must end in .png"),

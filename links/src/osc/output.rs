@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use reflexa_runtime::{Action, Error, Model, is_absent};
+use reflexa_source::document::names::whole_name;
 use rosc::OscType;
 
 use super::{Sender, escape, number, text};
@@ -79,24 +80,19 @@ impl Output {
 
     /// One message for each signal, with all of its columns.
     fn send_signals(&mut self, frame: &Frame, monitor: &Monitor) {
-        let signals: Vec<&[String]> = frame.columns.chunk_by(|a, b| signal_of(a) == signal_of(b)).collect();
+        let signals: Vec<&[String]> = frame.columns.chunk_by(|a, b| whole_name(a) == whole_name(b)).collect();
         let rows = frame.values.chunks(frame.columns.len().max(1));
         for (member, mut row) in frame.model.members().zip(rows) {
             let member = escape(member);
             for columns in &signals {
                 let values = row.split_off(..columns.len()).unwrap_or_default();
                 if !values.iter().copied().all(is_absent) {
-                    let address = format!("/reflexa/member/{member}/signal/{}", signal_of(&columns[0]));
+                    let address = format!("/reflexa/member/{member}/signal/{}", whole_name(&columns[0]));
                     self.send(address, values.iter().copied().map(number).collect(), monitor);
                 }
             }
         }
     }
-}
-
-/// `brows` for `brows[0]`.
-fn signal_of(column: &str) -> &str {
-    column.split_once('[').map_or(column, |(signal, _)| signal)
 }
 
 impl Sink for Output {

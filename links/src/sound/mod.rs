@@ -146,6 +146,9 @@ impl Sound {
                 Source::File { levels: levels.unwrap_or_default(), step_size: model.step_size() }
             }
         };
+        if model.holds(&input_name) {
+            monitor.warn(&format!("it takes the place of --input for `{input_name}`"));
+        }
         monitor.be_well(&format!("playing into {input_name}"));
         Ok(Self { input_name, input: None, source, first_step: 0, level: None, monitor: monitor.clone() })
     }

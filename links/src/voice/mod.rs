@@ -68,6 +68,9 @@ impl Voice {
         monitor: &Arc<Monitor>,
     ) -> Result<Self, Error> {
         let ears = ears_of(model)?;
+        for input in model.inputs().filter(|input| input.hears().is_some() && model.holds(input.name())) {
+            monitor.warn(&format!("it takes the place of --input for `{}`", input.name()));
+        }
         let source = VoiceSource::of(target);
         let pace = match source {
             VoiceSource::Microphone(_) => Pace::Latest,

@@ -35,6 +35,20 @@ pub struct Scenario {
     pub sounds: Vec<(PathBuf, Range<f64>)>,
 }
 
+impl Scenario {
+    /// For a run of so many seconds.
+    pub fn warn_of_late_cues(&self, duration: f64, h: f64, problems: &mut Problems) {
+        let starts = self.cues.iter().map(|cue| cue.step).chain(self.curves.iter().map(|curve| curve.start));
+        if let Some(late) = starts.filter(|&step| step > time::steps(duration, h)).min() {
+            let message =
+                format!("a cue comes at {} s, but the run ends at {duration} s", time::seconds(late, h));
+            problems
+                .warning(None, message)
+                .help("times are in seconds; --duration makes the run longer".to_owned());
+        }
+    }
+}
+
 pub struct CueReader<'a> {
     pub cast: &'a Cast,
     pub params: &'a Params,

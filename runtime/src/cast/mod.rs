@@ -82,6 +82,11 @@ impl Cast {
         }
         let crowd = Crowd::read(flat, &sets, problems);
         if let Some(count) = casting.count {
+            if rosters.latest() != of_diagram {
+                let message = format!("--members takes the place of the members of {cast_address}");
+                let help = "their sets and params are not used; --set gives a set to everyone";
+                problems.warning(None, message).help(help.to_owned());
+            }
             rosters.push(crowd.roster(count, problems));
         }
 
@@ -211,7 +216,8 @@ pub fn conditions(
                     "`{name}` is an input; give it with --input, or with --inputs from a table"
                 ));
             }
-            error
+            let help = error.problems()[0].help().unwrap_or("`reflexa describe` lists the params").to_owned();
+            error.with_help(help)
         });
         let ranges = problems.check(&flag.at(0..name.len()), found);
         let node = tree::parse_value(&flag.at(name.len() + 1..flag.span.end), problems);

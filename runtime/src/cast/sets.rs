@@ -60,8 +60,12 @@ impl Sets {
             }
             Some((index, ..)) => Ok(index),
             None => {
-                let help = suggestion(name, self.0.keys())
-                    .unwrap_or_else(|| format!("declare it as `[sets.{name}]`"));
+                let help = match suggestion(name, self.0.keys()) {
+                    _ if name.contains('=') => "to give a param a value, use --param".to_owned(),
+                    Some(guess) => guess,
+                    None if self.0.is_empty() => format!("declare it as `[sets.{name}]`"),
+                    None => "`reflexa describe` lists the sets".to_owned(),
+                };
                 Err(Error::new(format!("there is no set `{name}`")).with_help(help))
             }
         }

@@ -70,6 +70,7 @@ pub fn lower(
         return None;
     }
     let outputs: Vec<_> = std::mem::take(&mut lowering.outputs).into_iter().flatten().collect();
+    pitfalls::warn_of_unmarked_pulses(flat, &outputs, lowering.problems);
     let signals = Signals::name(flat, &mut lowering.circuit, &outputs);
     let channels = connect(flat, &lowering.circuit, lowering.problems)?;
     let mut order = lowering.schedule()?;

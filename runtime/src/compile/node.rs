@@ -172,7 +172,7 @@ impl Context<'_> {
         let mut element = 0;
         Ok(signal.map(|&value| {
             // A held pulse would be counted on every step.
-            if output.pulse || zero_when_off && runs == enabled {
+            if output.pulse == Some(true) || zero_when_off && runs == enabled {
                 return circuit.choose(runs, value, zero);
             }
             let register = self.register(circuit, "output", element, 0.0);

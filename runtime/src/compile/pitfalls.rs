@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use reflexa_blocks::Value;
 use reflexa_blocks::circuit::{Circuit, Origin};
 use reflexa_blocks::hosting::Refusal;
+use reflexa_source::formula::Signal;
 use reflexa_source::problem::Problems;
 
 use super::block::explain;
-use super::flat::{Flat, NodeId, NodeKind, Wire};
+use super::flat::{Flat, NodeId, NodeKind, Port, TOP, Wire};
 
 /// Passes on the warnings of the block that was just built.
 pub fn warn_of_fields(circuit: &mut Circuit, flat: &Flat, id: NodeId, problems: &mut Problems) {
@@ -18,6 +19,31 @@ pub fn warn_of_fields(circuit: &mut Circuit, flat: &Flat, id: NodeId, problems: 
     for warning in circuit.warnings.drain(..) {
         let (location, message) = explain(entry, &Refusal::new(warning.field, warning.cause.to_owned()));
         problems.warning(&location, message).help(warning.help.to_owned());
+    }
+}
+
+/// Warns of each output of the run that passes pulses on, and does not say whether it is one.
+pub fn warn_of_unmarked_pulses(flat: &Flat, outputs: &[Vec<Signal>], problems: &mut Problems) {
+    let is_pulse = |port: Port| match &flat.nodes[port.node].kind {
+        NodeKind::Block(block) => block.block_type.outputs[port.output].pulse,
+        NodeKind::Outlet { index, .. } => {
+            flat.scopes[flat.nodes[port.node].scope].file.diagram.outputs[*index].pulse == Some(true)
+        }
+        _ => false,
+    };
+    let top = &flat.scopes[TOP];
+    for (declared, &node) in top.file.diagram.outputs.iter().zip(top.outputs.values()) {
+        if declared.pulse.is_none()
+            && let [wire] = &flat.wires[flat.nodes[node].wires.clone()]
+            && let [Some(source)] = wire.sources[..]
+            && is_pulse(source)
+            && outputs[source.node][source.output] == outputs[node][0]
+        {
+            let name = &declared.name;
+            let message = format!("output `{name}` carries pulses, which --every and measures would miss");
+            let help = format!("write `{name} = {{ from = {}, pulse = true }}`", wire.expr.location.text());
+            problems.warning(&declared.location, message).help(help);
+        }
     }
 }
 

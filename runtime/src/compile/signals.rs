@@ -122,7 +122,7 @@ fn of_role(flat: &Flat, role: usize, circuit: &Circuit, outputs: &[Vec<Signal>],
                 named.labels = declared.labels.as_ref().map(|(labels, _)| labels.clone());
                 named.unit = declared.unit.clone();
                 named.doc = declared.doc.clone();
-                named.is_pulse = declared.pulse;
+                named.is_pulse = declared.pulse == Some(true);
             }
             NodeKind::Param(index) => named.labels = flat.params.by_path[*index].element_labels(),
             _ => {}

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use reflexa_source::limits::grouped;
+use reflexa_source::text::counted;
 use reflexa_source::time;
 use unicode_width::UnicodeWidthStr;
 
@@ -94,8 +95,7 @@ impl fmt::Display for Summary {
         let members = self.model.members().len();
         let h = self.model.step_size();
         let seconds = time::seconds(self.steps.saturating_sub(1), h);
-        let who =
-            if members == 1 { "1 member".to_owned() } else { format!("{} members", grouped(members as u64)) };
+        let who = counted(members, "member");
         writeln!(
             f,
             "{}\n{who} for {seconds} s, in steps of {} s, with seed {}",

@@ -1,5 +1,6 @@
 //! Columns that are no inputs, such as a tracker or an exported trace has.
 
+use reflexa_source::document::names::whole_name;
 use reflexa_source::problem::Problems;
 use reflexa_source::suggest::listed;
 use reflexa_source::table::{Sheet, loosely};
@@ -7,10 +8,12 @@ use reflexa_source::table::{Sheet, loosely};
 use crate::compile::program::Inputs;
 
 const MOST_LISTED: usize = 8;
+/// What a column `member` is often called instead.
+const FOR_PEOPLE: [&str; 4] = ["person", "name", "participant", "subject"];
 
 /// A heading without its index.
 fn base(heading: &str) -> String {
-    loosely(heading.split('[').next().unwrap_or(heading))
+    loosely(whole_name(heading))
 }
 
 /// Whether two names differ only in numbers and short codes, as `AU12_r` and `AU15_c` do.
@@ -46,6 +49,11 @@ pub fn pass_over_unused_columns(sheet: &mut Sheet, inputs: &Inputs, problems: &m
         list += &format!(" and {} more", headings.len() - MOST_LISTED);
     }
     let message = format!("columns that are no inputs are passed over: {list}");
-    sheet.heading_place(first).warning(&message, problems);
+    let lacks_members = bases.iter().all(|base| base != "member");
+    let names_people =
+        headings.iter().find(|heading| lacks_members && FOR_PEOPLE.contains(&base(heading).as_str()));
+    let help = names_people
+        .map(|heading| format!("every row is for everyone, unless you call `{heading}` `member`"));
+    sheet.heading_place(first).warning(&message, problems).help(help);
     sheet.pass_over(&columns);
 }

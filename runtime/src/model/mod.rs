@@ -95,6 +95,13 @@ impl Model {
         &self.cast.scenario.sounds
     }
 
+    /// Whether [`Setup::input`] has given a value to any element of an input.
+    #[doc(hidden)]
+    pub fn holds(&self, input: &str) -> bool {
+        let found = self.program.inputs.find(input);
+        found.is_ok_and(|(_, mut elements)| elements.any(|element| self.input_table.holds(element, None)))
+    }
+
     /// What was odd, but did not keep it from loading.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings

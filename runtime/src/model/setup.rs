@@ -251,6 +251,9 @@ impl Setup {
                 .warning(None, message)
                 .help("times are in seconds; --duration makes the run longer".to_owned());
         }
+        if duration.is_none() {
+            cast.scenario.warn_of_late_cues(diagram.duration, h, problems);
+        }
         let members = cast.roster.len();
         Some(Model {
             title: diagram.title.clone().unwrap_or_else(|| self.diagram.to_string()).into(),

@@ -116,6 +116,27 @@ impl Variable {
         if whole.width() == defaults.len() { whole } else { whole.without_shape() }
     }
 
+    /// Whether a block or an output reads any element of it.
+    #[doc(hidden)]
+    pub fn is_used(&self) -> bool {
+        let program = &self.program;
+        let values: Vec<Value> = match &self.target {
+            Target::Param(by_role) => by_role
+                .iter()
+                .flatten()
+                .flat_map(|elements| &program.param_values[elements.clone()])
+                .copied()
+                .collect(),
+            Target::Input(elements) => program.input_values[elements.clone()].to_vec(),
+            Target::Signal(values) => values.clone(),
+        };
+        let outputs =
+            program.signals.values().take(program.output_count).flat_map(|named| &named.signal.elements);
+        let lengths = program.circuit.delay_lines.iter().map(|line| &line.length);
+        let mut read = program.circuit.ops.iter().flat_map(|op| &op.inputs).chain(outputs).chain(lengths);
+        read.any(|value| values.contains(value))
+    }
+
     /// The signal at this place among the program's.
     pub(super) fn of_signal(program: &Arc<Program>, index: usize, name: &str, named: &NamedSignal) -> Self {
         Self {

@@ -1,6 +1,8 @@
 //! A place to write to, where a file is only ever replaced by a whole new one.
 
 mod draft;
+mod guard;
+mod new_files;
 mod stream;
 
 use std::io::{self, Write};
@@ -10,6 +12,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use self::draft::Draft;
+pub use self::guard::{check_folder, refuse_foreign_ending, refuse_shared_files};
+pub use self::new_files::{refuse_existing, write_new_files};
 use self::stream::Stream;
 pub use self::stream::{is_standard_output, is_stream};
 use crate::text::gzip;

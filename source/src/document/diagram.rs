@@ -15,6 +15,10 @@ use crate::{Error, time};
 
 const FORMAT: u64 = 1;
 
+/// In seconds, for a diagram that does not say.
+pub const USUAL_STEP: f64 = 0.01;
+pub const USUAL_DURATION: f64 = 10.0;
+
 /// Where a sound goes unless it is told otherwise.
 pub const USUAL_SOUND_INPUT: &str = "amplitude";
 
@@ -58,7 +62,7 @@ pub fn parse_versioned(file: &Location, problems: &mut Problems) -> Option<Node>
     Some(root)
 }
 
-pub(super) fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> &'n [Entry] {
+pub fn entries<'n>(table: Option<&'n Node>, what: &str, problems: &mut Problems) -> &'n [Entry] {
     table.map_or(&[], |table| table.entries(what, problems))
 }
 
@@ -79,8 +83,8 @@ impl Diagram {
             let number = literal::read_number(node?, what, problems)?;
             problems.check(&node?.location, check(number))
         };
-        let step = seconds(step, "`step`", time::check_step).unwrap_or(0.01);
-        let duration = seconds(duration, "`duration`", time::check_duration).unwrap_or(10.0);
+        let step = seconds(step, "`step`", time::check_step).unwrap_or(USUAL_STEP);
+        let duration = seconds(duration, "`duration`", time::check_duration).unwrap_or(USUAL_DURATION);
         doc.and_then(|doc| doc.text("`doc`", problems));
         let mut settings = |table, what, kind| {
             entries(table, what, problems).iter().map(|entry| Setting::read(entry, kind, problems)).collect()

@@ -112,6 +112,10 @@ impl Document {
             let error = Error::new(format!("{name} is a table, not a diagram"));
             return Err(error.with_help("give it with --cast or --inputs".to_owned()));
         }
+        if text::has_ending(path, "jsonl") {
+            let error = Error::new(format!("{name} is not a diagram"));
+            return Err(error.with_help("if it is a recording, give it to `reflexa run --replay`".to_owned()));
+        }
         if is_simulink_model(path) {
             let error = Error::new(format!("{name} is a Simulink model, not a diagram"));
             return Err(error.with_help("turn it into one with `reflexa import`".to_owned()));
@@ -129,7 +133,10 @@ impl Document {
             return Ok(Self::new((*text).to_owned()));
         }
         let address = format!("{BUNDLED_PREFIX}{name}");
-        let help = suggest::suggestion(&address, bundled_diagrams());
+        let help = bundled_namesake(name)
+            .map(|bundled| format!("did you mean `{bundled}`?"))
+            .or_else(|| suggest::suggestion(&address, bundled_diagrams()))
+            .unwrap_or_else(|| "`reflexa library` lists them".to_owned());
         Err(Error::new(format!("there is no bundled diagram `{address}`")).with_help(help))
     }
 

@@ -51,3 +51,8 @@ impl NameKind {
         }
     }
 }
+
+/// The name without its indices: `seat` for `seat[0]`.
+pub fn whole_name(name: &str) -> &str {
+    name.split_once('[').map_or(name, |(whole, _)| whole)
+}

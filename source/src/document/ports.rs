@@ -40,7 +40,8 @@ pub struct Output {
     pub name: String,
     pub location: Location,
     pub from: Option<Expr>,
-    pub pulse: bool,
+    /// `None` if it does not say.
+    pub pulse: Option<bool>,
     pub labels: Option<(Vec<String>, Location)>,
     pub value_names: ValueNames,
     pub unit: String,
@@ -159,7 +160,7 @@ impl Output {
             name: entry.key.clone(),
             location: entry.location.clone(),
             from: from.and_then(|from| Expr::read(from, &what, problems)),
-            pulse: pulse.and_then(|pulse| pulse.boolean("`pulse`", problems)).unwrap_or(false),
+            pulse: pulse.and_then(|pulse| pulse.boolean("`pulse`", problems)),
             labels: labels.map(|labels| (read_labels(labels, &what, problems), labels.location.clone())),
             value_names: read_value_names(value_names, &what, problems),
         }

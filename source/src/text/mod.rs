@@ -42,6 +42,11 @@ pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(separates).map(str::trim)
 }
 
+/// Such as `1 block` or `2,000 blocks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", limits::grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
 /// The folder that a file is in, as a path that can be opened.
 pub fn folder_of(path: &Path) -> &Path {
     match path.parent() {

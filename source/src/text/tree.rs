@@ -54,8 +54,17 @@ fn report(text: &Location, errors: &[toml::de::Error], problems: &mut Problems) 
         if !lines.insert(location.line()) {
             continue;
         }
+        // A word that starts as `true`, `false`, `inf` or `nan` does is taken for that, misspelt.
+        let is_word = location.text().starts_with(char::is_alphabetic)
+            && ["invalid boolean", "invalid float"].iter().any(|start| error.message().starts_with(start));
         let help = if location.text().contains(['“', '”', '‘', '’']) {
             Some("use straight quotes (\"); a word processor has curled these".to_owned())
+        } else if (is_word || is_unquoted(error))
+            && ["true", "false"].iter().any(|truth| location.text().eq_ignore_ascii_case(truth))
+        {
+            Some("write it in small letters".to_owned())
+        } else if is_word {
+            Some(format!("if it is a name, put it in quotes: \"{}\"", location.text()))
         } else if is_unquoted(error) {
             Some(format!("put it in quotes: \"{}\"", location.text()))
         } else if error.message().contains("unquoted key") {

@@ -104,8 +104,7 @@ impl Fit {
             let strangers =
                 listed(people.iter().copied().filter(|person| model.member_index(person).is_none()));
             warnings.push(format!(
-                "the cast has no {strangers}, so its members stand in for the data's \
-                people in turn"
+                "the cast has no {strangers}, so its members stand in for the data's people in turn"
             ));
         }
         warnings.extend(model.warnings().iter().map(|warning| warning.message().to_owned()));

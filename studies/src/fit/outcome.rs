@@ -80,11 +80,10 @@ impl Group {
         };
         let estimates = free.iter().zip(&best).enumerate().map(estimate).collect();
         if !findings.has_settled && !findings.intervals.is_empty() {
-            findings.judgement.warnings.push(
-                "the search was still moving when it had to end; narrow the \
-                ranges"
-                    .to_owned(),
-            );
+            findings
+                .judgement
+                .warnings
+                .push("the search was still moving when it had to end; narrow the ranges".to_owned());
         }
         Self {
             person: person.to_owned(),

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use emath::{Pos2, Rect, vec2};
 use reflexa_source::document::Address;
+use reflexa_source::document::names::whole_name;
 use toml_edit::Item;
 
 use self::ports::{Port, add_formula, plain_wire};
@@ -156,7 +157,7 @@ fn carry_params(
             let new = lifted(&key, renamed);
             if let Some(item) = inner.get(&["sets", &set, &key])
                 && !outer_keys.contains(&new)
-                && !is_wired(key.split('[').next().unwrap_or(&key))
+                && !is_wired(whole_name(&key))
             {
                 outer.insert(&["sets", &set, &new], detached(item));
             }

@@ -72,7 +72,7 @@ fn unsaved_work_is_asked_about_and_outlives_a_kill() {
         std::fs::read_to_string(user.path("d.toml")).unwrap().contains("A note")
             && user.sees("Go to Untitled")
     );
-    assert!(crate::document::recovery::Recovery::orphan(&user.path("state")).is_none());
+    assert!(reflexa_drafting::document::recovery::Recovery::orphan(&user.path("state")).is_none());
 }
 
 #[test]
@@ -133,4 +133,23 @@ fn a_saved_cast_loads_again_in_either_format() {
         }
         assert_eq!(everyone(&user), before);
     }
+}
+
+#[test]
+fn a_cast_is_saved_only_as_what_its_name_says_and_its_paths_lead_from_its_folder() {
+    let mut user = User::open(Some("members.ada = {}\n"));
+    std::fs::write(user.path("other.toml"), "outputs.y = 1").unwrap();
+    std::fs::write(user.path("mixed.csv"), "name,diagram\nbo,other.toml\n").unwrap();
+    std::fs::create_dir(user.path("casts")).unwrap();
+    let save = "Save the cast…";
+    for (item, name) in [("Load a cast…", "mixed.csv"), (save, "casts/a.csv"), (save, "a.xlsx")] {
+        user.click("File");
+        user.click(item);
+        user.enter_path(name);
+    }
+    assert_eq!(
+        std::fs::read_to_string(user.path("casts/a.csv")).unwrap(),
+        "name,set,diagram\nbo,,../other.toml\n"
+    );
+    assert!(user.sees("must end in .toml or .csv") && !user.path("a.xlsx").exists());
 }

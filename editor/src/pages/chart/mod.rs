@@ -4,14 +4,14 @@ mod paint;
 
 use egui::emath::TSTransform;
 use egui::{Button, Key as Keyboard, Modifiers, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, vec2};
+use reflexa_drafting::document::edit::{Edit, Entry, Target};
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::states::StateEdit;
+use reflexa_drafting::document::toml::{entries, find};
 use reflexa_drafting::figure::chart::{Chart, HEADING};
 use reflexa_drafting::figure::snapped;
 
 use crate::context::{ChartPart, Cx};
-use crate::document::edit::{Edit, Entry, Target};
-use crate::document::outline::{Key, Part};
-use crate::document::states::StateEdit;
-use crate::document::toml::{entries, find};
 use crate::widgets::named;
 
 /// What is dragged in from the button.

@@ -1,11 +1,11 @@
 //! Draws a chart, with the chosen member's active states lit.
 
 use egui::{Align2, Painter, Pos2, Rect, Response, Shape, Stroke, StrokeKind, Ui, vec2};
+use reflexa_drafting::document::outline::{Key, Part};
 use reflexa_drafting::figure::chart::{Arrow, LINE};
 
 use super::{ChartPage, Drag};
 use crate::context::{ChartPart, Cx};
-use crate::document::outline::{Key, Part};
 use crate::widgets::{label_area, paint_text};
 
 impl ChartPage {

@@ -8,6 +8,9 @@ mod text;
 use std::sync::Arc;
 
 use egui::Ui;
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::outline::{Key, Part};
+use reflexa_drafting::document::value;
 use reflexa_runtime::blocks::fuzzy::editing::RuleFile;
 use reflexa_runtime::blocks::fuzzy::{
     self, Dialect, Explanation, Mistake, Options, RuleBase, Spikes, port_name,
@@ -17,9 +20,6 @@ use toml_edit::Item;
 
 use self::surface::Surface;
 use crate::context::{Cx, Page};
-use crate::document::edit::Edit;
-use crate::document::outline::{Key, Part};
-use crate::document::value;
 use crate::widgets::{hint, tabs};
 
 #[derive(Clone, Copy, Default, PartialEq)]

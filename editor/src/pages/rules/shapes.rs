@@ -1,12 +1,12 @@
 //! Each variable's terms, as labelled shapes with handles.
 
 use egui::{Align2, Id, Rect, ScrollArea, Sense, Stroke, Ui, vec2};
+use reflexa_drafting::document::edit::{Edit, Entry, Target};
+use reflexa_drafting::document::outline::Part;
+use reflexa_drafting::document::value::brief;
 use reflexa_runtime::blocks::fuzzy::port_name;
 
 use super::Editing;
-use crate::document::edit::{Edit, Entry, Target};
-use crate::document::outline::Part;
-use crate::document::value::brief;
 use crate::graph::{Graph, Point, extent, round_to};
 use crate::pages::free_name;
 use crate::theme;

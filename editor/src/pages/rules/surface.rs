@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use egui::{Align2, Mesh, Painter, Pos2, Rect, Sense, Stroke, Ui, Vec2, vec2};
+use reflexa_drafting::document::value::brief;
 use reflexa_runtime::blocks::fuzzy::RuleBase;
 
 use super::Editing;
-use crate::document::value::brief;
 use crate::graph::{Graph, extent};
 use crate::job::Job;
 use crate::theme::Colours;

@@ -2,12 +2,12 @@
 
 use egui::text::LayoutJob;
 use egui::{Align2, FontId, Id, Margin, Rect, ScrollArea, TextBuffer, TextEdit, Ui, pos2};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::outline::Key;
 use reflexa_source::document::Address;
 
 use super::read;
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::outline::Key;
 use crate::widgets::{hint, paint_text};
 
 const GUTTER: i8 = 40;

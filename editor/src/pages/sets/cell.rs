@@ -1,14 +1,14 @@
 //! One set's value of one param: a number, or a spread that each member draws from.
 
 use egui::{Align2, Color32, Id, Mesh, Popup, PopupCloseBehavior, Rect, Response, Sense, Ui, vec2};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::value::{self, brief};
 use reflexa_runtime::Problem;
 use reflexa_source::document::Address;
 use toml_edit::{InlineTable, Value};
 
 use super::table::{Given, Row, Set};
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::value::{self, brief};
 use crate::widgets::{hint, named, number_box, paint_text, text_box};
 
 #[derive(Clone, Copy, PartialEq)]

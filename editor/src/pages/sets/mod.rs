@@ -4,14 +4,14 @@ mod cell;
 mod table;
 
 use egui::{Align, Align2, Id, Layout, Rect, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::members::MemberEdit;
+use reflexa_drafting::document::sets::SetEdit;
+use reflexa_drafting::document::value::brief_all;
 use reflexa_runtime::{Model, Variable};
 
 use self::table::{Row, Set, Table};
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::members::MemberEdit;
-use crate::document::sets::SetEdit;
-use crate::document::value::brief_all;
 use crate::widgets::{as_name, choose, hint, named, paint_text, text_area, text_box};
 
 const NAMES: f32 = 150.0;

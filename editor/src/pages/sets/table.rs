@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use reflexa_drafting::document::toml::{detached, find, keys};
+use reflexa_drafting::document::workspace::Workspace;
 use reflexa_runtime::{Model, Variable};
 use toml_edit::Value;
-
-use crate::document::toml::{detached, find, keys};
-use crate::document::workspace::Workspace;
 
 pub struct Row {
     /// As the top diagram can write it.

@@ -1,7 +1,12 @@
 //! A fit's values and plot, and the button that makes sets of them.
 
 use egui::{Button, Grid, ScrollArea, Ui};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::fitted::sets;
+use reflexa_drafting::document::sets::SetEdit;
+use reflexa_drafting::document::value::brief;
 use reflexa_drafting::picture;
+use reflexa_drafting::report::fit::verdicts;
 use reflexa_runtime::export::Labels;
 use reflexa_studies::Progress;
 use reflexa_studies::fit::{Fit, Fitted, Group};
@@ -9,10 +14,6 @@ use reflexa_studies::fit::{Fit, Fitted, Group};
 use super::plot::Plot;
 use super::{Failure, Results, show_warnings, with_table};
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::fitted::{sets, verdicts};
-use crate::document::sets::SetEdit;
-use crate::document::value::brief;
 use crate::widgets::{hint, section};
 
 struct Found {

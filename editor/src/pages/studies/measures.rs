@@ -11,7 +11,8 @@ struct Measure {
     /// `None` if the subject is all of it, as it was typed.
     statistic: Option<&'static str>,
     subject: String,
-    target: f64,
+    /// `None` if it was typed along with the subject.
+    target: Option<f64>,
 }
 
 #[derive(Default)]
@@ -22,14 +23,17 @@ pub struct Measures {
 
 impl Measures {
     pub fn add(&mut self, statistic: Option<&'static str>, subject: &str) {
-        self.all.push(Measure { statistic, subject: subject.to_owned(), target: 0.0 });
+        self.all.push(Measure { statistic, subject: subject.to_owned(), target: Some(0.0) });
     }
 
     /// As the command line takes them.
     pub fn texts(&self) -> Vec<String> {
         let text = |Measure { statistic, subject, target }: &Measure| {
             let measure = statistic.map_or(subject.clone(), |statistic| format!("{statistic}:{subject}"));
-            if self.are_targets { format!("{measure}={target}") } else { measure }
+            match target {
+                Some(target) if self.are_targets => format!("{measure}={target}"),
+                _ => measure,
+            }
         };
         self.all.iter().map(text).collect()
     }
@@ -52,7 +56,7 @@ impl Measures {
                     ui.label("of");
                 }
                 ui.label(subject.as_str());
-                if self.are_targets {
+                if let Some(target) = target.as_mut().filter(|_| self.are_targets) {
                     ui.weak("is");
                     *target = number_box(ui, &format!("Target {number}"), *target, f64::MIN..=f64::MAX, "")
                         .unwrap_or(*target);
@@ -88,7 +92,27 @@ impl Measures {
             ui.available_width() - 8.0,
         );
         if let Some(typed) = typed.filter(|typed| !typed.trim().is_empty()) {
-            self.add(None, typed.trim());
+            self.add_typed(&typed);
         }
+    }
+
+    /// A target may come with its value, as on the command line.
+    fn add_typed(&mut self, typed: &str) {
+        let has_value =
+            typed.rsplit_once('=').is_some_and(|(measure, _)| !measure.ends_with(['<', '>', '=', '!']));
+        let target = if self.are_targets && has_value { None } else { Some(0.0) };
+        self.all.push(Measure { statistic: None, subject: typed.trim().to_owned(), target });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_typed_target_can_have_its_value() {
+        let mut targets = super::Measures { are_targets: true, ..Default::default() };
+        for typed in ["mean:y=0.3+-0.02", "mean:y>=2", "mean:y>=2=0.5"] {
+            targets.add_typed(typed);
+        }
+        assert_eq!(targets.texts(), ["mean:y=0.3+-0.02", "mean:y>=2=0", "mean:y>=2=0.5"]);
     }
 }

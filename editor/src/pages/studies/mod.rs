@@ -33,7 +33,11 @@ pub struct StudiesPage {
     running: Kind,
     /// The runs of the job if they are known, and the steps of each.
     size: (Option<u64>, u64),
-    results: HashMap<Kind, Box<dyn Results>>,
+    /// The diagram's revision when the job started.
+    revision: u64,
+    /// Each with the revision that it is of.
+    results: HashMap<Kind, (Box<dyn Results>, u64)>,
+    /// Of the study that was started last.
     error: Option<String>,
 }
 
@@ -41,7 +45,7 @@ impl StudiesPage {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(model) = cx.model() else { return };
         match self.job.take_result(self.running.noun()) {
-            Some(Ok(results)) => _ = self.results.insert(self.running, results),
+            Some(Ok(results)) => _ = self.results.insert(self.running, (results, self.revision)),
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
@@ -58,7 +62,12 @@ impl StudiesPage {
         });
         Frame::NONE.inner_margin(Margin { left: 8, ..Margin::ZERO }).show(ui, |ui| {
             match self.results.get_mut(&kind) {
-                Some(results) => results.show(ui, cx),
+                Some((results, revision)) => {
+                    if *revision != cx.workspace.revision {
+                        hint(ui, "The diagram has been edited since this study ran.");
+                    }
+                    results.show(ui, cx);
+                }
                 None => hint(ui, kind.purpose()),
             }
         });
@@ -66,8 +75,11 @@ impl StudiesPage {
 
     fn controls(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(plan) = &self.plan else { return };
-        if let Some(error) = &self.error {
+        if let Some(error) = self.error.as_ref().filter(|_| self.running == plan.kind) {
             ui.colored_label(cx.colours.error, error);
+        }
+        if cx.model().is_some_and(|model| model.inputs().any(|input| input.hears().is_some())) {
+            hint(ui, "Studies hear no voice here. For one, copy the command and add --voice.");
         }
         let count = plan.count(cx.view);
         ui.horizontal(|ui| {
@@ -82,10 +94,9 @@ impl StudiesPage {
                 let (runs, steps) = self.size;
                 let done = self.job.steps_taken() / steps;
                 match runs {
-                    Some(runs) => ui.add(ProgressBar::new(done as f32 / runs as f32).text(format!(
-                        "{done} \
-                        of {runs} runs"
-                    ))),
+                    Some(runs) => ui.add(
+                        ProgressBar::new(done as f32 / runs as f32).text(format!("{done} of {runs} runs")),
+                    ),
                     None => ui.spinner() | ui.label(format!("{done} runs")),
                 };
                 return;
@@ -95,6 +106,7 @@ impl StudiesPage {
             if ui.add(start).accessible_name(format!("Start the {}", plan.kind.noun())).clicked() {
                 self.error = None;
                 self.running = plan.kind;
+                self.revision = cx.workspace.revision;
                 self.size = (count, (plan.duration / cx.live.step_size()) as u64 + 1);
                 match plan.start(cx) {
                     Ok(job) => self.job = job,
@@ -116,12 +128,8 @@ impl StudiesPage {
 
 /// Gives what `write` does, and the CSV that it has written to the path.
 fn with_table<T>(write: impl FnOnce(&Path) -> Result<T, Failure>) -> Result<(T, Arc<[u8]>), Failure> {
-    let folder = tempfile::tempdir().map_err(|cause| {
-        Failure(format!(
-            "cannot make a temporary folder: \
-        {cause}"
-        ))
-    })?;
+    let folder =
+        tempfile::tempdir().map_err(|cause| Failure(format!("cannot make a temporary folder: {cause}")))?;
     let path = folder.path().join("study.csv");
     let result = write(&path)?;
     Ok((result, std::fs::read(path).unwrap_or_default().into()))

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use egui::{DragValue, Ui};
+use reflexa_drafting::document::value::brief;
 use reflexa_runtime::{Model, Variable};
 
 use super::measures::Measures;
 use crate::context::{Command, Cx, Purpose};
-use crate::document::value::brief;
 use crate::widgets::{choose, hint, number_box, remove_button, section, text_box};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -30,8 +30,7 @@ impl Kind {
     pub fn purpose(self) -> &'static str {
         match self {
             Self::Sweep => {
-                "A sweep runs the diagram once for each combination of values, and measures \
-                each run."
+                "A sweep runs the diagram once for each combination of values, and measures each run."
             }
             Self::Fit => "A fit finds the values with which the diagram does what people did.",
             Self::Sensitivity => "A sensitivity analysis finds how much each parameter matters to a measure.",
@@ -166,15 +165,9 @@ impl Plan {
         }
         if cx.view.observations.is_some() {
             let (id, width) = (ui.scope_id().with("matches"), ui.available_width() - 8.0);
-            if let Some(typed) = text_box(
-                ui,
-                "Matches",
-                id,
-                &self.matches,
-                "its name = the model's name, \
-                …",
-                width,
-            ) {
+            if let Some(typed) =
+                text_box(ui, "Matches", id, &self.matches, "its name = the model's name, …", width)
+            {
                 self.matches = typed;
             }
             ui.horizontal(|ui| {

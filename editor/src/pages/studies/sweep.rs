@@ -1,6 +1,7 @@
 //! A sweep's plot, and its table of runs.
 
 use egui::{Align2, ScrollArea, Sense, Ui, vec2};
+use reflexa_drafting::document::value::brief;
 use reflexa_drafting::picture;
 use reflexa_runtime::export::Labels;
 use reflexa_studies::{Output, Point, Progress, Study, Sweep};
@@ -8,7 +9,6 @@ use reflexa_studies::{Output, Point, Progress, Study, Sweep};
 use super::plot::Plot;
 use super::{Failure, Results, show_warnings, with_table};
 use crate::context::{Command, Cx};
-use crate::document::value::brief;
 use crate::widgets::{hint, named, paint_text, tabs};
 
 const COLUMN: f32 = 124.0;
@@ -28,12 +28,8 @@ pub fn run(study: &Study, progress: &Progress) -> Result<Box<dyn Results>, Failu
         sweep.run(&Output { path, labels: Labels::default(), resumes: false, is_plotted: true }, progress)
     })?;
     let (done, runs) = (outcome.done, sweep.runs.end);
-    let mut warnings = Vec::from_iter((done < runs).then(|| {
-        format!(
-            "Cancelled after {done} of {runs} \
-        runs."
-        )
-    }));
+    let mut warnings =
+        Vec::from_iter((done < runs).then(|| format!("Cancelled after {done} of {runs} runs.")));
     warnings
         .extend(sweep.warnings.iter().map(|warning| warning.message().to_owned()).chain(outcome.non_finite));
     let points = outcome.points;

@@ -3,13 +3,13 @@
 mod map;
 
 use egui::{Button, Painter, Pos2, Rect, Response, Sense, Stroke, Ui};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::value;
 use reflexa_runtime::Model;
 use reflexa_stage::{Actor, Camera, Shot, Vec3, Viewpoint};
 
 pub use self::map::MapView;
 use crate::context::{Cx, Page};
-use crate::document::edit::Edit;
-use crate::document::value;
 use crate::driver::Order;
 use crate::driver::sound::{self, Sound, SoundKind};
 use crate::lookup::member_name;

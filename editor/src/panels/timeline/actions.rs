@@ -2,6 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use reflexa_drafting::document::cues::{CueEdit, written};
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::members::{Chosen, MemberEdit};
+use reflexa_drafting::document::toml::{detached, entries, find};
+use reflexa_drafting::document::value;
 use reflexa_runtime::Model;
 use reflexa_runtime::transcript::{Cue, Transcript};
 use reflexa_source::limits::grouped;
@@ -11,11 +16,6 @@ use toml_edit::InlineTable;
 
 use super::items;
 use crate::context::{Command, Cx, Purpose};
-use crate::document::cues::{CueEdit, written};
-use crate::document::edit::Edit;
-use crate::document::members::{Chosen, MemberEdit};
-use crate::document::toml::{detached, entries, find};
-use crate::document::value;
 use crate::driver::sound::{self, Sound, SoundKind};
 
 /// Each edit reads the whole text anew, which more would make slow.

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use egui::Color32;
+use reflexa_drafting::document::toml::{entries, find, keys, names};
+use reflexa_drafting::document::value;
 use reflexa_runtime::evaluate;
 use reflexa_source::document::diagram::USUAL_SOUND_INPUT;
+use reflexa_source::document::names::whole_name;
 use toml_edit::Item as Toml;
 
 use crate::context::Cx;
-use crate::document::toml::{entries, find, keys, names};
-use crate::document::value;
 use crate::graph::Point;
 use crate::theme;
 
@@ -69,7 +70,7 @@ pub fn item(cx: &Cx, index: usize, cue: &Toml) -> Item {
     if let Some(set) = cue.get("set").and_then(|set| names(set).pop()) {
         item.colour = cx.colour_of_set(set);
     }
-    let is_heard = |name: &String| name.split('[').next() == Some(USUAL_SOUND_INPUT);
+    let is_heard = |name: &String| whole_name(name) == USUAL_SOUND_INPUT;
     if inputs.iter().any(is_heard) && item.length > 0.0 {
         item.track = SOUNDS;
         item.colour = theme::hue(1);

@@ -4,13 +4,13 @@ use egui::{
     Align2, CursorIcon, Id, Rect, Response, ScrollArea, Sense, Shape, Stroke, StrokeKind, Ui, UiBuilder,
     pos2, vec2,
 };
+use reflexa_drafting::document::edit::Edit;
+use reflexa_drafting::document::value;
 
 use super::actions::{Kind, add, delete, duplicate, move_cue};
 use super::items::{Item, TRACKS};
 use super::{Dragged, Timeline};
 use crate::context::Cx;
-use crate::document::edit::Edit;
-use crate::document::value;
 use crate::driver::Order;
 use crate::graph::{extent, round_to};
 use crate::panels::annotations::{TIMES, paint_times, ruler};
@@ -278,7 +278,14 @@ fn paint_time(ui: &Ui, x: f32, time: f64, cx: &Cx) {
 fn playhead(ui: &Ui, plots: Rect, scale: Scale, cx: &mut Cx) {
     paint_times(ui.painter(), plots, &scale.axis, cx);
     let x = scale.x(cx.live.time()).clamp(plots.left(), plots.right().max(plots.left()));
-    ui.painter().vline(x, plots.y_range(), (1.5, cx.colours.positive));
+    if (scale.x(cx.live.time()) - x).abs() < 1.0 {
+        ui.painter().vline(x, plots.y_range(), (1.5, cx.colours.positive));
+    } else {
+        // Out of sight, where a line at the edge would show a wrong time.
+        let align = if x > plots.left() { Align2::RIGHT_BOTTOM } else { Align2::LEFT_BOTTOM };
+        let (at, font) = (pos2(x, plots.bottom() - 2.0), egui::FontId::proportional(11.0));
+        ui.painter().text(at, align, format!("now {:.0} s", cx.live.time()), font, cx.colours.positive);
+    }
     let head =
         [vec2(0.0, 0.0), vec2(6.0, 9.0), vec2(-6.0, 9.0)].map(|corner| pos2(x, plots.bottom()) + corner);
     ui.painter().add(Shape::convex_polygon(head.into(), cx.colours.positive, Stroke::NONE));

@@ -133,10 +133,8 @@ pub fn records(
         && ends.values().any(|(stated, last)| stated.is_some_and(|stated| stated + 1.0 < *last))
     {
         let cause = "the data has events after the length that it states";
-        warnings.push(format!(
-            "{cause}; if its times have an offset, take that off, since a run starts at \
-            0"
-        ));
+        warnings
+            .push(format!("{cause}; if its times have an offset, take that off, since a run starts at 0"));
     }
     let mut records = Vec::new();
     for (source, by_person) in &bouts {

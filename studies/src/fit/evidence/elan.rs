@@ -134,6 +134,11 @@ impl Layout {
     }
 }
 
+/// Hours, minutes, seconds and frames.
+fn is_timecode(cell: &str) -> bool {
+    cell.split(':').count() == 4 && cell.split(':').all(|part| part.parse::<u32>().is_ok())
+}
+
 /// ELAN's usual export has no headings. `None` if the text does not look like one.
 pub fn read_bare(file: &str, contents: &Contents, matcher: &Matcher) -> Option<Result<Vec<Event>, Error>> {
     let Contents::Csv(text) = contents else { return None };
@@ -147,6 +152,10 @@ pub fn read_bare(file: &str, contents: &Contents, matcher: &Matcher) -> Option<R
     let is_annotation =
         |row: &csv::StringRecord| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#');
     let rows: Vec<csv::StringRecord> = reader.into_records().flatten().filter(is_annotation).collect();
+    if let Some(timecode) = rows.first()?.iter().find(|cell| is_timecode(cell)) {
+        let error = Error::new(format!("{file} has times in frames, such as {timecode}, but not their rate"));
+        return Some(Err(error.with_help("export them as seconds, milliseconds or hh:mm:ss.ms".to_owned())));
+    }
     let layout = Layout::of(rows.first().filter(|row| row.len() > 2 && time(&row[0]).is_none())?)?;
     let mut annotations = Vec::new();
     for row in &rows {
@@ -155,8 +164,7 @@ pub fn read_bare(file: &str, contents: &Contents, matcher: &Matcher) -> Option<R
         else {
             let line = row.position().map_or(0, csv::Position::line);
             return Some(Err(Error::new(format!(
-                "{file}, line {line}: the annotation's times are not where \
-                the first one's are"
+                "{file}, line {line}: the annotation's times are not where the first one's are"
             ))));
         };
         let participant = if layout.begin == 2 { row[1].to_owned() } else { String::new() };

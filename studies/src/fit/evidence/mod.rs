@@ -142,8 +142,7 @@ impl<'a> Matcher<'a> {
 fn warn_of_the_rest(count: usize, warnings: &mut Vec<String>) {
     if count > 0 {
         warnings.push(format!(
-            "of the data, {count} values or events lie before time 0 or after the \
-            duration, and are left out"
+            "of the data, {count} values or events lie before time 0 or after the duration, and are left out"
         ));
     }
 }
@@ -211,10 +210,8 @@ pub fn read(
         return Err(Error::new(format!("{file} has nothing that the model has too")).with_help(help));
     }
     if matcher.known.values().any(Option::is_none) {
-        warnings.push(format!(
-            "the model has nothing for {strangers} in {file}, so that is left out; \
-            {advice}"
-        ));
+        warnings
+            .push(format!("the model has nothing for {strangers} in {file}, so that is left out; {advice}"));
     }
     Ok(records)
 }

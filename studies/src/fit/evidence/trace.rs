@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use reflexa_runtime::Error;
+use reflexa_source::document::names::whole_name;
 use reflexa_source::problem::Problems;
 use reflexa_source::table::{Row, Sheet};
 
@@ -16,14 +17,7 @@ fn number(row: &Row, column: usize, problems: &mut Problems) -> Option<f64> {
         return None;
     }
     let is_finite = |number: f64| {
-        if number.is_finite() {
-            Ok(number)
-        } else {
-            Err(Error::new(
-                "the number \
-        is infinite",
-            ))
-        }
+        if number.is_finite() { Ok(number) } else { Err(Error::new("the number is infinite")) }
     };
     row.check(column, row.number(column).and_then(is_finite), problems)
 }
@@ -42,7 +36,7 @@ pub fn read(
     for (column, heading) in
         sheet.headings().filter(|&(column, _)| column != time_column && Some(column) != person_column)
     {
-        let base = heading.split('[').next().unwrap_or(heading);
+        let base = whole_name(heading);
         let is_output = matcher.model.outputs().any(|output| output.name() == base);
         if matcher.model.input(heading).is_ok() && !is_output {
             warnings.push(format!("the data's column `{heading}` is an input, which only --inputs plays"));

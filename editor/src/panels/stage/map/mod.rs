@@ -8,6 +8,8 @@ mod projection;
 mod props;
 
 use egui::{Painter, Pos2, Rect, Response, Stroke, Vec2, vec2};
+use reflexa_drafting::document::members::MemberEdit;
+use reflexa_drafting::document::value;
 use reflexa_runtime::Model;
 use reflexa_stage::{Actor, Body, Prop, SMALL_CAST, Shape};
 
@@ -17,8 +19,6 @@ use self::places::landmarks;
 use self::projection::Map;
 use super::{Pointed, paint_sound};
 use crate::context::Cx;
-use crate::document::members::MemberEdit;
-use crate::document::value;
 use crate::lookup::{param_names, seat_param};
 
 /// In metres; larger than life, so that faces can be read.
