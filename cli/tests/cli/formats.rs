@@ -94,18 +94,6 @@ fn strict_names_the_block_in_which_a_nan_arises_even_if_no_output_shows_it() {
 }
 
 #[test]
-fn the_frozen_files_of_each_format_give_what_they_gave() {
-    for folder in repository("cli/tests/frozen").read_dir().unwrap() {
-        let frozen = folder.unwrap().path();
-        for line in read(frozen.join("commands")).lines() {
-            let (expected, arguments) = line.split_once(": ").unwrap();
-            let outcome = run(&frozen, arguments);
-            assert!(outcome.stdout == read(frozen.join(expected)), "{frozen:?}, {line}: {}", outcome.stderr);
-        }
-    }
-}
-
-#[test]
 fn an_output_replaces_neither_a_diagram_nor_another_output_and_leaves_no_stale_note() {
     let folder = folder_with(&[("d.toml", "outputs.y = 1"), ("other.toml", "kept")]);
     std::fs::create_dir(folder.path().join("sub")).unwrap();

@@ -8,10 +8,12 @@ mod film;
 mod fit;
 mod fit_events;
 mod formats;
+mod frozen;
 mod links;
 #[cfg(target_os = "linux")]
 mod losses;
 mod manual;
+mod mistakes;
 mod output;
 mod pictures;
 mod replay;

@@ -28,6 +28,20 @@ fn every_diagram_runs_without_a_warning_or_a_nan() {
 }
 
 #[test]
+fn every_diagrams_inputs_and_outputs_are_listed_as_released() {
+    for address in bundled_diagrams() {
+        let model = Setup::new(&address).load().unwrap();
+        let inputs = model.inputs().map(|input| ("input", input));
+        for (kind, variable) in inputs.chain(model.outputs().map(|output| ("output", output))) {
+            let (start, name) = (format!("{address} {kind} "), variable.short_name());
+            let listed = include_str!("released.txt").lines().find_map(|line| line.strip_prefix(&start));
+            let is_listed = listed.is_some_and(|names| names.split(' ').any(|known| known == name));
+            assert!(is_listed || name.contains('/'), "add {name} to the line `{start}` of released.txt");
+        }
+    }
+}
+
+#[test]
 fn every_name_that_was_released_still_works() {
     for line in include_str!("released.txt").lines().skip(1) {
         let [address, kind, names @ ..] = &line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
