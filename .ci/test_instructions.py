@@ -26,10 +26,10 @@ def instructions(flags, members, steps):
 @pytest.mark.parametrize(
     "flags, members, steps, usual",
     [
-        (CROWD, 1024, 700, 55),
-        (CROWD, 40, 7000, 182),
-        (CROWD, 1, 70_000, 817),
-        (["lib:audience/hall"], 256, 200, 15_350),
+        (CROWD, 1024, 700, 52),
+        (CROWD, 40, 7000, 146),
+        (CROWD, 1, 70_000, 697),
+        (["lib:audience/hall"], 256, 200, 10_300),
     ],
     ids=["crowd", "room", "one", "hall"],
 )
