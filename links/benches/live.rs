@@ -14,6 +14,7 @@ use rosc::{OscMessage, OscPacket};
 const DIAGRAM: &str = "inputs.ping = { default = 0, between = 'pulse' }
 blocks.scene.use = 'lib:reflexive/audience'
 blocks.pong = { type = 'action', name = 'pong', when = 'ping' }";
+const PONG: &[u8] = b"/reflexa/member/m_1/action/pong";
 
 /// The time from each of many messages until its action is back.
 fn round_trips(socket: &UdpSocket, to: &str, until: Instant) -> std::io::Result<Vec<Duration>> {
@@ -30,7 +31,8 @@ fn round_trips(socket: &UdpSocket, to: &str, until: Instant) -> std::io::Result<
         socket.send_to(&ping, to)?;
         loop {
             let length = socket.recv(&mut bytes)?;
-            if bytes[..length].starts_with(b"/reflexa/member/m_1/action/pong") {
+            // It comes in a bundle, among the step's other messages.
+            if bytes[..length].windows(PONG.len()).any(|part| part == PONG) {
                 break;
             }
         }
